@@ -1,0 +1,26 @@
+<?xml version="1.0" encoding="UTF-8"?>
+<project xmlns="http://maven.apache.org/POM/4.0.0"
+         xmlns:xsi="http://www.w3.org/2001/XMLSchema-instance"
+         xsi:schemaLocation="http://maven.apache.org/POM/4.0.0 https://maven.apache.org/xsd/maven-4.0.0.xsd">
+  <modelVersion>4.0.0</modelVersion>
+
+  <parent>
+    <groupId>io.ebbfs</groupId>
+    <artifactId>ebb</artifactId>
+    <version>0.1.0</version>
+  </parent>
+  <artifactId>ebb-test-cluster</artifactId>
+  <description>Whole-cluster tests and benchmarks.</description>
+
+  <dependencies>
+    <dependency>
+      <groupId>io.ebbfs</groupId>
+      <artifactId>ebb-cli</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>com.tngtech.archunit</groupId>
+      <artifactId>archunit</artifactId>
+      <scope>test</scope>
+    </dependency>
+  </dependencies>
+</project>
