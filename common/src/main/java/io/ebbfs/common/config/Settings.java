@@ -1,0 +1,102 @@
+package io.ebbfs.common.config;
+
+import com.google.common.net.HostAndPort;
+import io.ebbfs.common.text.Units;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.time.temporal.ChronoUnit;
+import java.util.Collections;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+
+/** Every setting. Where the meaning is HDFS's, so are the key and the unit of a bare number. */
+public final class Settings {
+  private static final Map<String, Setting<?>> BY_KEY = new LinkedHashMap<>();
+
+  // Everyone
+
+  public static final Setting<HostAndPort> NAMENODE_ADDRESS =
+      add(Setting.of("dfs.namenode.rpc-address", "127.0.0.1:8020", Values::address));
+  public static final Setting<Integer> REPLICATION =
+      add(Setting.of("dfs.replication", "3", Values::replication));
+  public static final Setting<Long> BLOCK_SIZE =
+      add(Setting.of("dfs.blocksize", "128m", Values::blockSize));
+  public static final Setting<Duration> CLIENT_RETRY_FOR =
+      add(Setting.of("ebb.client.retry-for", "30s", t -> Units.parseTime(t, ChronoUnit.SECONDS)));
+  public static final Setting<Duration> SOCKET_TIMEOUT =
+      add(Setting.of("dfs.client.socket-timeout", "20s", Values::millis));
+
+  // Namenode
+
+  public static final Setting<Path> NAME_DIR =
+      add(new Setting<>("dfs.namenode.name.dir", "../data/namenode", Values::path));
+  public static final Setting<HostAndPort> NAMENODE_HTTP_ADDRESS =
+      add(Setting.of("dfs.namenode.http-address", "127.0.0.1:9870", Values::address));
+  public static final Setting<Optional<Path>> HOSTS =
+      add(Setting.<Path>optional("dfs.hosts", Values::path));
+  public static final Setting<Optional<Path>> HOSTS_EXCLUDE =
+      add(Setting.<Path>optional("dfs.hosts.exclude", Values::path));
+  public static final Setting<Integer> MIN_REPLICATION =
+      add(Setting.of("dfs.namenode.replication.min", "2", Values::replication));
+  public static final Setting<Duration> HEARTBEAT_INTERVAL =
+      add(Setting.of("dfs.heartbeat.interval", "3s", Values::seconds));
+  public static final Setting<Duration> STALE_AFTER =
+      add(Setting.of("dfs.namenode.stale.datanode.interval", "30s", Values::millis));
+  public static final Setting<Duration> DEAD_AFTER =
+      add(Setting.of("ebb.datanode.dead-after", "10m", Values::seconds));
+  public static final Setting<Duration> SAFE_MODE_GRACE =
+      add(Setting.of("ebb.namenode.safemode.grace", "20s", Values::seconds));
+  public static final Setting<Duration> LEASE_HARD_LIMIT =
+      add(Setting.of("dfs.namenode.lease-hard-limit-sec", "20m", Values::seconds));
+
+  // Ceilings on drains and repair, which change without a restart
+
+  public static final Setting<Optional<Integer>> MAX_STREAMS =
+      add(Setting.optional("dfs.namenode.replication.max-streams", Values::positive));
+  public static final Setting<Optional<Integer>> WORK_MULTIPLIER =
+      add(
+          Setting.optional(
+              "dfs.namenode.replication.work.multiplier.per.iteration", Values::positive));
+  public static final Setting<Optional<Double>> INVALIDATE_SHARE =
+      add(Setting.optional("dfs.namenode.invalidate.work.pct.per.iteration", Values::share));
+  public static final Setting<Duration> PENDING_TIMEOUT =
+      add(Setting.of("dfs.namenode.reconstruction.pending.timeout-sec", "5m", Values::seconds));
+  public static final Setting<Duration> DECOMMISSION_INTERVAL =
+      add(Setting.of("dfs.namenode.decommission.interval", "30s", Values::seconds));
+  public static final Setting<Optional<Integer>> DECOMMISSION_NODES =
+      add(Setting.optional("dfs.namenode.decommission.nodes.per.interval", Values::positive));
+
+  // Datanode
+
+  public static final Setting<List<Path>> DATA_DIRS =
+      add(new Setting<>("dfs.datanode.data.dir", "../data/datanode", Values::paths));
+  public static final Setting<HostAndPort> DATANODE_ADDRESS =
+      add(Setting.of("dfs.datanode.address", "127.0.0.1:9866", Values::address));
+  public static final Setting<HostAndPort> TRANSFER_ADDRESS =
+      add(Setting.of("ebb.datanode.transfer.address", "127.0.0.1:9867", Values::address));
+  public static final Setting<HostAndPort> DATANODE_HTTP_ADDRESS =
+      add(Setting.of("dfs.datanode.http.address", "127.0.0.1:9864", Values::address));
+  public static final Setting<String> DATANODE_HOSTNAME =
+      add(Setting.of("dfs.datanode.hostname", "localhost", Values::name));
+  public static final Setting<Optional<String>> DATANODE_NAME =
+      add(Setting.optional("ebb.datanode.name", Values::name));
+  public static final Setting<Optional<String>> RACK =
+      add(Setting.optional("ebb.datanode.rack", Values::rack));
+  public static final Setting<Long> DISK_RESERVED =
+      add(Setting.of("dfs.datanode.du.reserved", "0", Units::parseSize));
+  public static final Setting<Optional<Long>> DISK_CAPACITY =
+      add(Setting.optional("ebb.datanode.capacity", Units::parseSize));
+
+  private Settings() {}
+
+  private static <T> Setting<T> add(Setting<T> setting) {
+    BY_KEY.put(setting.key(), setting);
+    return setting;
+  }
+
+  public static Map<String, Setting<?>> byKey() {
+    return Collections.unmodifiableMap(BY_KEY);
+  }
+}

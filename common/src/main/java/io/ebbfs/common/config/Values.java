@@ -1,0 +1,108 @@
+package io.ebbfs.common.config;
+
+import static com.google.common.base.Preconditions.checkArgument;
+
+import com.google.common.base.Splitter;
+import com.google.common.net.HostAndPort;
+import com.google.common.primitives.Doubles;
+import com.google.common.primitives.Ints;
+import io.ebbfs.common.Checksums;
+import io.ebbfs.common.Limits;
+import io.ebbfs.common.text.Units;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.time.temporal.ChronoUnit;
+import java.util.List;
+import java.util.regex.Pattern;
+
+/** Parsers for the kinds of value that settings have. */
+final class Values {
+  private static final Pattern NAME = Pattern.compile("[\\p{L}\\p{N}\\p{M}_.-]{1,253}");
+  private static final Pattern RACK = Pattern.compile("(/[\\p{L}\\p{N}\\p{M}_.-]{1,63}){1,8}");
+
+  private Values() {}
+
+  static int positive(String text) {
+    Integer value = Ints.tryParse(text);
+    checkArgument(value != null && value > 0, "expected a whole number above 0");
+    return value;
+  }
+
+  static int replication(String text) {
+    int copies = positive(text);
+    checkArgument(copies <= Limits.MAX_REPLICATION, "the most is %s", Limits.MAX_REPLICATION);
+    return copies;
+  }
+
+  static double share(String text) {
+    Double value = Doubles.tryParse(text);
+    checkArgument(value != null && value > 0 && value <= 1, "expected a share above 0, up to 1");
+    return value;
+  }
+
+  static long blockSize(String text) {
+    long bytes = Units.parseSize(text);
+    checkArgument(
+        bytes >= Limits.MIN_BLOCK_BYTES
+            && bytes <= Limits.MAX_BLOCK_BYTES
+            && bytes % Checksums.CHUNK_BYTES == 0,
+        "expected a multiple of 4k, up to %s",
+        Units.size(Limits.MAX_BLOCK_BYTES));
+    return bytes;
+  }
+
+  static Duration seconds(String text) {
+    return period(text, ChronoUnit.SECONDS);
+  }
+
+  static Duration millis(String text) {
+    return period(text, ChronoUnit.MILLIS);
+  }
+
+  private static Duration period(String text, ChronoUnit bareUnit) {
+    Duration time = Units.parseTime(text, bareUnit);
+    checkArgument(time.toMillis() > 0, "expected at least 1ms");
+    return time;
+  }
+
+  static HostAndPort address(String text) {
+    String expected = "expected host:port, such as 127.0.0.1:8020";
+    HostAndPort address;
+    try {
+      address = HostAndPort.fromString(text);
+    } catch (IllegalArgumentException e) {
+      throw new IllegalArgumentException(expected, e);
+    }
+    checkArgument(address.hasPort() && !address.getHost().isEmpty(), expected);
+    return address;
+  }
+
+  static String name(String text) {
+    checkArgument(NAME.matcher(text).matches(), "expected letters, digits, '.', '-' and '_'");
+    return text;
+  }
+
+  static String rack(String text) {
+    String rack = text.startsWith("/") ? text : "/" + text;
+    checkArgument(RACK.matcher(rack).matches(), "expected a rack such as /r1");
+    return rack;
+  }
+
+  /** A relative path starts at the conf directory, so that it means the same from anywhere. */
+  static Path path(String text, Path confDir) {
+    return confDir.resolve(text.replaceFirst("^file:(//)?", "")).normalize();
+  }
+
+  static List<Path> paths(String text, Path confDir) {
+    List<Path> paths =
+        Splitter.on(',')
+            .trimResults()
+            .omitEmptyStrings()
+            .splitToStream(text)
+            .map(each -> path(each, confDir))
+            .toList();
+    checkArgument(!paths.isEmpty(), "expected directories with commas between them");
+    checkArgument(paths.stream().distinct().count() == paths.size(), "it names a directory twice");
+    return paths;
+  }
+}

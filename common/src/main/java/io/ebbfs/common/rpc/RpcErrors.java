@@ -1,0 +1,87 @@
+package io.ebbfs.common.rpc;
+
+import com.google.common.base.Throwables;
+import io.ebbfs.common.EbbException;
+import io.ebbfs.common.text.Causes;
+import io.ebbfs.proto.ErrorCode;
+import io.ebbfs.proto.Failure;
+import io.grpc.Metadata;
+import io.grpc.Status;
+import io.grpc.StatusRuntimeException;
+import io.grpc.protobuf.ProtoUtils;
+import java.io.IOException;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** Carries an {@link EbbException} across a gRPC call. */
+public final class RpcErrors {
+  private static final Logger LOG = LoggerFactory.getLogger(RpcErrors.class);
+  private static final Metadata.Key<Failure> TRAILER =
+      Metadata.Key.of("ebb-error-bin", ProtoUtils.metadataMarshaller(Failure.getDefaultInstance()));
+
+  private RpcErrors() {}
+
+  /** What a server ends a call with. */
+  public static StatusRuntimeException toStatus(Throwable thrown) {
+    Failure failure = toFailure(thrown);
+    Metadata trailers = new Metadata();
+    trailers.put(TRAILER, failure);
+    return statusOf(failure.getCode())
+        .withDescription(failure.getCode().name())
+        .asRuntimeException(trailers);
+  }
+
+  /** Finds the expected failure among the causes. Anything else is a bug, and is logged. */
+  public static Failure toFailure(Throwable thrown) {
+    for (Throwable cause : Throwables.getCausalChain(thrown)) {
+      if (cause instanceof EbbException expected) {
+        return expected.toFailure();
+      }
+    }
+    if (Throwables.getRootCause(thrown) instanceof IOException) {
+      return new EbbException(ErrorCode.IO_ERROR, "I/O error: %s.", Causes.of(thrown)).toFailure();
+    }
+    LOG.error("A call failed unexpectedly", thrown);
+    return new EbbException(
+            ErrorCode.INTERNAL, "Internal error (%s); see the server's log.", Causes.of(thrown))
+        .toFailure();
+  }
+
+  /**
+   * What a failed call means to its caller.
+   *
+   * @param peer for example "the namenode at 127.0.0.1:8020"
+   */
+  public static EbbException fromStatus(Throwable thrown, String peer) {
+    Metadata trailers = Status.trailersFromThrowable(thrown);
+    Failure failure = trailers == null ? null : trailers.get(TRAILER);
+    if (failure != null) {
+      return new EbbException(failure);
+    }
+    EbbException error =
+        switch (Status.fromThrowable(thrown).getCode()) {
+          case DEADLINE_EXCEEDED ->
+              new EbbException(ErrorCode.UNREACHABLE, "No answer came in time from %s.", peer);
+          case UNAVAILABLE, CANCELLED, UNKNOWN, INTERNAL ->
+              new EbbException(
+                  ErrorCode.UNREACHABLE, "Cannot reach %s (%s).", peer, Causes.of(thrown));
+          default ->
+              new EbbException(
+                  ErrorCode.IO_ERROR, "A call to %s failed (%s).", peer, Causes.of(thrown));
+        };
+    return error.causedBy(thrown);
+  }
+
+  private static Status statusOf(ErrorCode code) {
+    return switch (code) {
+      case INVALID_ARGUMENT -> Status.INVALID_ARGUMENT;
+      case NOT_FOUND -> Status.NOT_FOUND;
+      case ALREADY_EXISTS -> Status.ALREADY_EXISTS;
+      case NOT_READY, UNREACHABLE -> Status.UNAVAILABLE;
+      case NO_SPACE, NOT_ENOUGH_NODES -> Status.RESOURCE_EXHAUSTED;
+      case CHECKSUM_MISMATCH, MISSING_BLOCK -> Status.DATA_LOSS;
+      case INTERNAL, IO_ERROR -> Status.INTERNAL;
+      default -> Status.FAILED_PRECONDITION;
+    };
+  }
+}
