@@ -1,0 +1,34 @@
+package io.ebbfs.namenode.editlog;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import com.google.common.primitives.Longs;
+import com.google.protobuf.InvalidProtocolBufferException;
+import com.google.protobuf.MessageLite;
+import com.google.protobuf.Parser;
+import java.io.UncheckedIOException;
+import java.util.function.Function;
+
+/** The stored form of a key or value. Rows are ordered by the bytes of their keys. */
+public record Codec<T>(Function<T, byte[]> encoder, Function<byte[], T> decoder) {
+  public static final Codec<Long> LONG = new Codec<>(Longs::toByteArray, Longs::fromByteArray);
+  public static final Codec<String> TEXT =
+      new Codec<>(text -> text.getBytes(UTF_8), bytes -> new String(bytes, UTF_8));
+
+  public static <M extends MessageLite> Codec<M> of(Parser<M> parser) {
+    return new Codec<>(
+        MessageLite::toByteArray,
+        bytes -> {
+          try {
+            return parser.parseFrom(bytes);
+          } catch (InvalidProtocolBufferException e) {
+            throw new UncheckedIOException(e);
+          }
+        });
+  }
+
+  /** The codec of a type that wraps this one. */
+  public <W> Codec<W> as(Function<T, W> wrap, Function<W, T> unwrap) {
+    return new Codec<>(encoder.compose(unwrap), decoder.andThen(wrap));
+  }
+}

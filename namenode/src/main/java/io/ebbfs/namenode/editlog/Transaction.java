@@ -1,0 +1,113 @@
+package io.ebbfs.namenode.editlog;
+
+import io.ebbfs.common.EbbException;
+import io.ebbfs.namenode.editlog.Edit.RowChange;
+import io.ebbfs.namenode.editlog.Schema.Counter;
+import java.util.ArrayList;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+import org.rocksdb.ReadOptions;
+import org.rocksdb.RocksDB;
+import org.rocksdb.RocksDBException;
+import org.rocksdb.RocksIterator;
+import org.rocksdb.WriteBatchWithIndex;
+
+/** The committed rows, overlaid with the changes of one batch of operations. */
+public final class Transaction extends View implements AutoCloseable {
+  private final RocksDB db;
+  private final ReadOptions latest = new ReadOptions();
+  private final WriteBatchWithIndex overlay = new WriteBatchWithIndex(true);
+  private final List<RowChange<?, ?>> changes = new ArrayList<>();
+  private final long txid;
+  private final long nowMillis;
+
+  Transaction(RocksDB db, long txid, long nowMillis) {
+    this.db = db;
+    this.txid = txid;
+    this.nowMillis = nowMillis;
+  }
+
+  /** The wall-clock time of this batch. */
+  public long nowMillis() {
+    return nowMillis;
+  }
+
+  /** Must not be called during a scan. */
+  public <K, V> void put(Table<K, V> table, K key, V value) {
+    try {
+      overlay.put(table.encodeKey(key), table.values().encoder().apply(value));
+    } catch (RocksDBException e) {
+      throw diskFailure(e);
+    }
+    changes.add(new RowChange<>(table, key, value));
+  }
+
+  /** Must not be called during a scan. */
+  public <K, V> void delete(Table<K, V> table, K key) {
+    try {
+      overlay.delete(table.encodeKey(key));
+    } catch (RocksDBException e) {
+      throw diskFailure(e);
+    }
+    changes.add(new RowChange<>(table, key, null));
+  }
+
+  /** Adds one to a counter, and returns its new value. */
+  public long next(Counter counter) {
+    long next = get(counter) + 1;
+    put(Schema.COUNTERS, counter, next);
+    return next;
+  }
+
+  /** For an edit that changes a node or raises a replication: no earlier proof commits after it. */
+  public void voidEarlierProofs() {
+    put(Schema.COUNTERS, Counter.PROOF_BARRIER_TXID, txid);
+  }
+
+  /** Runs an operation. If it throws, none of its changes remain. */
+  public <T> T attempt(Operation<T> operation) throws EbbException {
+    int before = changes.size();
+    overlay.setSavePoint();
+    try {
+      try {
+        T result = operation.decide(this);
+        overlay.popSavePoint();
+        return result;
+      } catch (EbbException | RuntimeException e) {
+        overlay.rollbackToSavePoint();
+        changes.subList(before, changes.size()).clear();
+        throw e;
+      }
+    } catch (RocksDBException e) {
+      throw diskFailure(e);
+    }
+  }
+
+  int size() {
+    return changes.size();
+  }
+
+  Edit edit() {
+    return new Edit(txid, List.copyOf(changes));
+  }
+
+  WriteBatchWithIndex overlay() {
+    return overlay;
+  }
+
+  @Override
+  byte @Nullable [] read(byte[] key) throws RocksDBException {
+    return overlay.getFromBatchAndDB(db, latest, key);
+  }
+
+  @Override
+  RocksIterator iterator(ReadOptions options) {
+    return overlay.newIteratorWithBase(db.newIterator(options), options);
+  }
+
+  @Override
+  public void close() {
+    overlay.close();
+    latest.close();
+  }
+}

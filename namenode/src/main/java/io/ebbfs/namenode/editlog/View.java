@@ -1,0 +1,63 @@
+package io.ebbfs.namenode.editlog;
+
+import io.ebbfs.namenode.editlog.Schema.Counter;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.util.Objects;
+import java.util.function.BiPredicate;
+import org.jspecify.annotations.Nullable;
+import org.rocksdb.ReadOptions;
+import org.rocksdb.RocksDBException;
+import org.rocksdb.RocksIterator;
+import org.rocksdb.Slice;
+
+/** The rows at one moment. A failure of the disk is an {@link UncheckedIOException}. */
+public abstract sealed class View permits Snapshot, Transaction {
+  abstract byte @Nullable [] read(byte[] key) throws RocksDBException;
+
+  abstract RocksIterator iterator(ReadOptions options);
+
+  public final <K, V> @Nullable V get(Table<K, V> table, K key) {
+    try {
+      byte[] stored = read(table.encodeKey(key));
+      return stored == null ? null : table.values().decoder().apply(stored);
+    } catch (RocksDBException e) {
+      throw diskFailure(e);
+    }
+  }
+
+  public final long get(Counter counter) {
+    return Objects.requireNonNullElse(get(Schema.COUNTERS, counter), 0L);
+  }
+
+  /** Visits a table's rows in key order, for as long as {@code visitor} returns true. */
+  public final <K, V> void scan(Table<K, V> table, BiPredicate<K, V> visitor) {
+    scan(table, table.firstKey(), table.endKey(), visitor);
+  }
+
+  /** Visits the rows with {@code from <= key < to}, for as long as {@code visitor} returns true. */
+  public final <K, V> void scan(Table<K, V> table, K from, K to, BiPredicate<K, V> visitor) {
+    scan(table, table.encodeKey(from), table.encodeKey(to), visitor);
+  }
+
+  private <K, V> void scan(Table<K, V> table, byte[] from, byte[] to, BiPredicate<K, V> visitor) {
+    // The bound keeps the iterator from wading through deleted rows past the range.
+    try (Slice end = new Slice(to);
+        ReadOptions options = new ReadOptions().setIterateUpperBound(end);
+        RocksIterator rows = iterator(options)) {
+      for (rows.seek(from); rows.isValid(); rows.next()) {
+        V value = table.values().decoder().apply(rows.value());
+        if (!visitor.test(table.decodeKey(rows.key()), value)) {
+          return;
+        }
+      }
+      rows.status();
+    } catch (RocksDBException e) {
+      throw diskFailure(e);
+    }
+  }
+
+  static UncheckedIOException diskFailure(RocksDBException cause) {
+    return new UncheckedIOException(new IOException(cause.getMessage()));
+  }
+}
