@@ -1,0 +1,146 @@
+package io.ebbfs.cli;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import com.google.common.collect.ImmutableMap;
+import io.ebbfs.cli.shell.Action;
+import io.ebbfs.cli.shell.CommonOptions;
+import io.ebbfs.cli.shell.Console;
+import io.ebbfs.cli.shell.Context;
+import io.ebbfs.cli.shell.ExitCode;
+import io.ebbfs.cli.shell.Invocation;
+import io.ebbfs.cli.shell.OutputException;
+import io.ebbfs.cli.shell.UsageException;
+import java.io.FileDescriptor;
+import java.io.FileOutputStream;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.function.Supplier;
+import java.util.logging.LogManager;
+import picocli.CommandLine;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Help.Ansi;
+import picocli.CommandLine.Mixin;
+import picocli.CommandLine.Option;
+import picocli.CommandLine.ParameterException;
+
+/** Parses a command line, runs the subcommand, and turns its outcome into an exit code. */
+@Command(
+    name = "ebb",
+    description = "A distributed file system in which taking machines out is fast and safe.",
+    synopsisSubcommandLabel = "COMMAND",
+    footerHeading = "%nExamples:%n",
+    footer = {
+      "  ebb demo                         see a datanode drained, from start to end",
+      "  ebb cluster start                start a local cluster in .ebb",
+      "  ebb dfs -put photos /photos      store a directory tree",
+      "  echo dn2 >> .ebb/conf/dfs.exclude",
+      "  ebb dfsadmin -refreshNodes       start to drain dn2",
+      "  ebb drain wait dn2               return when dn2 can be removed",
+      "",
+      "Every command takes --help. Exit codes: 0 done, 1 failed, 2 wrong usage."
+    })
+public final class Ebb {
+  /** In the order of the help. Reading a command's annotations is slow, so only one is made. */
+  private static final Map<String, Supplier<Object>> SUBCOMMANDS =
+      ImmutableMap.<String, Supplier<Object>>builder().buildOrThrow();
+
+  @Mixin private CommonOptions options = new CommonOptions();
+
+  @Option(names = "--version", description = "Shows Ebb's version.")
+  private boolean version;
+
+  private final Invocation invocation;
+  private final Console console;
+
+  private Ebb(Invocation invocation) {
+    this.invocation = invocation;
+    this.console = new Console(invocation);
+  }
+
+  public static void main(String[] arguments) {
+    if (arguments.length == 0 || !List.of("namenode", "datanode").contains(arguments[0])) {
+      silenceLogs();
+    }
+    Invocation process =
+        new Invocation(
+            System.in,
+            new FileOutputStream(FileDescriptor.out),
+            new FileOutputStream(FileDescriptor.err),
+            System.getenv(),
+            Path.of("").toAbsolutePath(),
+            Path.of(System.getProperty("ebb.home", "")).toAbsolutePath(),
+            Boolean.getBoolean("ebb.terminal"));
+    System.exit(run(process, arguments));
+  }
+
+  /** Runs one command line and returns its exit code. */
+  public static int run(Invocation invocation, String... arguments) {
+    return new Ebb(invocation).execute(arguments).value();
+  }
+
+  /** Only daemons keep a log. Other commands speak through the console, and start sooner. */
+  private static void silenceLogs() {
+    System.setProperty("slf4j.provider", "org.slf4j.helpers.NOP_FallbackServiceProvider");
+    System.setProperty("slf4j.internal.verbosity", "ERROR");
+    LogManager.getLogManager().reset();
+  }
+
+  private ExitCode execute(String[] arguments) {
+    try {
+      ExitCode code = dispatch(arguments);
+      console.flush();
+      return code;
+    } catch (ParameterException e) {
+      console.error(Sentences.forMisuse(e));
+      return ExitCode.USAGE;
+    } catch (OutputException e) {
+      if (!e.isClosedPipe()) {
+        console.error(Objects.requireNonNull(e.getMessage()));
+      }
+      return ExitCode.FAILED;
+    } catch (IOException | InterruptedException | RuntimeException | OutOfMemoryError e) {
+      console.error(Sentences.forFailure(e));
+      return ExitCode.FAILED;
+    }
+  }
+
+  private ExitCode dispatch(String[] arguments) throws IOException, InterruptedException {
+    List<CommandLine> chain = parser(arguments).parseArgs(arguments).asCommandLineList();
+    CommandLine command = chain.get(chain.size() - 1);
+    if (chain.stream().anyMatch(CommandLine::isUsageHelpRequested)) {
+      console.bytes().write(command.getUsageMessage(Ansi.OFF).getBytes(UTF_8));
+      return ExitCode.DONE;
+    }
+    if (version) {
+      console.print("Ebb " + Ebb.class.getPackage().getImplementationVersion());
+      return ExitCode.DONE;
+    }
+    if (!(command.getCommand() instanceof Action action)) {
+      command.getUsageMessage(Ansi.OFF).lines().forEach(console::note);
+      return ExitCode.USAGE;
+    }
+    try {
+      return action.run(new Context(invocation, console, options));
+    } catch (UsageException e) {
+      throw new ParameterException(command, e.getMessage(), e);
+    }
+  }
+
+  private CommandLine parser(String[] arguments) {
+    CommandLine root = new CommandLine(this);
+    boolean named = arguments.length > 0 && SUBCOMMANDS.containsKey(arguments[0]);
+    SUBCOMMANDS.forEach(
+        (name, command) -> {
+          if (!named || name.equals(arguments[0])) {
+            root.addSubcommand(name, command.get());
+          }
+        });
+    return root.setExpandAtFiles(false)
+        .setOverwrittenOptionsAllowed(true)
+        .setCaseInsensitiveEnumValuesAllowed(true);
+  }
+}

@@ -1,0 +1,38 @@
+package io.ebbfs.cli.shell;
+
+import static picocli.CommandLine.ScopeType.INHERIT;
+
+import java.util.LinkedHashMap;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Option;
+
+/** The options that every subcommand inherits. They are read through {@link Context}. */
+public final class CommonOptions {
+  @Option(
+      names = "--conf",
+      paramLabel = "DIR",
+      scope = INHERIT,
+      order = 100,
+      description = "The conf directory (default: EBB_CONF_DIR, else .ebb/conf, else Ebb's conf).")
+  @Nullable String confDir;
+
+  @Option(
+      names = "-D",
+      paramLabel = "KEY=VALUE",
+      scope = INHERIT,
+      order = 101,
+      description = "Overrides a setting of ebb.properties.")
+  Map<String, String> overrides = new LinkedHashMap<>();
+
+  @Option(names = "--json", scope = INHERIT, order = 102, description = "Reports in JSON.")
+  boolean json;
+
+  @Option(
+      names = "--help",
+      usageHelp = true,
+      scope = INHERIT,
+      order = 103,
+      description = "Shows this help.")
+  boolean help;
+}

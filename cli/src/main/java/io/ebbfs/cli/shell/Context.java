@@ -1,0 +1,86 @@
+package io.ebbfs.cli.shell;
+
+import static io.ebbfs.proto.ErrorCode.NOT_FOUND;
+
+import io.ebbfs.common.EbbException;
+import io.ebbfs.common.config.Config;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.Collections;
+import java.util.Map;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
+
+/** What one run of a command works with. */
+public final class Context {
+  public static final String DEFAULT_CLUSTER_DIR = ".ebb";
+  public static final String CONF_DIR_VARIABLE = "EBB_CONF_DIR";
+
+  private final Invocation invocation;
+  private final Console console;
+  private final CommonOptions options;
+  private @Nullable Config config;
+
+  public Context(Invocation invocation, Console console, CommonOptions options) {
+    this.invocation = invocation;
+    this.console = console;
+    this.options = options;
+  }
+
+  public Invocation invocation() {
+    return invocation;
+  }
+
+  public Console console() {
+    return console;
+  }
+
+  /** Whether {@code --json} was given. */
+  public boolean json() {
+    return options.json;
+  }
+
+  /** The {@code -D} settings, in the order given. */
+  public Map<String, String> overrides() {
+    return Collections.unmodifiableMap(options.overrides);
+  }
+
+  /** A local path from the command line, made absolute. */
+  public Path localPath(String given) {
+    return invocation.workingDir().resolve(given);
+  }
+
+  /** The conf directory that {@code --conf} or {@code EBB_CONF_DIR} names. */
+  public Optional<Path> namedConfDir() {
+    return Optional.ofNullable(options.confDir)
+        .or(
+            () ->
+                Optional.ofNullable(invocation.environment().get(CONF_DIR_VARIABLE))
+                    .filter(dir -> !dir.isEmpty()))
+        .map(this::localPath);
+  }
+
+  /** The cluster's settings under the overrides. The first call warns of unknown keys. */
+  public Config config() throws EbbException {
+    if (config == null) {
+      Path dir = namedConfDir().orElseGet(this::defaultConfDir);
+      if (Files.notExists(dir.resolve(Config.FILE_NAME))) {
+        throw new EbbException(
+            NOT_FOUND,
+            "There is no %s in %s; name a conf directory with --conf or %s, or run 'ebb cluster"
+                + " start'.",
+            Config.FILE_NAME,
+            dir,
+            CONF_DIR_VARIABLE);
+      }
+      config = Config.load(dir, options.overrides);
+      config.warnings().forEach(console::warn);
+    }
+    return config;
+  }
+
+  private Path defaultConfDir() {
+    Path local = localPath(DEFAULT_CLUSTER_DIR).resolve("conf");
+    return Files.isDirectory(local) ? local : invocation.home().resolve("conf");
+  }
+}
