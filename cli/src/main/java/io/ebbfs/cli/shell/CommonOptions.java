@@ -18,21 +18,30 @@ public final class CommonOptions {
   @Nullable String confDir;
 
   @Option(
-      names = "-D",
-      paramLabel = "KEY=VALUE",
-      scope = INHERIT,
-      order = 101,
-      description = "Overrides a setting of ebb.properties.")
-  Map<String, String> overrides = new LinkedHashMap<>();
-
-  @Option(names = "--json", scope = INHERIT, order = 102, description = "Reports in JSON.")
-  boolean json;
-
-  @Option(
       names = "--help",
       usageHelp = true,
       scope = INHERIT,
       order = 103,
       description = "Shows this help.")
   boolean help;
+
+  final Map<String, String> overrides = new LinkedHashMap<>();
+  boolean json;
+
+  // These two are methods because picocli starts a field afresh at each level of subcommand.
+
+  @Option(
+      names = "-D",
+      paramLabel = "KEY=VALUE",
+      scope = INHERIT,
+      order = 101,
+      description = "Overrides a setting of ebb.properties.")
+  void override(Map<String, String> settings) {
+    overrides.putAll(settings);
+  }
+
+  @Option(names = "--json", scope = INHERIT, order = 102, description = "Reports in JSON.")
+  void json(boolean given) {
+    json |= given;
+  }
 }
