@@ -1,0 +1,88 @@
+package io.ebbfs.client;
+
+import com.google.common.cache.CacheBuilder;
+import com.google.common.net.HostAndPort;
+import io.ebbfs.common.EbbException;
+import io.ebbfs.common.rpc.RpcErrors;
+import io.ebbfs.proto.NodeAddress;
+import io.ebbfs.proto.ReplicaRef;
+import io.grpc.CallOptions;
+import io.grpc.Channel;
+import io.grpc.MethodDescriptor;
+import io.grpc.StatusRuntimeException;
+import io.grpc.stub.ClientCalls;
+import java.time.Duration;
+import java.util.Collections;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Set;
+
+/** Calls datanodes, and remembers for all of a client's streams which of them failed lately. */
+final class Datanodes {
+  /** Long enough for the namenode to notice a silent node by itself. */
+  private static final Duration SHUN_FOR = Duration.ofMinutes(1);
+
+  private final Channels channels;
+  private final Duration timeout;
+  private final Set<String> shunned =
+      Collections.newSetFromMap(
+          CacheBuilder.newBuilder().expireAfterWrite(SHUN_FOR).<String, Boolean>build().asMap());
+
+  Datanodes(Channels channels, Duration timeout) {
+    this.channels = channels;
+    this.timeout = timeout;
+  }
+
+  static ReplicaRef replica(NodeAddress node, long blockId) {
+    return ReplicaRef.newBuilder().setNodeId(node.getId()).setBlockId(blockId).build();
+  }
+
+  static String describe(NodeAddress node) {
+    return "datanode " + node.getName() + " at " + address(node);
+  }
+
+  private static HostAndPort address(NodeAddress node) {
+    return HostAndPort.fromParts(node.getHost(), node.getPort());
+  }
+
+  /** How long a datanode may be silent. */
+  Duration timeout() {
+    return timeout;
+  }
+
+  <Q, R> R call(NodeAddress node, MethodDescriptor<Q, R> method, Q request, Duration deadline)
+      throws EbbException {
+    try {
+      return ClientCalls.blockingUnaryCall(
+          channel(node), method, CallOptions.DEFAULT.withDeadlineAfter(deadline), request);
+    } catch (StatusRuntimeException e) {
+      Waits.checkNotInterrupted();
+      throw RpcErrors.fromStatus(e, describe(node));
+    }
+  }
+
+  <Q, R> StreamingCall<Q, R> stream(NodeAddress node, MethodDescriptor<Q, R> method, int ahead)
+      throws EbbException {
+    return new StreamingCall<>(channel(node), method, describe(node), ahead);
+  }
+
+  private Channel channel(NodeAddress node) throws EbbException {
+    return channels.to(address(node));
+  }
+
+  void shun(String nodeId) {
+    shunned.add(nodeId);
+  }
+
+  Set<String> shunned() {
+    return Set.copyOf(shunned);
+  }
+
+  /** The namenode's order, but with shunned nodes last. */
+  List<NodeAddress> bestFirst(List<NodeAddress> nodes) {
+    Set<String> last = shunned();
+    return nodes.stream()
+        .sorted(Comparator.comparing(node -> last.contains(node.getId())))
+        .toList();
+  }
+}

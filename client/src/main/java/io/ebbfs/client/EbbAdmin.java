@@ -1,0 +1,86 @@
+package io.ebbfs.client;
+
+import io.ebbfs.common.BlockId;
+import io.ebbfs.common.EbbException;
+import io.ebbfs.common.EbbPath;
+import io.ebbfs.common.config.Config;
+import io.ebbfs.proto.AdminServiceGrpc;
+import io.ebbfs.proto.CheckBlockRequest;
+import io.ebbfs.proto.CheckedFile;
+import io.ebbfs.proto.ClusterReport;
+import io.ebbfs.proto.DrainsRequest;
+import io.ebbfs.proto.DrainsResponse;
+import io.ebbfs.proto.Empty;
+import io.ebbfs.proto.FsckServiceGrpc;
+import io.ebbfs.proto.PathRequest;
+import io.ebbfs.proto.ReconfigureRequest;
+import io.ebbfs.proto.ReconfigureResponse;
+import io.ebbfs.proto.RefreshNodesRequest;
+import io.ebbfs.proto.RefreshNodesResponse;
+import io.ebbfs.proto.SafeModeRequest;
+import io.ebbfs.proto.SafeModeStatus;
+import java.util.List;
+import java.util.function.Consumer;
+
+/** An operator's calls to the namenode; {@code admin.proto} says what each does. Thread-safe. */
+public final class EbbAdmin implements AutoCloseable {
+  private final Channels channels = new Channels();
+  private final NamenodeLink namenode;
+
+  private EbbAdmin(Config config) {
+    this.namenode = new NamenodeLink(channels, config);
+  }
+
+  /** The connection is made by the first call. */
+  public static EbbAdmin connect(Config config) {
+    return new EbbAdmin(config);
+  }
+
+  public RefreshNodesResponse refreshNodes(boolean force, boolean dryRun) throws EbbException {
+    return namenode.call(
+        AdminServiceGrpc.getRefreshNodesMethod(),
+        RefreshNodesRequest.newBuilder().setForce(force).setDryRun(dryRun).build());
+  }
+
+  public ClusterReport report() throws EbbException {
+    return namenode.call(AdminServiceGrpc.getGetReportMethod(), Empty.getDefaultInstance());
+  }
+
+  public SafeModeStatus safeMode(SafeModeRequest.Action action) throws EbbException {
+    return namenode.call(
+        AdminServiceGrpc.getSetSafeModeMethod(),
+        SafeModeRequest.newBuilder().setAction(action).build());
+  }
+
+  public ReconfigureResponse reconfigure(boolean statusOnly) throws EbbException {
+    return namenode.call(
+        AdminServiceGrpc.getReconfigureMethod(),
+        ReconfigureRequest.newBuilder().setStatusOnly(statusOnly).build());
+  }
+
+  /** With no targets, every drain. */
+  public DrainsResponse drains(List<String> targets) throws EbbException {
+    return namenode.call(
+        AdminServiceGrpc.getGetDrainsMethod(),
+        DrainsRequest.newBuilder().addAllTargets(targets).build());
+  }
+
+  /** Hands over each entry as it arrives, on the calling thread. */
+  public void checkTree(EbbPath root, Consumer<CheckedFile> each) throws EbbException {
+    namenode.stream(
+        FsckServiceGrpc.getCheckTreeMethod(),
+        PathRequest.newBuilder().setPath(root.toString()).build(),
+        batch -> batch.getFilesList().forEach(each));
+  }
+
+  public CheckedFile checkBlock(BlockId block) throws EbbException {
+    return namenode.call(
+        FsckServiceGrpc.getCheckBlockMethod(),
+        CheckBlockRequest.newBuilder().setBlockId(block.value()).build());
+  }
+
+  @Override
+  public void close() {
+    channels.close();
+  }
+}

@@ -1,0 +1,204 @@
+package io.ebbfs.client;
+
+import static io.ebbfs.common.config.Settings.BLOCK_SIZE;
+import static io.ebbfs.common.config.Settings.REPLICATION;
+import static io.ebbfs.common.config.Settings.SOCKET_TIMEOUT;
+import static io.ebbfs.proto.ErrorCode.NOT_A_DIRECTORY;
+import static io.ebbfs.proto.ErrorCode.NOT_FOUND;
+
+import io.ebbfs.common.EbbException;
+import io.ebbfs.common.EbbPath;
+import io.ebbfs.common.config.Config;
+import io.ebbfs.proto.Capacity;
+import io.ebbfs.proto.CreateRequest;
+import io.ebbfs.proto.CreateResponse;
+import io.ebbfs.proto.DeleteRequest;
+import io.ebbfs.proto.Empty;
+import io.ebbfs.proto.FileServiceGrpc;
+import io.ebbfs.proto.FileStatus;
+import io.ebbfs.proto.MkdirRequest;
+import io.ebbfs.proto.PathRequest;
+import io.ebbfs.proto.RenameRequest;
+import io.ebbfs.proto.SetAttributesRequest;
+import io.ebbfs.proto.TreeSummary;
+import java.io.IOException;
+import java.io.InputStream;
+import java.time.Instant;
+import java.util.Optional;
+
+/** A cluster's files. It is thread-safe, and meant to be shared. */
+public final class EbbClient implements AutoCloseable {
+  private final Channels channels = new Channels();
+  private final NamenodeLink namenode;
+  private final Datanodes datanodes;
+  private final Leases leases;
+  private final String user = System.getProperty("user.name");
+
+  // 0 leaves the choice to the namenode.
+  private final int replication;
+  private final long blockSize;
+
+  private EbbClient(Config config) {
+    this.namenode = new NamenodeLink(channels, config);
+    this.datanodes = new Datanodes(channels, config.get(SOCKET_TIMEOUT));
+    this.leases = new Leases(namenode);
+    this.replication = config.isSet(REPLICATION) ? config.get(REPLICATION) : 0;
+    this.blockSize = config.isSet(BLOCK_SIZE) ? config.get(BLOCK_SIZE) : 0;
+  }
+
+  /** The connection is made by the first call. */
+  public static EbbClient connect(Config config) {
+    return new EbbClient(config);
+  }
+
+  public FileStatus status(EbbPath path) throws EbbException {
+    return namenode.call(FileServiceGrpc.getGetStatusMethod(), request(path));
+  }
+
+  /** As {@link #status}, but empty if there is nothing at the path. */
+  public Optional<FileStatus> find(EbbPath path) throws EbbException {
+    try {
+      return Optional.of(status(path));
+    } catch (EbbException e) {
+      if (e.code() == NOT_FOUND || e.code() == NOT_A_DIRECTORY) {
+        return Optional.empty();
+      }
+      throw e;
+    }
+  }
+
+  /** A file lists as itself. */
+  public Listing list(EbbPath path) throws EbbException {
+    return new Listing(namenode, path);
+  }
+
+  public TreeSummary summarize(EbbPath path) throws EbbException {
+    return namenode.call(
+        FileServiceGrpc.getSummarizeMethod(), request(path), NamenodeLink.LONG_DEADLINE);
+  }
+
+  public Capacity capacity() throws EbbException {
+    return namenode.call(FileServiceGrpc.getGetCapacityMethod(), Empty.getDefaultInstance());
+  }
+
+  public EbbInputStream open(EbbPath path) throws EbbException {
+    return new EbbInputStream(FileBlocks.open(namenode, datanodes, path), datanodes);
+  }
+
+  /** Creates a file that must not exist, and any missing parents. */
+  public EbbOutputStream create(EbbPath path) throws EbbException {
+    return create(path, CreateOptions.DEFAULT);
+  }
+
+  public EbbOutputStream create(EbbPath path, CreateOptions options) throws EbbException {
+    CreateRequest request =
+        CreateRequest.newBuilder()
+            .setCall(namenode.nextCallId())
+            .setPath(path.toString())
+            .setOverwrite(options.overwrite())
+            .setPublishOnClose(options.publishOnClose())
+            .setReplication(options.replication() != 0 ? options.replication() : replication)
+            .setBlockSize(options.blockSize() != 0 ? options.blockSize() : blockSize)
+            .setOwner(user)
+            .build();
+    CreateResponse file = namenode.call(FileServiceGrpc.getCreateMethod(), request);
+    BlockWriter blocks = new BlockWriter(namenode, datanodes, file);
+    return leases.hold(file, lease -> new EbbOutputStream(path, blocks, lease));
+  }
+
+  /** Stores all of {@code source} and returns its length. If the source fails, the write aborts. */
+  public long write(EbbPath path, CreateOptions options, InputStream source) throws IOException {
+    EbbOutputStream out = create(path, options);
+    try {
+      long length = source.transferTo(out);
+      out.close();
+      return length;
+    } finally {
+      out.abort();
+    }
+  }
+
+  /** Makes a directory that must not exist, in one that does. */
+  public void mkdir(EbbPath path) throws EbbException {
+    mkdir(path, false);
+  }
+
+  /** Makes a directory and its parents, where they are missing. */
+  public void mkdirs(EbbPath path) throws EbbException {
+    mkdir(path, true);
+  }
+
+  private void mkdir(EbbPath path, boolean parents) throws EbbException {
+    namenode.call(
+        FileServiceGrpc.getMkdirMethod(),
+        MkdirRequest.newBuilder()
+            .setCall(namenode.nextCallId())
+            .setPath(path.toString())
+            .setParents(parents)
+            .setOwner(user)
+            .build());
+  }
+
+  /** Renames atomically. {@code target} is the new name itself, not a directory to move into. */
+  public void rename(EbbPath source, EbbPath target, boolean overwrite) throws EbbException {
+    namenode.call(
+        FileServiceGrpc.getRenameMethod(),
+        RenameRequest.newBuilder()
+            .setCall(namenode.nextCallId())
+            .setSource(source.toString())
+            .setTarget(target.toString())
+            .setOverwrite(overwrite)
+            .build());
+  }
+
+  public void delete(EbbPath path, boolean recursive) throws EbbException {
+    namenode.call(
+        FileServiceGrpc.getDeleteMethod(),
+        DeleteRequest.newBuilder()
+            .setCall(namenode.nextCallId())
+            .setPath(path.toString())
+            .setRecursive(recursive)
+            .build());
+  }
+
+  public void setReplication(EbbPath file, int copies) throws EbbException {
+    set(file, SetAttributesRequest.newBuilder().setReplication(copies));
+  }
+
+  /** An empty owner or group is left as it is. */
+  public void setOwner(EbbPath path, String owner, String group) throws EbbException {
+    SetAttributesRequest.Builder change = SetAttributesRequest.newBuilder();
+    if (!owner.isEmpty()) {
+      change.setOwner(owner);
+    }
+    if (!group.isEmpty()) {
+      change.setGroup(group);
+    }
+    set(path, change);
+  }
+
+  public void setMode(EbbPath path, int mode) throws EbbException {
+    set(path, SetAttributesRequest.newBuilder().setMode(mode));
+  }
+
+  public void setModified(EbbPath path, Instant time) throws EbbException {
+    set(path, SetAttributesRequest.newBuilder().setModifiedMillis(time.toEpochMilli()));
+  }
+
+  private void set(EbbPath path, SetAttributesRequest.Builder change) throws EbbException {
+    namenode.call(
+        FileServiceGrpc.getSetAttributesMethod(),
+        change.setCall(namenode.nextCallId()).setPath(path.toString()).build());
+  }
+
+  private static PathRequest request(EbbPath path) {
+    return PathRequest.newBuilder().setPath(path.toString()).build();
+  }
+
+  /** Aborts the writes that are still open, and ends all calls. */
+  @Override
+  public void close() {
+    leases.close();
+    channels.close();
+  }
+}

@@ -1,0 +1,142 @@
+package io.ebbfs.client;
+
+import static io.ebbfs.common.config.Settings.CLIENT_RETRY_FOR;
+import static io.ebbfs.common.config.Settings.NAMENODE_ADDRESS;
+import static io.ebbfs.common.config.Settings.SOCKET_TIMEOUT;
+import static io.ebbfs.proto.ErrorCode.UNREACHABLE;
+
+import com.google.common.base.Stopwatch;
+import com.google.common.collect.Comparators;
+import com.google.common.net.HostAndPort;
+import io.ebbfs.common.EbbException;
+import io.ebbfs.common.config.Config;
+import io.ebbfs.common.rpc.RpcErrors;
+import io.ebbfs.proto.CallId;
+import io.grpc.CallOptions;
+import io.grpc.MethodDescriptor;
+import io.grpc.StatusRuntimeException;
+import io.grpc.stub.ClientCalls;
+import java.time.Duration;
+import java.util.UUID;
+import java.util.concurrent.atomic.AtomicLong;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
+
+/** Calls the namenode, sending the very same request again for as long as that may help. */
+final class NamenodeLink {
+  /** For calls whose work grows with a tree. */
+  static final Duration LONG_DEADLINE = Duration.ofMinutes(10);
+
+  /** A namenode that was never there is most likely not started, or its address is wrong. */
+  private static final Duration FIRST_CONTACT = Duration.ofMillis(1500);
+
+  private static final Duration FIRST_PAUSE = Duration.ofMillis(5);
+  private static final Duration LONGEST_PAUSE = Duration.ofMillis(250);
+
+  @FunctionalInterface
+  private interface Attempt<R> {
+    R run() throws EbbException;
+  }
+
+  private record Opened<Q, R>(StreamingCall<Q, R> call, @Nullable R first) {}
+
+  private final Channels channels;
+  private final HostAndPort address;
+  private final String peer;
+  private final Duration timeout;
+  private final Duration retryFor;
+  private final Duration retryFirstContactFor;
+  private final String clientId = UUID.randomUUID().toString();
+  private final AtomicLong calls = new AtomicLong();
+  private volatile boolean hasAnswered;
+
+  NamenodeLink(Channels channels, Config config) {
+    this.channels = channels;
+    this.address = config.get(NAMENODE_ADDRESS);
+    this.peer = "the namenode at " + address;
+    this.timeout = config.get(SOCKET_TIMEOUT);
+    this.retryFor = config.get(CLIENT_RETRY_FOR);
+    this.retryFirstContactFor = config.isSet(CLIENT_RETRY_FOR) ? retryFor : FIRST_CONTACT;
+  }
+
+  String clientId() {
+    return clientId;
+  }
+
+  CallId nextCallId() {
+    return CallId.newBuilder().setClient(clientId).setNumber(calls.incrementAndGet()).build();
+  }
+
+  <Q, R> R call(MethodDescriptor<Q, R> method, Q request) throws EbbException {
+    return call(method, request, timeout);
+  }
+
+  <Q, R> R call(MethodDescriptor<Q, R> method, Q request, Duration deadline) throws EbbException {
+    return retry(() -> callOnce(method, request, deadline));
+  }
+
+  <Q, R> R callOnce(MethodDescriptor<Q, R> method, Q request, Duration deadline)
+      throws EbbException {
+    try {
+      return ClientCalls.blockingUnaryCall(
+          channels.to(address), method, CallOptions.DEFAULT.withDeadlineAfter(deadline), request);
+    } catch (StatusRuntimeException e) {
+      Waits.checkNotInterrupted();
+      throw RpcErrors.fromStatus(e, peer);
+    }
+  }
+
+  /** Retried only until the first reply, so that {@code replies} sees nothing twice. */
+  <Q, R> void stream(MethodDescriptor<Q, R> method, Q request, Consumer<R> replies)
+      throws EbbException {
+    Opened<Q, R> opened = retry(() -> open(method, request));
+    try {
+      for (R reply = opened.first(); reply != null; reply = opened.call().next(timeout)) {
+        replies.accept(reply);
+      }
+    } finally {
+      opened.call().cancel();
+    }
+  }
+
+  private <Q, R> Opened<Q, R> open(MethodDescriptor<Q, R> method, Q request) throws EbbException {
+    StreamingCall<Q, R> call = new StreamingCall<>(channels.to(address), method, peer, 2);
+    call.sendLast(request);
+    try {
+      return new Opened<>(call, call.next(timeout));
+    } catch (EbbException e) {
+      call.cancel();
+      throw e;
+    }
+  }
+
+  private <R> R retry(Attempt<R> attempt) throws EbbException {
+    Stopwatch trying = Stopwatch.createStarted();
+    Duration pause = FIRST_PAUSE;
+    while (true) {
+      try {
+        R reply = attempt.run();
+        hasAnswered = true;
+        return reply;
+      } catch (EbbException e) {
+        if (e.code() != UNREACHABLE) {
+          hasAnswered = true;
+        }
+        Duration patience = hasAnswered ? retryFor : retryFirstContactFor;
+        if (!e.isRetryable() || trying.elapsed().compareTo(patience) >= 0) {
+          throw e.code() == UNREACHABLE ? withNextStep(e) : e;
+        }
+      }
+      Waits.pause(pause);
+      pause = Comparators.min(pause.multipliedBy(2), LONGEST_PAUSE);
+    }
+  }
+
+  private EbbException withNextStep(EbbException silence) {
+    String step =
+        hasAnswered
+            ? "check that it is running, or raise " + CLIENT_RETRY_FOR.key() + " to wait longer"
+            : "start it (a local one with 'ebb cluster start'), or check " + NAMENODE_ADDRESS.key();
+    return new EbbException(UNREACHABLE, "%s; %s.", Clauses.of(silence), step).causedBy(silence);
+  }
+}
