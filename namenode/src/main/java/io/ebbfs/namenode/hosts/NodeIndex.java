@@ -1,0 +1,58 @@
+package io.ebbfs.namenode.hosts;
+
+import com.google.common.collect.ImmutableListMultimap;
+import io.ebbfs.common.text.Printable;
+import io.ebbfs.common.text.Spelling;
+import java.util.Collection;
+import java.util.List;
+import java.util.stream.Stream;
+
+/** The known datanodes, by each entry that means them. */
+final class NodeIndex {
+  private final Collection<HostIdentity> nodes;
+  private final ImmutableListMultimap<HostEntry, HostIdentity> byEntry;
+
+  NodeIndex(Collection<HostIdentity> nodes) {
+    ImmutableListMultimap.Builder<HostEntry, HostIdentity> index = ImmutableListMultimap.builder();
+    for (HostIdentity node : nodes) {
+      HostEntry.naming(node).forEach(entry -> index.put(entry, node));
+    }
+    this.nodes = nodes;
+    this.byEntry = index.build();
+  }
+
+  List<HostIdentity> matching(HostEntry entry) {
+    return byEntry.get(entry);
+  }
+
+  boolean matchesAny(HostEntry entry) {
+    return byEntry.containsKey(entry);
+  }
+
+  /** A clause that says what an entry with no match may have meant. It reads every node. */
+  String hintFor(HostEntry entry) {
+    List<String> otherPorts =
+        matching(new HostEntry(entry.host(), HostEntry.ANY_PORT)).stream()
+            .map(node -> new HostEntry(entry.host(), node.port()).toString())
+            .toList();
+    if (!otherPorts.isEmpty()) {
+      return hint(entry.toString(), otherPorts);
+    }
+    return hint(
+        entry.host(),
+        nodes.stream()
+            .flatMap(
+                node ->
+                    entry.isDnsName()
+                        ? Stream.of(node.name(), node.hostname())
+                        : Stream.of(node.ip()))
+            .filter(name -> !name.isEmpty())
+            .toList());
+  }
+
+  static String hint(String text, Collection<String> candidates) {
+    return Spelling.nearest(text, candidates)
+        .map(nearest -> "the nearest is " + Printable.of(nearest))
+        .orElse("none has registered yet");
+  }
+}
