@@ -2,11 +2,14 @@ package io.ebbfs.namenode.editlog;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import com.google.common.primitives.Bytes;
 import com.google.common.primitives.Longs;
 import com.google.protobuf.InvalidProtocolBufferException;
 import com.google.protobuf.MessageLite;
 import com.google.protobuf.Parser;
+import io.ebbfs.proto.CallId;
 import java.io.UncheckedIOException;
+import java.nio.ByteBuffer;
 import java.util.function.Function;
 
 /** The stored form of a key or value. Rows are ordered by the bytes of their keys. */
@@ -14,6 +17,19 @@ public record Codec<T>(Function<T, byte[]> encoder, Function<byte[], T> decoder)
   public static final Codec<Long> LONG = new Codec<>(Longs::toByteArray, Longs::fromByteArray);
   public static final Codec<String> TEXT =
       new Codec<>(text -> text.getBytes(UTF_8), bytes -> new String(bytes, UTF_8));
+
+  /** A client's calls lie together, in their order. */
+  static final Codec<CallId> CALL =
+      new Codec<>(
+          call ->
+              Bytes.concat(call.getClient().getBytes(UTF_8), Longs.toByteArray(call.getNumber())),
+          bytes -> {
+            int split = bytes.length - Long.BYTES;
+            return CallId.newBuilder()
+                .setClient(new String(bytes, 0, split, UTF_8))
+                .setNumber(ByteBuffer.wrap(bytes).getLong(split))
+                .build();
+          });
 
   public static <M extends MessageLite> Codec<M> of(Parser<M> parser) {
     return new Codec<>(

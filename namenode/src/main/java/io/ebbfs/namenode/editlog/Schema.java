@@ -2,8 +2,15 @@ package io.ebbfs.namenode.editlog;
 
 import io.ebbfs.common.BlockId;
 import io.ebbfs.common.NodeId;
+import io.ebbfs.proto.CallId;
 import io.ebbfs.proto.rows.BlockRow;
+import io.ebbfs.proto.rows.ContentRow;
+import io.ebbfs.proto.rows.ExtentRow;
+import io.ebbfs.proto.rows.GarbageRow;
+import io.ebbfs.proto.rows.InodeRow;
+import io.ebbfs.proto.rows.LeaseRow;
 import io.ebbfs.proto.rows.NodeRow;
+import io.ebbfs.proto.rows.RetryRow;
 
 /** Every table of the namenode. */
 public final class Schema {
@@ -17,6 +24,19 @@ public final class Schema {
       new Table<>(3, Codec.LONG.as(BlockId::new, BlockId::value), Codec.of(BlockRow.parser()));
   public static final Table<NodeId, NodeRow> NODES =
       new Table<>(4, Codec.TEXT.as(NodeId::new, NodeId::value), Codec.of(NodeRow.parser()));
+  public static final Table<EntryKey, InodeRow> ENTRIES =
+      new Table<>(5, EntryKey.CODEC, Codec.of(InodeRow.parser()));
+  public static final Table<Long, EntryKey> INODES = new Table<>(6, Codec.LONG, EntryKey.CODEC);
+  public static final Table<Long, ContentRow> CONTENTS =
+      new Table<>(7, Codec.LONG, Codec.of(ContentRow.parser()));
+  public static final Table<ExtentKey, ExtentRow> EXTENTS =
+      new Table<>(8, ExtentKey.CODEC, Codec.of(ExtentRow.parser()));
+  public static final Table<Long, LeaseRow> LEASES =
+      new Table<>(9, Codec.LONG, Codec.of(LeaseRow.parser()));
+  public static final Table<Long, GarbageRow> GARBAGE =
+      new Table<>(10, Codec.LONG, Codec.of(GarbageRow.parser()));
+  public static final Table<CallId, RetryRow> RETRIES =
+      new Table<>(11, Codec.CALL, Codec.of(RetryRow.parser()));
 
   /** Stored by name. An absent counter is 0. */
   public enum Counter {
@@ -25,6 +45,10 @@ public final class Schema {
     /** Rises with each start of a namenode. */
     EPOCH,
     LAST_BLOCK_ID,
+    LAST_INODE_ID,
+    /** Garbage is a queue, whose keys are above the first of these and up to the second. */
+    GARBAGE_RECLAIMED,
+    GARBAGE_QUEUED,
     /** The last edit that could make a proof from before it untrue. */
     PROOF_BARRIER_TXID
   }

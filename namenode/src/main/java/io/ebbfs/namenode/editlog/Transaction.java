@@ -27,6 +27,10 @@ public final class Transaction extends View implements AutoCloseable {
     this.nowMillis = nowMillis;
   }
 
+  public long txid() {
+    return txid;
+  }
+
   /** The wall-clock time of this batch. */
   public long nowMillis() {
     return nowMillis;
@@ -74,8 +78,13 @@ public final class Transaction extends View implements AutoCloseable {
         overlay.popSavePoint();
         return result;
       } catch (EbbException | RuntimeException e) {
-        overlay.rollbackToSavePoint();
-        changes.subList(before, changes.size()).clear();
+        if (changes.size() == before) {
+          // A rollback would rebuild the index of the whole batch.
+          overlay.popSavePoint();
+        } else {
+          overlay.rollbackToSavePoint();
+          changes.subList(before, changes.size()).clear();
+        }
         throw e;
       }
     } catch (RocksDBException e) {

@@ -3,6 +3,9 @@ package io.ebbfs.namenode.editlog;
 import io.ebbfs.namenode.editlog.Schema.Counter;
 import java.io.IOException;
 import java.io.UncheckedIOException;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
 import java.util.Objects;
 import java.util.function.BiPredicate;
 import org.jspecify.annotations.Nullable;
@@ -26,6 +29,11 @@ public abstract sealed class View permits Snapshot, Transaction {
     }
   }
 
+  /** For a row that another row refers to, so that its absence is a bug. */
+  public final <K, V> V require(Table<K, V> table, K key) {
+    return Objects.requireNonNull(get(table, key), () -> "table " + table.tag() + " lacks " + key);
+  }
+
   public final long get(Counter counter) {
     return Objects.requireNonNullElse(get(Schema.COUNTERS, counter), 0L);
   }
@@ -38,6 +46,21 @@ public abstract sealed class View permits Snapshot, Transaction {
   /** Visits the rows with {@code from <= key < to}, for as long as {@code visitor} returns true. */
   public final <K, V> void scan(Table<K, V> table, K from, K to, BiPredicate<K, V> visitor) {
     scan(table, table.encodeKey(from), table.encodeKey(to), visitor);
+  }
+
+  /** The first {@code limit} rows with {@code from <= key < to}. A null bound is the table's. */
+  public final <K, V> List<Map.Entry<K, V>> page(
+      Table<K, V> table, @Nullable K from, @Nullable K to, int limit) {
+    List<Map.Entry<K, V>> rows = new ArrayList<>();
+    scan(
+        table,
+        from == null ? table.firstKey() : table.encodeKey(from),
+        to == null ? table.endKey() : table.encodeKey(to),
+        (key, value) -> {
+          rows.add(Map.entry(key, value));
+          return rows.size() < limit;
+        });
+    return rows;
   }
 
   private <K, V> void scan(Table<K, V> table, byte[] from, byte[] to, BiPredicate<K, V> visitor) {

@@ -1,0 +1,79 @@
+package io.ebbfs.namenode.namespace;
+
+import static io.ebbfs.proto.ErrorCode.INVALID_ARGUMENT;
+
+import io.ebbfs.common.Checksums;
+import io.ebbfs.common.EbbException;
+import io.ebbfs.common.EbbPath;
+import io.ebbfs.common.Limits;
+import io.ebbfs.common.text.Units;
+
+/** Checks of the values in requests. */
+final class Arguments {
+  private static final int MAX_ID_CHARS = 256;
+  private static final int MAX_MODE = 01777;
+
+  private Arguments() {}
+
+  static String client(String client) throws EbbException {
+    if (client.isEmpty() || client.length() > MAX_ID_CHARS) {
+      throw new EbbException(
+          INVALID_ARGUMENT, "A call needs a client id of 1 to %d characters.", MAX_ID_CHARS);
+    }
+    return client;
+  }
+
+  static String principal(EbbPath path, String name) throws EbbException {
+    if (name.isEmpty()) {
+      throw new EbbException(INVALID_ARGUMENT, "%s: An owner or group needs a name.", path);
+    }
+    checkPrincipal(path, name);
+    return name;
+  }
+
+  /** Accepts an empty name, which stands for the default. */
+  static void checkPrincipal(EbbPath path, String name) throws EbbException {
+    if (name.length() > MAX_ID_CHARS) {
+      throw new EbbException(
+          INVALID_ARGUMENT,
+          "%s: The name of an owner or group has at most %d characters.",
+          path,
+          MAX_ID_CHARS);
+    }
+  }
+
+  static int mode(EbbPath path, int mode) throws EbbException {
+    if (mode < 0 || mode > MAX_MODE) {
+      throw new EbbException(
+          INVALID_ARGUMENT, "%s: Mode %o is not between 0 and %o.", path, mode, MAX_MODE);
+    }
+    return mode;
+  }
+
+  static int replication(EbbPath path, int copies) throws EbbException {
+    if (copies < 1 || copies > Limits.MAX_REPLICATION) {
+      throw new EbbException(
+          INVALID_ARGUMENT,
+          "%s: Replication %d is not between 1 and %d.",
+          path,
+          copies,
+          Limits.MAX_REPLICATION);
+    }
+    return copies;
+  }
+
+  static long blockSize(EbbPath path, long bytes) throws EbbException {
+    if (bytes < Limits.MIN_BLOCK_BYTES
+        || bytes > Limits.MAX_BLOCK_BYTES
+        || bytes % Checksums.CHUNK_BYTES != 0) {
+      throw new EbbException(
+          INVALID_ARGUMENT,
+          "%s: Block size %d is not a multiple of %s, up to %s.",
+          path,
+          bytes,
+          Units.size(Checksums.CHUNK_BYTES),
+          Units.size(Limits.MAX_BLOCK_BYTES));
+    }
+    return bytes;
+  }
+}

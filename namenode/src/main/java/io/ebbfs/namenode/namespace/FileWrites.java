@@ -1,0 +1,249 @@
+package io.ebbfs.namenode.namespace;
+
+import static io.ebbfs.proto.ErrorCode.INVALID_ARGUMENT;
+import static io.ebbfs.proto.ErrorCode.IO_ERROR;
+import static io.ebbfs.proto.ErrorCode.NOT_READY;
+import static io.ebbfs.proto.ErrorCode.REFUSED;
+
+import io.ebbfs.common.BlockId;
+import io.ebbfs.common.EbbException;
+import io.ebbfs.common.EbbPath;
+import io.ebbfs.common.Limits;
+import io.ebbfs.common.NodeId;
+import io.ebbfs.common.config.Config;
+import io.ebbfs.common.config.Settings;
+import io.ebbfs.namenode.editlog.Schema;
+import io.ebbfs.namenode.editlog.Transaction;
+import io.ebbfs.namenode.editlog.View;
+import io.ebbfs.proto.AbortRequest;
+import io.ebbfs.proto.AddBlockRequest;
+import io.ebbfs.proto.AddBlockResponse;
+import io.ebbfs.proto.AdminState;
+import io.ebbfs.proto.CallId;
+import io.ebbfs.proto.CompleteRequest;
+import io.ebbfs.proto.CreateRequest;
+import io.ebbfs.proto.CreateResponse;
+import io.ebbfs.proto.Empty;
+import io.ebbfs.proto.NodeAddress;
+import io.ebbfs.proto.SealBlockRequest;
+import io.ebbfs.proto.SealBlockResponse;
+import io.ebbfs.proto.WrittenBlock;
+import io.ebbfs.proto.rows.ContentRow;
+import io.ebbfs.proto.rows.InodeRow;
+import io.ebbfs.proto.rows.LeaseRow;
+import io.ebbfs.proto.rows.NodeRow;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Optional;
+import java.util.Set;
+
+/** The decisions on a writer's calls, from Create to Complete. */
+final class FileWrites {
+  private final BlockLayer blocks;
+  private final Leases leases;
+  private final int defaultReplication;
+  private final long defaultBlockSize;
+
+  FileWrites(BlockLayer blocks, Leases leases, Config config) {
+    this.blocks = blocks;
+    this.leases = leases;
+    this.defaultReplication = config.get(Settings.REPLICATION);
+    this.defaultBlockSize = config.get(Settings.BLOCK_SIZE);
+  }
+
+  CreateResponse create(Transaction tx, CreateRequest request) throws EbbException {
+    EbbPath path = EbbPath.of(request.getPath());
+    int replication =
+        request.getReplication() == 0
+            ? defaultReplication
+            : Arguments.replication(path, request.getReplication());
+    long blockSize =
+        request.getBlockSize() == 0
+            ? defaultBlockSize
+            : Arguments.blockSize(path, request.getBlockSize());
+    Arguments.checkPrincipal(path, request.getOwner());
+    Trail trail = new Trail(tx, path);
+    trail.checkAvailable(/* forDirectory= */ false, request.getOverwrite());
+    if (!trail.parentExists()) {
+      Tree.makeDirectories(tx, trail, trail.depth() - 1, request.getOwner());
+      trail = new Trail(tx, path);
+    }
+
+    Inode parent = trail.parent();
+    InodeRow.Builder file = parent.newChild(tx, request.getOwner());
+    long id = file.getId();
+    file.setMode(Inode.FILE_MODE)
+        .setContent(id)
+        .setReplication(replication)
+        .setBlockSize(blockSize)
+        .setOpen(true);
+    tx.put(
+        Schema.CONTENTS,
+        id,
+        ContentRow.newBuilder().setReferences(1).setReplication(replication).setInode(id).build());
+    LeaseRow.Builder lease = LeaseRow.newBuilder().setClient(request.getCall().getClient());
+    if (request.getPublishOnClose()) {
+      lease.setTarget(
+          LeaseRow.Target.newBuilder()
+              .setDirectory(parent.id())
+              .setName(path.name())
+              .setOverwrite(request.getOverwrite()));
+      Inode.unpublished(file.build()).insert(tx);
+    } else {
+      Tree.place(tx, trail, file.build());
+    }
+    tx.put(Schema.LEASES, id, lease.build());
+    leases.renew(lease.getClient());
+    return CreateResponse.newBuilder()
+        .setInode(id)
+        .setBlockSize(blockSize)
+        .setRenewEveryMillis(leases.renewEvery().toMillis())
+        .build();
+  }
+
+  /**
+   * What must be on the minimum number of nodes before a writer may go on from its last block, of
+   * which it says {@code claimed}. The length is 0 if there is nothing to wait for, as for a call
+   * that has been answered already or will be refused.
+   */
+  static WrittenBlock mustBeDurable(View view, CallId call, long inode, WrittenBlock claimed) {
+    LeaseRow lease = view.get(Schema.LEASES, inode);
+    if (lease == null || !OpenFile.isHeldBy(lease, call)) {
+      return WrittenBlock.getDefaultInstance();
+    }
+    if (lease.hasLastLength()) {
+      return lastSealed(lease);
+    }
+    boolean plausible =
+        claimed.getId() != 0
+            && claimed.getId() == lease.getLastBlock()
+            && fits(claimed, Inode.withId(view, inode).row());
+    return plausible ? claimed : WrittenBlock.getDefaultInstance();
+  }
+
+  AddBlockResponse addBlock(Transaction tx, AddBlockRequest request, WrittenBlock durable)
+      throws EbbException {
+    OpenFile file = OpenFile.heldBy(tx, request.getCall(), request.getInode());
+    finishLastBlock(file, request.getPrevious(), durable);
+    ContentRow content = tx.require(Schema.CONTENTS, file.row().getContent());
+    if (content.getSealedBlocks() >= Limits.MAX_BLOCKS_PER_FILE) {
+      throw new EbbException(
+          REFUSED,
+          "%s: A file has at most %d blocks; write it with a larger dfs.blocksize.",
+          file.path(),
+          Limits.MAX_BLOCKS_PER_FILE);
+    }
+    long blockSize = file.row().getBlockSize();
+    long maxLength =
+        request.getMaxLength() > 0 ? Math.min(request.getMaxLength(), blockSize) : blockSize;
+    Set<String> excluded = new HashSet<>(request.getExcludedNodesList());
+    List<NodeAddress> pipeline =
+        blocks.choosePipeline(
+            content.getReplication(),
+            maxLength,
+            node -> !excluded.contains(node.value()) && takesBlocks(tx, node));
+    return AddBlockResponse.newBuilder()
+        .setBlockId(file.addBlock(content.getReplication(), pipeline).value())
+        .addAllPipeline(pipeline)
+        .build();
+  }
+
+  /** Asks the rows, so that no block is placed on a node after the edit that starts its drain. */
+  private static boolean takesBlocks(View view, NodeId id) {
+    NodeRow node = view.get(Schema.NODES, id);
+    return node != null
+        && node.getAdminState() == AdminState.NORMAL
+        && !node.getDead()
+        && !node.getShutOut();
+  }
+
+  static SealBlockResponse sealBlock(Transaction tx, SealBlockRequest request) throws EbbException {
+    OpenFile file = OpenFile.heldBy(tx, request.getCall(), request.getInode());
+    return SealBlockResponse.newBuilder().setLength(seal(file, request.getBlock())).build();
+  }
+
+  static Empty complete(Transaction tx, CompleteRequest request, WrittenBlock durable)
+      throws EbbException {
+    OpenFile file = OpenFile.heldBy(tx, request.getCall(), request.getInode());
+    finishLastBlock(file, request.getLast(), durable);
+    file.complete();
+    return Empty.getDefaultInstance();
+  }
+
+  static Empty abort(Transaction tx, AbortRequest request) throws EbbException {
+    OpenFile.heldBy(tx, request.getCall(), request.getInode()).endLease();
+    return Empty.getDefaultInstance();
+  }
+
+  /** Leaves the file with no open block, and its last one known to have the minimum of copies. */
+  private static void finishLastBlock(OpenFile file, WrittenBlock claimed, WrittenBlock durable)
+      throws EbbException {
+    if (claimed.getId() != 0) {
+      long sealed = seal(file, claimed);
+      if (sealed != claimed.getLength()) {
+        throw new EbbException(
+            REFUSED,
+            "%s: %s was sealed at %d bytes, not %d; go on from the length that SealBlock returns.",
+            file.path(),
+            new BlockId(claimed.getId()),
+            sealed,
+            claimed.getLength());
+      }
+    }
+    Optional<BlockId> open = OpenFile.openBlock(file.lease());
+    if (open.isPresent()) {
+      throw new EbbException(
+          INVALID_ARGUMENT,
+          "%s: %s is still open; give its length, or seal it first.",
+          file.path(),
+          open.get());
+    }
+    WrittenBlock last = lastSealed(file.lease());
+    if (last.getLength() > 0
+        && (last.getId() != durable.getId() || last.getLength() != durable.getLength())) {
+      throw new EbbException(
+          NOT_READY, "%s: Its last block was sealed during the call; try again.", file.path());
+    }
+  }
+
+  /** Seals the last block unless recovery has done so, and returns the length that it has. */
+  private static long seal(OpenFile file, WrittenBlock claimed) throws EbbException {
+    BlockId block = new BlockId(claimed.getId());
+    if (claimed.getId() == 0 || claimed.getId() != file.lease().getLastBlock()) {
+      throw new EbbException(INVALID_ARGUMENT, "%s: %s is not its last block.", file.path(), block);
+    }
+    if (!fits(claimed, file.row())) {
+      throw new EbbException(
+          INVALID_ARGUMENT,
+          "%s: A length of %d does not fit its block size of %d.",
+          file.path(),
+          claimed.getLength(),
+          file.row().getBlockSize());
+    }
+    if (!file.lease().hasLastLength()) {
+      file.seal(claimed.getLength());
+    }
+    long sealed = file.lease().getLastLength();
+    if (sealed < claimed.getLength()) {
+      throw new EbbException(
+          IO_ERROR,
+          "%s: Only %d of the %d bytes written to %s were recovered; write the file again.",
+          file.path(),
+          sealed,
+          claimed.getLength(),
+          block);
+    }
+    return sealed;
+  }
+
+  private static boolean fits(WrittenBlock block, InodeRow file) {
+    return block.getLength() >= 0 && block.getLength() <= file.getBlockSize();
+  }
+
+  private static WrittenBlock lastSealed(LeaseRow lease) {
+    return WrittenBlock.newBuilder()
+        .setId(lease.getLastBlock())
+        .setLength(lease.getLastLength())
+        .build();
+  }
+}

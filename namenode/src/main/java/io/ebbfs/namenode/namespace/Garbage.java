@@ -1,0 +1,106 @@
+package io.ebbfs.namenode.namespace;
+
+import io.ebbfs.namenode.editlog.ExtentKey;
+import io.ebbfs.namenode.editlog.Schema;
+import io.ebbfs.namenode.editlog.Schema.Counter;
+import io.ebbfs.namenode.editlog.Transaction;
+import io.ebbfs.proto.rows.ContentRow;
+import io.ebbfs.proto.rows.GarbageRow;
+import java.util.List;
+
+/** Removes inodes: at once what is small, and the rest through a queue that is worked in slices. */
+final class Garbage {
+  /** Entries and blocks. Small enough that the clients' edits behind a slice hardly wait. */
+  private static final int SLICE = 256;
+
+  /** A content of so few blocks goes with its file, which saves an edit. */
+  private static final int FEW_BLOCKS = 2;
+
+  private Garbage() {}
+
+  /** Removes an entry, with everything that it holds. The writer of a file loses its lease. */
+  static void discard(Transaction tx, Inode inode) {
+    tx.delete(Schema.ENTRIES, inode.key());
+    tx.delete(Schema.INODES, inode.id());
+    if (inode.row().getOpen()) {
+      OpenFile.openBlock(tx, inode).ifPresent(block -> tx.delete(Schema.BLOCKS, block));
+      tx.delete(Schema.LEASES, inode.id());
+    }
+    if (!inode.isDirectory()) {
+      release(tx, inode.row().getContent());
+    } else if (inode.row().getLevelsBelow() > 0) {
+      enqueue(tx, GarbageRow.newBuilder().setDirectory(inode.id()));
+    }
+  }
+
+  private static void release(Transaction tx, long id) {
+    ContentRow content = tx.require(Schema.CONTENTS, id);
+    if (content.getReferences() > 1) {
+      tx.put(
+          Schema.CONTENTS,
+          id,
+          content.toBuilder().setReferences(content.getReferences() - 1).build());
+      return;
+    }
+    tx.delete(Schema.CONTENTS, id);
+    if (content.getSealedBlocks() > FEW_BLOCKS) {
+      enqueue(tx, GarbageRow.newBuilder().setContent(id));
+    } else if (content.getSealedBlocks() > 0) {
+      deleteBlocks(tx, id, Contents.extents(tx, id, 0, content.getSealedBlocks()));
+    }
+  }
+
+  private static void enqueue(Transaction tx, GarbageRow.Builder garbage) {
+    tx.put(Schema.GARBAGE, tx.next(Counter.GARBAGE_QUEUED), garbage.build());
+  }
+
+  /** Works off one slice, and returns the position up to which the queue is done. */
+  static long reclaim(Transaction tx) {
+    long done = tx.get(Counter.GARBAGE_RECLAIMED);
+    int budget = SLICE;
+    while (budget > 0) {
+      GarbageRow row = tx.get(Schema.GARBAGE, done + 1);
+      if (row == null) {
+        break;
+      }
+      // The row remembers its place, or each slice would wade through the tombstones of the last.
+      GarbageRow.Builder rest = row.toBuilder();
+      int removed =
+          row.hasDirectory() ? reclaimEntries(tx, rest, budget) : reclaimBlocks(tx, rest, budget);
+      if (removed == budget) {
+        tx.put(Schema.GARBAGE, done + 1, rest.build());
+      } else {
+        done = tx.next(Counter.GARBAGE_RECLAIMED);
+        tx.delete(Schema.GARBAGE, done);
+      }
+      budget -= removed + 1;
+    }
+    return done;
+  }
+
+  private static int reclaimEntries(Transaction tx, GarbageRow.Builder rest, int limit) {
+    List<Inode> children = Inode.childrenAfter(tx, rest.getDirectory(), rest.getAfterName(), limit);
+    for (Inode child : children) {
+      discard(tx, child);
+      rest.setAfterName(child.key().name());
+    }
+    return children.size();
+  }
+
+  private static int reclaimBlocks(Transaction tx, GarbageRow.Builder rest, int limit) {
+    List<Contents.Extent> extents =
+        Contents.extents(tx, rest.getContent(), rest.getAfterOffset(), limit);
+    deleteBlocks(tx, rest.getContent(), extents);
+    if (!extents.isEmpty()) {
+      rest.setAfterOffset(extents.get(extents.size() - 1).end());
+    }
+    return extents.size();
+  }
+
+  private static void deleteBlocks(Transaction tx, long content, List<Contents.Extent> extents) {
+    for (Contents.Extent extent : extents) {
+      tx.delete(Schema.EXTENTS, new ExtentKey(content, extent.end()));
+      tx.delete(Schema.BLOCKS, extent.block());
+    }
+  }
+}

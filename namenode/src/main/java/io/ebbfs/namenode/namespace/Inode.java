@@ -1,0 +1,117 @@
+package io.ebbfs.namenode.namespace;
+
+import io.ebbfs.namenode.editlog.EntryKey;
+import io.ebbfs.namenode.editlog.Schema;
+import io.ebbfs.namenode.editlog.Schema.Counter;
+import io.ebbfs.namenode.editlog.Transaction;
+import io.ebbfs.namenode.editlog.View;
+import io.ebbfs.proto.FileStatus;
+import io.ebbfs.proto.rows.InodeRow;
+import io.ebbfs.proto.rows.LeaseRow;
+import java.util.ArrayDeque;
+import java.util.Deque;
+import java.util.List;
+import java.util.Optional;
+
+/** A file or directory, and the entry that holds it. */
+record Inode(EntryKey key, InodeRow row) {
+  /** The parent of the root and of unpublished files. */
+  static final long NO_PARENT = 0;
+
+  static final long ROOT_ID = 1;
+  static final EntryKey ROOT_KEY = new EntryKey(NO_PARENT, "");
+  static final int DIRECTORY_MODE = 0755;
+  static final int FILE_MODE = 0644;
+
+  static Inode at(View view, EntryKey key) {
+    return new Inode(key, view.require(Schema.ENTRIES, key));
+  }
+
+  static Inode withId(View view, long id) {
+    return at(view, view.require(Schema.INODES, id));
+  }
+
+  static Inode unpublished(InodeRow row) {
+    return new Inode(new EntryKey(NO_PARENT, Long.toString(row.getId())), row);
+  }
+
+  /** The first entries of a directory whose names come after {@code name}. */
+  static List<Inode> childrenAfter(View view, long directory, String name, int limit) {
+    EntryKey from = new EntryKey(directory, name + '\0');
+    return view.page(Schema.ENTRIES, from, new EntryKey(directory + 1, ""), limit).stream()
+        .map(entry -> new Inode(entry.getKey(), entry.getValue()))
+        .toList();
+  }
+
+  /** The future path of an unpublished file. Empty if the inode or an ancestor was deleted. */
+  static Optional<String> pathOf(View view, long id) {
+    Deque<String> names = new ArrayDeque<>();
+    for (long next = id; next != ROOT_ID; ) {
+      EntryKey key = view.get(Schema.INODES, next);
+      if (key == null) {
+        return Optional.empty();
+      }
+      if (key.parent() == NO_PARENT) {
+        LeaseRow.Target target = view.require(Schema.LEASES, next).getTarget();
+        key = new EntryKey(target.getDirectory(), target.getName());
+      }
+      names.push(key.name());
+      next = key.parent();
+    }
+    return Optional.of("/" + String.join("/", names));
+  }
+
+  long id() {
+    return row.getId();
+  }
+
+  boolean isDirectory() {
+    return row.getContent() == 0;
+  }
+
+  boolean hasChildren(View view) {
+    return row.getLevelsBelow() > 0 && !childrenAfter(view, id(), "", 1).isEmpty();
+  }
+
+  String pathIn(String directory) {
+    return directory.equals("/") ? "/" + key.name() : directory + "/" + key.name();
+  }
+
+  FileStatus status(String path) {
+    return FileStatus.newBuilder()
+        .setPath(path)
+        .setInode(id())
+        .setDirectory(isDirectory())
+        .setLength(row.getLength())
+        .setReplication(row.getReplication())
+        .setBlockSize(row.getBlockSize())
+        .setModifiedMillis(row.getModifiedMillis())
+        .setOwner(row.getOwner())
+        .setGroup(row.getGroup())
+        .setMode(row.getMode())
+        .setOpen(row.getOpen())
+        .build();
+  }
+
+  /**
+   * Begins the row of a new child. It takes this directory's group, and its owner if given none.
+   */
+  InodeRow.Builder newChild(Transaction tx, String owner) {
+    return InodeRow.newBuilder()
+        .setId(tx.next(Counter.LAST_INODE_ID))
+        .setModifiedMillis(tx.nowMillis())
+        .setOwner(owner.isEmpty() ? row.getOwner() : owner)
+        .setGroup(row.getGroup());
+  }
+
+  void insert(Transaction tx) {
+    tx.put(Schema.ENTRIES, key, row);
+    tx.put(Schema.INODES, id(), key);
+  }
+
+  Inode update(Transaction tx, InodeRow.Builder changed) {
+    Inode updated = new Inode(key, changed.build());
+    tx.put(Schema.ENTRIES, key, updated.row);
+    return updated;
+  }
+}

@@ -1,0 +1,152 @@
+package io.ebbfs.namenode.namespace;
+
+import static io.ebbfs.proto.ErrorCode.LEASE_LOST;
+
+import com.google.common.collect.Lists;
+import io.ebbfs.common.BlockId;
+import io.ebbfs.common.EbbException;
+import io.ebbfs.common.EbbPath;
+import io.ebbfs.namenode.editlog.Schema;
+import io.ebbfs.namenode.editlog.Schema.Counter;
+import io.ebbfs.namenode.editlog.Transaction;
+import io.ebbfs.namenode.editlog.View;
+import io.ebbfs.proto.CallId;
+import io.ebbfs.proto.NodeAddress;
+import io.ebbfs.proto.rows.BlockRow;
+import io.ebbfs.proto.rows.InodeRow;
+import io.ebbfs.proto.rows.LeaseRow;
+import java.util.List;
+import java.util.Optional;
+
+/** A file and its lease, during one operation. Each method leaves the rows up to date. */
+final class OpenFile {
+  private final Transaction tx;
+  private Inode inode;
+  private LeaseRow lease;
+
+  OpenFile(Transaction tx, long id, LeaseRow lease) {
+    this.tx = tx;
+    this.inode = Inode.withId(tx, id);
+    this.lease = lease;
+  }
+
+  static OpenFile heldBy(Transaction tx, CallId call, long id) throws EbbException {
+    LeaseRow lease = tx.get(Schema.LEASES, id);
+    if (lease == null || !isHeldBy(lease, call)) {
+      throw leaseLost(tx, id);
+    }
+    return new OpenFile(tx, id, lease);
+  }
+
+  static boolean isHeldBy(LeaseRow lease, CallId call) {
+    return !lease.getEnded() && lease.getClient().equals(call.getClient());
+  }
+
+  private static EbbException leaseLost(View view, long id) {
+    return Inode.pathOf(view, id)
+        .map(
+            path ->
+                new EbbException(
+                    LEASE_LOST,
+                    "%s: No longer open for this writer, as it was closed or its lease expired;"
+                        + " write it again.",
+                    path))
+        .orElseGet(
+            () ->
+                new EbbException(
+                    LEASE_LOST,
+                    "The file being written (inode %d) was deleted, replaced or given up; write it"
+                        + " again.",
+                    id));
+  }
+
+  static Optional<BlockId> openBlock(View view, Inode file) {
+    LeaseRow lease = file.row().getOpen() ? view.get(Schema.LEASES, file.id()) : null;
+    return lease == null ? Optional.empty() : openBlock(lease);
+  }
+
+  static Optional<BlockId> openBlock(LeaseRow lease) {
+    return lease.getLastBlock() == 0 || lease.hasLastLength()
+        ? Optional.empty()
+        : Optional.of(new BlockId(lease.getLastBlock()));
+  }
+
+  LeaseRow lease() {
+    return lease;
+  }
+
+  InodeRow row() {
+    return inode.row();
+  }
+
+  /** Throws if the file lies in a deleted tree that has not been reclaimed yet. */
+  String path() throws EbbException {
+    return Inode.pathOf(tx, inode.id()).orElseThrow(() -> leaseLost(tx, inode.id()));
+  }
+
+  BlockId addBlock(int replication, List<NodeAddress> pipeline) {
+    BlockId block = new BlockId(tx.next(Counter.LAST_BLOCK_ID));
+    tx.put(
+        Schema.BLOCKS,
+        block,
+        BlockRow.newBuilder()
+            .setContent(row().getContent())
+            .setReplication(replication)
+            .addAllMembers(Lists.transform(pipeline, NodeAddress::getId))
+            .build());
+    save(lease.toBuilder().setLastBlock(block.value()).clearLastLength());
+    return block;
+  }
+
+  /** Seals the open block. At length 0 that drops it. */
+  void seal(long length) {
+    BlockId block = openBlock(lease).orElseThrow();
+    if (length == 0) {
+      tx.delete(Schema.BLOCKS, block);
+    } else {
+      Contents.append(
+          tx, row().getContent(), new Contents.Extent(block, row().getLength(), length));
+      inode = inode.update(tx, row().toBuilder().setLength(row().getLength() + length));
+    }
+    save(lease.toBuilder().setLastLength(length));
+  }
+
+  /** Closes the file for its writer, and gives it its name if it has none yet. */
+  void complete() throws EbbException {
+    String path = path();
+    if (!lease.hasTarget()) {
+      close();
+      return;
+    }
+    Trail trail = new Trail(tx, EbbPath.of(path));
+    trail.checkAvailable(/* forDirectory= */ false, lease.getTarget().getOverwrite());
+    tx.delete(Schema.LEASES, inode.id());
+    tx.delete(Schema.ENTRIES, inode.key());
+    inode = Tree.place(tx, trail, closedRow().build());
+  }
+
+  /** Goes on without the writer. An open block has to be recovered before the file can close. */
+  void endLease() {
+    if (lease.hasTarget()) {
+      Garbage.discard(tx, inode);
+    } else if (openBlock(lease).isPresent()) {
+      save(lease.toBuilder().setEnded(true));
+    } else {
+      close();
+    }
+  }
+
+  void close() {
+    tx.delete(Schema.LEASES, inode.id());
+    inode = inode.update(tx, closedRow());
+  }
+
+  private InodeRow.Builder closedRow() {
+    return row().toBuilder().setOpen(false).setModifiedMillis(tx.nowMillis());
+  }
+
+  private void save(LeaseRow.Builder changed) {
+    lease = changed.build();
+    tx.put(Schema.LEASES, inode.id(), lease);
+  }
+}

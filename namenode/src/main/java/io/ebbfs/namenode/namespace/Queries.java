@@ -1,0 +1,151 @@
+package io.ebbfs.namenode.namespace;
+
+import static io.ebbfs.proto.ErrorCode.INVALID_ARGUMENT;
+import static io.ebbfs.proto.ErrorCode.IS_A_DIRECTORY;
+import static io.ebbfs.proto.ErrorCode.NOT_FOUND;
+
+import com.google.common.collect.Iterables;
+import io.ebbfs.common.BlockId;
+import io.ebbfs.common.EbbException;
+import io.ebbfs.common.EbbPath;
+import io.ebbfs.namenode.editlog.RowStore;
+import io.ebbfs.namenode.editlog.Schema;
+import io.ebbfs.namenode.editlog.Snapshot;
+import io.ebbfs.namenode.editlog.View;
+import io.ebbfs.proto.CheckBlockRequest;
+import io.ebbfs.proto.CheckedBlock;
+import io.ebbfs.proto.CheckedFile;
+import io.ebbfs.proto.FileStatus;
+import io.ebbfs.proto.ListRequest;
+import io.ebbfs.proto.ListResponse;
+import io.ebbfs.proto.LocateRequest;
+import io.ebbfs.proto.LocateResponse;
+import io.ebbfs.proto.LocatedBlock;
+import io.ebbfs.proto.NodeAddress;
+import io.ebbfs.proto.PathRequest;
+import java.util.List;
+import java.util.Optional;
+
+/** The reads that one snapshot answers in bounded work. */
+public final class Queries {
+  private static final int PAGE_ENTRIES = 1000;
+  private static final int PAGE_PATH_CHARS = 1 << 20;
+  private static final int PAGE_BLOCKS = 128;
+
+  private final RowStore store;
+  private final BlockLayer blocks;
+
+  public Queries(RowStore store, BlockLayer blocks) {
+    this.store = store;
+    this.blocks = blocks;
+  }
+
+  public FileStatus status(PathRequest request) throws EbbException {
+    EbbPath path = EbbPath.of(request.getPath());
+    try (Snapshot rows = store.snapshot()) {
+      return new Trail(rows, path).target().status(path.toString());
+    }
+  }
+
+  public ListResponse list(ListRequest request) throws EbbException {
+    EbbPath path = EbbPath.of(request.getPath());
+    String text = path.toString();
+    ListResponse.Builder page = ListResponse.newBuilder();
+    try (Snapshot rows = store.snapshot()) {
+      Inode inode = new Trail(rows, path).target();
+      if (!inode.isDirectory()) {
+        return page.addEntries(inode.status(text)).build();
+      }
+      int size = Math.min(PAGE_ENTRIES, PAGE_PATH_CHARS / text.length());
+      List<Inode> children =
+          Inode.childrenAfter(rows, inode.id(), request.getStartAfter(), size + 1);
+      for (Inode child : Iterables.limit(children, size)) {
+        page.addEntries(child.status(child.pathIn(text)));
+      }
+      return page.setMore(children.size() > size).build();
+    }
+  }
+
+  public LocateResponse locate(LocateRequest request) throws EbbException {
+    try (Snapshot rows = store.snapshot()) {
+      if (!request.hasInode()) {
+        EbbPath path = EbbPath.of(request.getPath());
+        return locate(rows, new Trail(rows, path).target(), path.toString(), request.getOffset());
+      }
+      long id = request.getInode();
+      String path =
+          Inode.pathOf(rows, id)
+              .orElseThrow(
+                  () ->
+                      new EbbException(
+                          NOT_FOUND,
+                          "The file being read (inode %d) was deleted or replaced.",
+                          id));
+      return locate(rows, Inode.withId(rows, id), path, request.getOffset());
+    }
+  }
+
+  private LocateResponse locate(View view, Inode file, String path, long offset)
+      throws EbbException {
+    if (file.isDirectory()) {
+      throw new EbbException(IS_A_DIRECTORY, "%s: Is a directory.", path);
+    }
+    if (offset < 0) {
+      throw new EbbException(INVALID_ARGUMENT, "%s: Offset %d is negative.", path, offset);
+    }
+    LocateResponse.Builder response = LocateResponse.newBuilder().setStatus(file.status(path));
+    long length = file.row().getLength();
+    if (offset < length) {
+      for (Contents.Extent extent :
+          Contents.extents(view, file.row().getContent(), offset, PAGE_BLOCKS)) {
+        response.addBlocks(
+            located(extent.block()).setOffset(extent.offset()).setLength(extent.length()));
+      }
+    }
+    Optional<BlockId> open = OpenFile.openBlock(view, file);
+    if (open.isPresent()) {
+      response.setOpenBlock(located(open.get()).setOffset(length));
+    }
+    return response.build();
+  }
+
+  private LocatedBlock.Builder located(BlockId block) throws EbbException {
+    List<NodeAddress> nodes = blocks.locate(block);
+    if (nodes.isEmpty()) {
+      blocks.checkStarted();
+      // The last reports may have come in between.
+      nodes = blocks.locate(block);
+    }
+    return LocatedBlock.newBuilder().setId(block.value()).addAllNodes(nodes);
+  }
+
+  public CheckedFile checkBlock(CheckBlockRequest request) throws EbbException {
+    BlockId block = new BlockId(request.getBlockId());
+    // Checked before the rows are read, so that a block deleted meanwhile is not called missing.
+    CheckedBlock checked = isStored(block) ? check(block) : null;
+    try (Snapshot rows = store.snapshot()) {
+      Optional<String> path = BlockOwners.pathOf(rows, block);
+      if (checked == null || path.isEmpty()) {
+        throw new EbbException(NOT_FOUND, "%s belongs to no file.", block);
+      }
+      Inode file = Inode.withId(rows, BlockOwners.inodeOf(rows, block).orElseThrow());
+      return CheckedFile.newBuilder().setStatus(file.status(path.get())).addBlocks(checked).build();
+    }
+  }
+
+  /** Calls no block missing while its replicas may only be unreported. */
+  CheckedBlock check(BlockId block) throws EbbException {
+    CheckedBlock checked = blocks.check(block);
+    if (!checked.getMissing()) {
+      return checked;
+    }
+    blocks.checkStarted();
+    return blocks.check(block);
+  }
+
+  boolean isStored(BlockId block) throws EbbException {
+    try (Snapshot rows = store.snapshot()) {
+      return rows.get(Schema.BLOCKS, block) != null;
+    }
+  }
+}

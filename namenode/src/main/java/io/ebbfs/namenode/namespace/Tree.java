@@ -1,0 +1,181 @@
+package io.ebbfs.namenode.namespace;
+
+import static io.ebbfs.proto.ErrorCode.ALREADY_EXISTS;
+import static io.ebbfs.proto.ErrorCode.INVALID_ARGUMENT;
+import static io.ebbfs.proto.ErrorCode.IS_A_DIRECTORY;
+import static io.ebbfs.proto.ErrorCode.REFUSED;
+
+import com.google.common.base.Utf8;
+import io.ebbfs.common.EbbException;
+import io.ebbfs.common.EbbPath;
+import io.ebbfs.common.Limits;
+import io.ebbfs.namenode.editlog.EntryKey;
+import io.ebbfs.namenode.editlog.Schema;
+import io.ebbfs.namenode.editlog.Transaction;
+import io.ebbfs.proto.DeleteRequest;
+import io.ebbfs.proto.Empty;
+import io.ebbfs.proto.MkdirRequest;
+import io.ebbfs.proto.RenameRequest;
+import io.ebbfs.proto.SetAttributesRequest;
+import io.ebbfs.proto.rows.InodeRow;
+
+/** Changes to names and attributes. */
+final class Tree {
+  private Tree() {}
+
+  static Empty mkdir(Transaction tx, MkdirRequest request) throws EbbException {
+    Trail trail = new Trail(tx, EbbPath.of(request.getPath()));
+    Arguments.checkPrincipal(trail.path(), request.getOwner());
+    if (trail.exists()) {
+      if (!request.getParents() || !trail.target().isDirectory()) {
+        throw new EbbException(ALREADY_EXISTS, "%s: File exists.", trail.path());
+      }
+    } else if (request.getParents() || trail.parentExists()) {
+      makeDirectories(tx, trail, trail.depth(), request.getOwner());
+    } else {
+      throw Trail.notFound(trail.path().parent());
+    }
+    return Empty.getDefaultInstance();
+  }
+
+  static Empty delete(Transaction tx, DeleteRequest request) throws EbbException {
+    Trail trail = new Trail(tx, EbbPath.of(request.getPath()));
+    if (trail.path().isRoot()) {
+      throw new EbbException(REFUSED, "/: The root cannot be deleted.");
+    }
+    if (!request.getRecursive()) {
+      trail.checkEmpty();
+    }
+    Garbage.discard(tx, trail.target());
+    touch(tx, trail.parent());
+    return Empty.getDefaultInstance();
+  }
+
+  static Empty rename(Transaction tx, RenameRequest request) throws EbbException {
+    Trail source = new Trail(tx, EbbPath.of(request.getSource()));
+    Inode moved = source.target();
+    EbbPath path = EbbPath.of(request.getTarget());
+    if (source.path().isRoot()) {
+      throw new EbbException(REFUSED, "/: The root cannot be renamed.");
+    }
+    Trail target = new Trail(tx, path);
+    if (path.equals(source.path())) {
+      if (request.getOverwrite()) {
+        return Empty.getDefaultInstance();
+      }
+    } else if (path.startsWith(source.path())) {
+      throw new EbbException(
+          INVALID_ARGUMENT, "%s: Cannot move a directory into itself, to %s.", source.path(), path);
+    }
+    if (!target.parentExists()) {
+      throw Trail.notFound(path.parent());
+    }
+    target.checkAvailable(moved.isDirectory(), request.getOverwrite());
+    checkReachable(source.path(), moved.row(), path);
+    tx.delete(Schema.ENTRIES, moved.key());
+    Inode placed = place(tx, target, moved.row());
+    if (placed.key().parent() != moved.key().parent()) {
+      // Read again, as it may be an ancestor of the target and so have just changed.
+      touch(tx, Inode.at(tx, source.parent().key()));
+    }
+    return Empty.getDefaultInstance();
+  }
+
+  private static void checkReachable(EbbPath source, InodeRow moved, EbbPath target)
+      throws EbbException {
+    if (target.names().size() + moved.getLevelsBelow() > Limits.MAX_PATH_DEPTH
+        || Utf8.encodedLength(target.toString()) + moved.getPathBytesBelow()
+            > Limits.MAX_PATH_BYTES) {
+      throw new EbbException(
+          INVALID_ARGUMENT,
+          "%s: Paths that it holds or once held would pass the limit of %d levels or %d bytes at"
+              + " %s; choose a shorter target.",
+          source,
+          Limits.MAX_PATH_DEPTH,
+          Limits.MAX_PATH_BYTES,
+          target);
+    }
+  }
+
+  static Empty setAttributes(Transaction tx, SetAttributesRequest request) throws EbbException {
+    EbbPath path = EbbPath.of(request.getPath());
+    Inode inode = new Trail(tx, path).target();
+    InodeRow.Builder row = inode.row().toBuilder();
+    if (request.hasOwner()) {
+      row.setOwner(Arguments.principal(path, request.getOwner()));
+    }
+    if (request.hasGroup()) {
+      row.setGroup(Arguments.principal(path, request.getGroup()));
+    }
+    if (request.hasMode()) {
+      row.setMode(Arguments.mode(path, request.getMode()));
+    }
+    if (request.hasModifiedMillis()) {
+      row.setModifiedMillis(request.getModifiedMillis());
+    }
+    if (request.hasReplication()) {
+      if (inode.isDirectory()) {
+        throw new EbbException(
+            IS_A_DIRECTORY, "%s: Is a directory; only files have a replication.", path);
+      }
+      row.setReplication(Arguments.replication(path, request.getReplication()));
+      Contents.setReplication(tx, inode, request.getReplication());
+    }
+    inode.update(tx, row);
+    return Empty.getDefaultInstance();
+  }
+
+  /** Makes the directories that the trail lacks, down to {@code depth}. */
+  static void makeDirectories(Transaction tx, Trail trail, int depth, String owner) {
+    int top = trail.reached() + 1;
+    Inode existing = trail.at(top - 1);
+    InodeRow child = existing.newChild(tx, owner).setMode(Inode.DIRECTORY_MODE).build();
+    for (int at = depth; at > top; at--) {
+      InodeRow.Builder parent = existing.newChild(tx, owner).setMode(Inode.DIRECTORY_MODE);
+      new Inode(new EntryKey(parent.getId(), trail.nameAt(at)), child).insert(tx);
+      cover(parent, trail.nameAt(at), child);
+      child = parent.build();
+    }
+    link(tx, trail, top, child);
+  }
+
+  /** Puts an inode at the end of the trail, in place of what is there. The parent must exist. */
+  static Inode place(Transaction tx, Trail trail, InodeRow row) throws EbbException {
+    if (trail.exists()) {
+      Garbage.discard(tx, trail.target());
+    }
+    return link(tx, trail, trail.depth(), row);
+  }
+
+  private static Inode link(Transaction tx, Trail trail, int depth, InodeRow row) {
+    Inode parent = trail.at(depth - 1);
+    Inode linked = new Inode(new EntryKey(parent.id(), trail.nameAt(depth)), row);
+    linked.insert(tx);
+    InodeRow.Builder changed = parent.row().toBuilder().setModifiedMillis(tx.nowMillis());
+    boolean grew = cover(changed, trail.nameAt(depth), row);
+    Inode child = parent.update(tx, changed);
+    for (int at = depth - 2; grew && at >= 0; at--) {
+      Inode ancestor = trail.at(at);
+      changed = ancestor.row().toBuilder();
+      grew = cover(changed, child.key().name(), child.row());
+      if (grew) {
+        child = ancestor.update(tx, changed);
+      }
+    }
+    return linked;
+  }
+
+  /** Extends a directory's record of what is below it to a child. Returns whether it grew. */
+  private static boolean cover(InodeRow.Builder directory, String name, InodeRow child) {
+    int levels = 1 + child.getLevelsBelow();
+    int bytes = 1 + Utf8.encodedLength(name) + child.getPathBytesBelow();
+    boolean grows = levels > directory.getLevelsBelow() || bytes > directory.getPathBytesBelow();
+    directory.setLevelsBelow(Math.max(levels, directory.getLevelsBelow()));
+    directory.setPathBytesBelow(Math.max(bytes, directory.getPathBytesBelow()));
+    return grows;
+  }
+
+  private static void touch(Transaction tx, Inode directory) {
+    directory.update(tx, directory.row().toBuilder().setModifiedMillis(tx.nowMillis()));
+  }
+}

@@ -1,0 +1,79 @@
+package io.ebbfs.namenode.namespace;
+
+import com.google.common.collect.Iterables;
+import io.ebbfs.common.BlockId;
+import io.ebbfs.common.EbbException;
+import io.ebbfs.common.EbbPath;
+import io.ebbfs.namenode.editlog.View;
+import io.ebbfs.proto.CheckedBlock;
+import io.ebbfs.proto.CheckedFile;
+import io.ebbfs.proto.CheckedFiles;
+import java.util.ArrayDeque;
+import java.util.ArrayList;
+import java.util.Deque;
+import java.util.List;
+import java.util.Optional;
+
+/** Checks every block of a tree. */
+public final class TreeCheck implements SlicedRead<CheckedFiles> {
+  private static final int MESSAGE_BYTES = 256 << 10;
+  private static final int ENTRY_BLOCKS = 128;
+
+  private final Queries queries;
+  private final TreeWalk walk;
+  private final Deque<TreeWalk.Visit> waiting = new ArrayDeque<>();
+
+  /** How much of the first waiting file has been checked. */
+  private long offset;
+
+  public TreeCheck(Queries queries, EbbPath root) {
+    this.queries = queries;
+    this.walk = new TreeWalk(root);
+  }
+
+  @Override
+  public Optional<CheckedFiles> advance(View view) throws EbbException {
+    if (waiting.isEmpty()) {
+      waiting.addAll(walk.next(view));
+    }
+    CheckedFiles.Builder message = CheckedFiles.newBuilder();
+    for (int bytes = 0; bytes < MESSAGE_BYTES && !waiting.isEmpty(); ) {
+      CheckedFile entry = nextEntry(view);
+      message.addFiles(entry);
+      bytes += entry.getSerializedSize();
+    }
+    return message.getFilesCount() == 0 ? Optional.empty() : Optional.of(message.build());
+  }
+
+  private CheckedFile nextEntry(View view) throws EbbException {
+    TreeWalk.Visit visit = waiting.element();
+    Inode inode = visit.inode();
+    List<Contents.Extent> extents =
+        inode.isDirectory()
+            ? List.of()
+            : Contents.extents(view, inode.row().getContent(), offset, ENTRY_BLOCKS + 1);
+    List<BlockId> ids = new ArrayList<>();
+    Iterables.limit(extents, ENTRY_BLOCKS).forEach(extent -> ids.add(extent.block()));
+    if (extents.size() > ENTRY_BLOCKS) {
+      offset = extents.get(ENTRY_BLOCKS).offset();
+    } else {
+      OpenFile.openBlock(view, inode).ifPresent(ids::add);
+      waiting.remove();
+      offset = 0;
+    }
+    CheckedFile.Builder entry = CheckedFile.newBuilder().setStatus(inode.status(visit.path()));
+    for (BlockId id : ids) {
+      CheckedBlock block = queries.check(id);
+      // A block that was deleted since the snapshot is not missing.
+      if (!block.getMissing() || queries.isStored(id)) {
+        entry.addBlocks(block);
+      }
+    }
+    return entry.build();
+  }
+
+  @Override
+  public boolean isDone() {
+    return waiting.isEmpty() && walk.isDone();
+  }
+}

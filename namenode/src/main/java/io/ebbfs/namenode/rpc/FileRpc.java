@@ -1,0 +1,142 @@
+package io.ebbfs.namenode.rpc;
+
+import io.ebbfs.common.EbbPath;
+import io.ebbfs.common.config.Config;
+import io.ebbfs.common.rpc.Replies;
+import io.ebbfs.namenode.editlog.NamespaceWriter;
+import io.ebbfs.namenode.editlog.RowStore;
+import io.ebbfs.namenode.namespace.BlockLayer;
+import io.ebbfs.namenode.namespace.Leases;
+import io.ebbfs.namenode.namespace.Mutations;
+import io.ebbfs.namenode.namespace.Queries;
+import io.ebbfs.namenode.namespace.TreeTotals;
+import io.ebbfs.proto.AbortRequest;
+import io.ebbfs.proto.AddBlockRequest;
+import io.ebbfs.proto.AddBlockResponse;
+import io.ebbfs.proto.Capacity;
+import io.ebbfs.proto.CompleteRequest;
+import io.ebbfs.proto.CreateRequest;
+import io.ebbfs.proto.CreateResponse;
+import io.ebbfs.proto.DeleteRequest;
+import io.ebbfs.proto.Empty;
+import io.ebbfs.proto.FileServiceGrpc;
+import io.ebbfs.proto.FileStatus;
+import io.ebbfs.proto.ListRequest;
+import io.ebbfs.proto.ListResponse;
+import io.ebbfs.proto.LocateRequest;
+import io.ebbfs.proto.LocateResponse;
+import io.ebbfs.proto.MkdirRequest;
+import io.ebbfs.proto.PathRequest;
+import io.ebbfs.proto.RenameRequest;
+import io.ebbfs.proto.RenewLeaseRequest;
+import io.ebbfs.proto.SealBlockRequest;
+import io.ebbfs.proto.SealBlockResponse;
+import io.ebbfs.proto.SetAttributesRequest;
+import io.ebbfs.proto.TreeSummary;
+import io.grpc.stub.StreamObserver;
+import java.util.concurrent.Executor;
+
+/** The service for clients. Its methods run on network threads, and none of them waits. */
+public final class FileRpc extends FileServiceGrpc.FileServiceImplBase {
+  private final RowStore store;
+  private final BlockLayer blocks;
+  private final Leases leases;
+  private final Executor slowReads;
+  private final Queries queries;
+  private final Mutations mutations;
+
+  public FileRpc(
+      RowStore store,
+      NamespaceWriter writer,
+      BlockLayer blocks,
+      Leases leases,
+      Config config,
+      Executor slowReads) {
+    this.store = store;
+    this.blocks = blocks;
+    this.leases = leases;
+    this.slowReads = slowReads;
+    this.queries = new Queries(store, blocks);
+    this.mutations = new Mutations(store, writer, blocks, leases, config);
+  }
+
+  @Override
+  public void getStatus(PathRequest request, StreamObserver<FileStatus> call) {
+    Replies.now(call, () -> queries.status(request));
+  }
+
+  @Override
+  public void list(ListRequest request, StreamObserver<ListResponse> call) {
+    Replies.now(call, () -> queries.list(request));
+  }
+
+  @Override
+  public void summarize(PathRequest request, StreamObserver<TreeSummary> call) {
+    SlicedReply.start(store, slowReads, call, () -> new TreeTotals(EbbPath.of(request.getPath())));
+  }
+
+  @Override
+  public void getCapacity(Empty request, StreamObserver<Capacity> call) {
+    Replies.now(call, blocks::capacity);
+  }
+
+  @Override
+  public void locate(LocateRequest request, StreamObserver<LocateResponse> call) {
+    Replies.now(call, () -> queries.locate(request));
+  }
+
+  @Override
+  public void mkdir(MkdirRequest request, StreamObserver<Empty> call) {
+    Replies.later(call, () -> mutations.mkdir(request));
+  }
+
+  @Override
+  public void rename(RenameRequest request, StreamObserver<Empty> call) {
+    Replies.later(call, () -> mutations.rename(request));
+  }
+
+  @Override
+  public void delete(DeleteRequest request, StreamObserver<Empty> call) {
+    Replies.later(call, () -> mutations.delete(request));
+  }
+
+  @Override
+  public void setAttributes(SetAttributesRequest request, StreamObserver<Empty> call) {
+    Replies.later(call, () -> mutations.setAttributes(request));
+  }
+
+  @Override
+  public void create(CreateRequest request, StreamObserver<CreateResponse> call) {
+    Replies.later(call, () -> mutations.create(request));
+  }
+
+  @Override
+  public void addBlock(AddBlockRequest request, StreamObserver<AddBlockResponse> call) {
+    Replies.later(call, () -> mutations.addBlock(request));
+  }
+
+  @Override
+  public void sealBlock(SealBlockRequest request, StreamObserver<SealBlockResponse> call) {
+    Replies.later(call, () -> mutations.sealBlock(request));
+  }
+
+  @Override
+  public void complete(CompleteRequest request, StreamObserver<Empty> call) {
+    Replies.later(call, () -> mutations.complete(request));
+  }
+
+  @Override
+  public void abort(AbortRequest request, StreamObserver<Empty> call) {
+    Replies.later(call, () -> mutations.abort(request));
+  }
+
+  @Override
+  public void renewLease(RenewLeaseRequest request, StreamObserver<Empty> call) {
+    Replies.now(
+        call,
+        () -> {
+          leases.renew(request.getClient());
+          return Empty.getDefaultInstance();
+        });
+  }
+}
