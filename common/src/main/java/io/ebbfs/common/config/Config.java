@@ -4,6 +4,7 @@ import static io.ebbfs.proto.ErrorCode.INVALID_ARGUMENT;
 
 import com.google.common.base.CharMatcher;
 import io.ebbfs.common.EbbException;
+import io.ebbfs.common.text.Printable;
 import io.ebbfs.common.text.Spelling;
 import io.ebbfs.common.text.TextFile;
 import java.io.IOException;
@@ -75,7 +76,9 @@ public final class Config {
         .map(
             key ->
                 "The setting %s is unknown and has no effect; did you mean %s?"
-                    .formatted(key, Spelling.nearest(key, Settings.byKey().keySet()).orElseThrow()))
+                    .formatted(
+                        Printable.of(key),
+                        Spelling.nearest(key, Settings.byKey().keySet()).orElseThrow()))
         .toList();
   }
 
@@ -87,8 +90,8 @@ public final class Config {
               INVALID_ARGUMENT,
               "The setting %s cannot be '%s': %s.",
               setting.key(),
-              text(setting),
-              e.getMessage())
+              Printable.of(text(setting)),
+              Printable.of(String.valueOf(e.getMessage())))
           .causedBy(e);
     }
   }
@@ -109,7 +112,10 @@ public final class Config {
       // Properties does not take a no-break space, as pasted from a web page, for a space.
       lines.load(new StringReader(text.replace((char) 0xa0, ' ')));
     } catch (IOException | IllegalArgumentException e) {
-      throw new EbbException(INVALID_ARGUMENT, "Cannot read %s: %s", file, e.getMessage())
+      throw new EbbException(
+              INVALID_ARGUMENT,
+              "Cannot read %s: it has a malformed Unicode escape; write a backslash as two.",
+              file)
           .causedBy(e);
     }
     return saved;

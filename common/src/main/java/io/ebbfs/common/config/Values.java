@@ -4,6 +4,7 @@ import static com.google.common.base.Preconditions.checkArgument;
 
 import com.google.common.base.Splitter;
 import com.google.common.net.HostAndPort;
+import com.google.common.net.InetAddresses;
 import com.google.common.primitives.Doubles;
 import com.google.common.primitives.Ints;
 import io.ebbfs.common.Checksums;
@@ -19,6 +20,12 @@ import java.util.regex.Pattern;
 final class Values {
   private static final Pattern NAME = Pattern.compile("[\\p{L}\\p{N}\\p{M}_.-]{1,253}");
   private static final Pattern RACK = Pattern.compile("(/[\\p{L}\\p{N}\\p{M}_.-]{1,63}){1,8}");
+
+  private static final Pattern OTHER_SEPARATOR = Pattern.compile(";\\s*/|[^,\\s]\\s+/");
+  private static final Pattern TRAILING_COMMENT = Pattern.compile("\\s#");
+
+  /** What a shell or Hadoop would interpret, and would here become part of a directory's name. */
+  private static final Pattern UNEXPANDED = Pattern.compile("^[\"'~$\\[\\p{Pi}]|\\$\\{|^\\w+://");
 
   private Values() {}
 
@@ -73,7 +80,10 @@ final class Values {
     } catch (IllegalArgumentException e) {
       throw new IllegalArgumentException(expected, e);
     }
-    checkArgument(address.hasPort() && !address.getHost().isEmpty(), expected);
+    String host = address.getHost();
+    checkArgument(
+        address.hasPort() && (NAME.matcher(host).matches() || InetAddresses.isInetAddress(host)),
+        expected);
     return address;
   }
 
@@ -90,10 +100,16 @@ final class Values {
 
   /** A relative path starts at the conf directory, so that it means the same from anywhere. */
   static Path path(String text, Path confDir) {
-    return confDir.resolve(text.replaceFirst("^file:(//)?", "")).normalize();
+    String path = text.replaceFirst("^file:(//(?=/)|(?!//))", "");
+    checkArgument(!TRAILING_COMMENT.matcher(path).find(), "put a comment on a line of its own");
+    checkArgument(
+        !UNEXPANDED.matcher(path).find(),
+        "expected a plain local path, without quotes, ~, variables or a [storage type]");
+    return confDir.resolve(path).normalize();
   }
 
   static List<Path> paths(String text, Path confDir) {
+    checkArgument(!OTHER_SEPARATOR.matcher(text).find(), "put commas between directories");
     List<Path> paths =
         Splitter.on(',')
             .trimResults()

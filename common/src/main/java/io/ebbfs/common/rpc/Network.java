@@ -31,8 +31,8 @@ import java.util.concurrent.TimeUnit;
 public final class Network implements AutoCloseable {
   private static final int WINDOW_BYTES = 4 << 20;
 
-  /** An error's trailer may quote two paths of the greatest length. */
-  private static final int MAX_TRAILER_BYTES = 8 * Limits.MAX_PATH_BYTES;
+  /** A character takes up to four bytes in base64; the rest is for other headers. */
+  private static final int MAX_TRAILER_BYTES = 5 * RpcErrors.MAX_MESSAGE_CHARS;
 
   private final EventLoopGroup loops;
 

@@ -1,7 +1,9 @@
 package io.ebbfs.common.rpc;
 
+import com.google.common.base.Ascii;
 import com.google.common.base.Throwables;
 import io.ebbfs.common.EbbException;
+import io.ebbfs.common.Limits;
 import io.ebbfs.common.text.Causes;
 import io.ebbfs.proto.ErrorCode;
 import io.ebbfs.proto.Failure;
@@ -15,6 +17,9 @@ import org.slf4j.LoggerFactory;
 
 /** Carries an {@link EbbException} across a gRPC call. */
 public final class RpcErrors {
+  /** An error may quote two paths of the greatest length. */
+  static final int MAX_MESSAGE_CHARS = 3 * Limits.MAX_PATH_BYTES;
+
   private static final Logger LOG = LoggerFactory.getLogger(RpcErrors.class);
   private static final Metadata.Key<Failure> TRAILER =
       Metadata.Key.of("ebb-error-bin", ProtoUtils.metadataMarshaller(Failure.getDefaultInstance()));
@@ -25,7 +30,9 @@ public final class RpcErrors {
   public static StatusRuntimeException toStatus(Throwable thrown) {
     Failure failure = toFailure(thrown);
     Metadata trailers = new Metadata();
-    trailers.put(TRAILER, failure);
+    // An oversized trailer would reset the stream, and the caller would retry a final refusal.
+    String message = Ascii.truncate(failure.getMessage(), MAX_MESSAGE_CHARS, "...");
+    trailers.put(TRAILER, failure.toBuilder().setMessage(message).build());
     return statusOf(failure.getCode())
         .withDescription(failure.getCode().name())
         .asRuntimeException(trailers);

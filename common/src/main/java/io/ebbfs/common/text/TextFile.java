@@ -2,9 +2,12 @@ package io.ebbfs.common.text;
 
 import static io.ebbfs.proto.ErrorCode.INVALID_ARGUMENT;
 import static io.ebbfs.proto.ErrorCode.IO_ERROR;
+import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.ebbfs.common.EbbException;
 import java.io.IOException;
+import java.io.InputStream;
+import java.nio.ByteBuffer;
 import java.nio.charset.CharacterCodingException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -18,11 +21,13 @@ public final class TextFile {
   /** The file's text without byte-order marks, which joined files have in the middle too. */
   public static String read(Path file, long maxBytes) throws EbbException {
     String text;
-    try {
-      if (Files.size(file) > maxBytes) {
+    try (InputStream in = Files.newInputStream(file)) {
+      // The read itself is bounded, because a pipe or a growing file has no size to check.
+      byte[] bytes = in.readNBytes(Math.toIntExact(maxBytes + 1));
+      if (bytes.length > maxBytes) {
         throw new IOException("it is larger than the limit of " + Units.size(maxBytes));
       }
-      text = Files.readString(file);
+      text = UTF_8.newDecoder().decode(ByteBuffer.wrap(bytes)).toString();
     } catch (CharacterCodingException e) {
       throw notUtf8(file).causedBy(e);
     } catch (IOException e) {

@@ -20,7 +20,8 @@ public final class Units {
   /** Reads a binary size: {@code 128m}, {@code 128M} and {@code 128 MiB} are the same. */
   public static long parseSize(String text) {
     Matcher size = SIZE.matcher(text.toLowerCase(Locale.ROOT));
-    if (!size.matches()) {
+    // A point in a bare number is a forgotten unit or a thousands mark, never part of a byte.
+    if (!size.matches() || (size.group(2) == null && size.group(1).contains("."))) {
       throw new IllegalArgumentException("expected a size such as 4096, 64k or 128m");
     }
     String prefix = size.group(2);
@@ -62,6 +63,10 @@ public final class Units {
     }
     int power = (63 - Long.numberOfLeadingZeros(bytes)) / 10;
     double scaled = (double) bytes / (1L << (10 * power));
+    if (Math.round(scaled * 10) == 10 * 1024) {
+      scaled = 1;
+      power++;
+    }
     return String.format(Locale.ROOT, "%.1f %ciB", scaled, PREFIXES.charAt(power - 1));
   }
 
