@@ -6,6 +6,7 @@ import static io.ebbfs.proto.ErrorCode.INVALID_ARGUMENT;
 
 import com.fasterxml.jackson.core.JsonFactory;
 import com.fasterxml.jackson.core.JsonLocation;
+import com.fasterxml.jackson.core.JsonParseException;
 import com.fasterxml.jackson.core.JsonParser;
 import com.fasterxml.jackson.core.JsonToken;
 import io.ebbfs.common.EbbException;
@@ -50,7 +51,8 @@ final class JsonFormat {
     } catch (EbbException e) {
       throw e;
     } catch (IOException e) {
-      JsonLocation at = json.currentLocation();
+      JsonLocation at =
+          e instanceof JsonParseException syntax ? syntax.getLocation() : json.currentLocation();
       throw refusal(
               at,
               String.valueOf(e.getMessage()).startsWith("Unexpected end-of-input")

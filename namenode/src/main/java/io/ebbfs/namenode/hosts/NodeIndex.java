@@ -38,16 +38,25 @@ final class NodeIndex {
     if (!otherPorts.isEmpty()) {
       return hint(entry.toString(), otherPorts);
     }
-    return hint(
-        entry.host(),
+    if (!entry.isDnsName()) {
+      return hint(
+          entry.host(), nodes.stream().map(node -> HostEntry.canonical(node.ip())).toList());
+    }
+    List<String> names =
         nodes.stream()
-            .flatMap(
-                node ->
-                    entry.isDnsName()
-                        ? Stream.of(node.name(), node.hostname())
-                        : Stream.of(node.ip()))
+            .flatMap(node -> Stream.of(node.name(), node.hostname()))
             .filter(name -> !name.isEmpty())
-            .toList());
+            .toList();
+    // A name with its domain left off or added is many edits away, yet almost surely the one meant.
+    String label = firstLabel(entry.host());
+    List<String> sameLabel =
+        names.stream().filter(name -> firstLabel(name).equalsIgnoreCase(label)).toList();
+    return hint(entry.host(), sameLabel.isEmpty() ? names : sameLabel);
+  }
+
+  private static String firstLabel(String name) {
+    int dot = name.indexOf('.');
+    return dot < 0 ? name : name.substring(0, dot);
   }
 
   static String hint(String text, Collection<String> candidates) {
