@@ -170,6 +170,13 @@ final class FileWrites {
     return Empty.getDefaultInstance();
   }
 
+  /** Reclaiming a tree does not find the unpublished files that were meant for it. */
+  static void discardIfDeleted(Transaction tx, long inode) {
+    if (tx.get(Schema.LEASES, inode) != null && Inode.pathOf(tx, inode).isEmpty()) {
+      Garbage.discard(tx, Inode.withId(tx, inode));
+    }
+  }
+
   static Empty abort(Transaction tx, AbortRequest request) throws EbbException {
     OpenFile.heldBy(tx, request.getCall(), request.getInode()).endLease();
     return Empty.getDefaultInstance();

@@ -29,6 +29,7 @@ import io.ebbfs.proto.WrittenBlock;
 import io.ebbfs.proto.rows.RetryRow;
 import java.io.IOException;
 import java.util.concurrent.CompletableFuture;
+import java.util.function.Consumer;
 
 /** Runs clients' changes: each at most once, and none before the bytes that it covers are safe. */
 public final class Mutations {
@@ -89,7 +90,12 @@ public final class Mutations {
     WrittenBlock last = mustBeDurable(call, request.getInode(), request.getLast());
     return awaitMinimum(last.getId(), last.getLength())
         .thenCompose(
-            unused -> once(call, Empty.parser(), tx -> FileWrites.complete(tx, request, last)));
+            unused ->
+                once(
+                    call,
+                    Empty.parser(),
+                    tx -> FileWrites.complete(tx, request, last),
+                    tx -> FileWrites.discardIfDeleted(tx, request.getInode())));
   }
 
   public CompletableFuture<Empty> abort(AbortRequest request) {
@@ -111,13 +117,25 @@ public final class Mutations {
 
   private <T extends MessageLite> CompletableFuture<T> once(
       CallId call, Parser<T> responses, Operation<T> operation) {
+    return once(call, responses, operation, tx -> {});
+  }
+
+  private <T extends MessageLite> CompletableFuture<T> once(
+      CallId call,
+      Parser<T> responses,
+      Operation<T> operation,
+      Consumer<Transaction> afterRefusal) {
     return writer
-        .submit(tx -> firstAnswer(tx, call, operation))
+        .submit(tx -> firstAnswer(tx, call, operation, afterRefusal))
         .thenCompose(answer -> replay(answer, responses));
   }
 
   private RetryRow firstAnswer(
-      Transaction tx, CallId call, Operation<? extends MessageLite> operation) throws EbbException {
+      Transaction tx,
+      CallId call,
+      Operation<? extends MessageLite> operation,
+      Consumer<Transaction> afterRefusal)
+      throws EbbException {
     Arguments.client(call.getClient());
     RetryRow earlier = tx.get(Schema.RETRIES, call);
     if (earlier != null) {
@@ -132,6 +150,7 @@ public final class Mutations {
         throw e;
       }
       answer.setFailure(e.toFailure());
+      afterRefusal.accept(tx);
     }
     RetryRow row = answer.build();
     tx.put(Schema.RETRIES, call, row);

@@ -1,0 +1,85 @@
+package io.ebbfs.namenode.namespace;
+
+import static io.ebbfs.namenode.namespace.ServedNamespace.eventually;
+import static io.ebbfs.namenode.namespace.ServedNamespace.refused;
+import static io.ebbfs.namenode.namespace.ServedNamespace.written;
+import static io.ebbfs.proto.ErrorCode.NOT_FOUND;
+import static io.ebbfs.proto.ErrorCode.NOT_READY;
+import static io.ebbfs.proto.ErrorCode.SAFE_MODE;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.ebbfs.namenode.editlog.Schema;
+import io.ebbfs.proto.AddBlockRequest;
+import io.ebbfs.proto.AddBlockResponse;
+import io.ebbfs.proto.CompleteRequest;
+import io.ebbfs.proto.CreateRequest;
+import io.ebbfs.proto.CreateResponse;
+import io.ebbfs.proto.DeleteRequest;
+import io.ebbfs.proto.ErrorCode;
+import io.ebbfs.proto.MkdirRequest;
+import java.util.List;
+import java.util.concurrent.CompletableFuture;
+import java.util.stream.IntStream;
+import org.junit.jupiter.api.Test;
+
+class RetriesTest extends NamespaceFixture {
+  @Test
+  void aRetryGetsItsFirstAnswerAfterARestartAndInSafeMode() throws Exception {
+    CreateRequest create = CreateRequest.newBuilder().setCall(ns.call()).setPath("/f").build();
+    CreateResponse created = ns.files.create(create);
+    long file = created.getInode();
+    AddBlockRequest add = ns.addRequest(file).setPrevious(written(ns.addBlock(file), 1)).build();
+    AddBlockResponse added = ns.files.addBlock(add);
+    assertThat(ns.files.addBlock(add)).isEqualTo(added);
+    CompleteRequest complete = ns.completeRequest(file, written(added.getBlockId(), 2));
+    ns.files.complete(complete);
+
+    ns.restart();
+    ns.blocks.unwritable = SAFE_MODE;
+    ns.blocks.minimum = new CompletableFuture<>();
+    assertThat(ns.files.create(create)).isEqualTo(created);
+    assertThat(ns.files.addBlock(add)).isEqualTo(added);
+    ns.files.complete(complete);
+    assertThat(ns.status("/f").getLength()).isEqualTo(3);
+    assertThat(ns.count(Schema.BLOCKS)).isEqualTo(2);
+  }
+
+  @Test
+  void aRefusalIsRememberedToo() throws Exception {
+    DeleteRequest delete = DeleteRequest.newBuilder().setCall(ns.call()).setPath("/d").build();
+    refused(NOT_FOUND, () -> ns.files.delete(delete));
+    ns.mkdir("/d", false);
+    ns.restart();
+    refused(NOT_FOUND, () -> ns.files.delete(delete));
+    assertThat(ns.status("/d").getDirectory()).isTrue();
+  }
+
+  @Test
+  void aCallRefusedAsUnwritableMayBeSentAgain() {
+    MkdirRequest mkdir = MkdirRequest.newBuilder().setCall(ns.call()).setPath("/d").build();
+    for (ErrorCode code : List.of(NOT_READY, SAFE_MODE)) {
+      ns.blocks.unwritable = code;
+      refused(code, () -> ns.files.mkdir(mkdir));
+    }
+    ns.blocks.unwritable = null;
+    ns.files.mkdir(mkdir);
+    assertThat(ns.status("/d").getDirectory()).isTrue();
+  }
+
+  @Test
+  void onlyOldAnswersAreForgotten() {
+    IntStream.range(0, 600).forEach(i -> ns.mkdir("/", true));
+    ns.housekeeper.start();
+    eventually(ns.housekeeper::isIdle);
+    MkdirRequest recent = MkdirRequest.newBuilder().setCall(ns.call()).setPath("/d").build();
+    ns.files.mkdir(recent);
+    ns.pass(RetrySweep.KEEP_AT_LEAST);
+    eventually(() -> ns.count(Schema.RETRIES) <= 1);
+    ns.files.mkdir(recent);
+    eventually(
+        () -> {
+          ns.pass(RetrySweep.KEEP_AT_LEAST);
+          return ns.count(Schema.RETRIES) == 0;
+        });
+  }
+}

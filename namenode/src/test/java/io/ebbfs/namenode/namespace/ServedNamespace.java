@@ -1,0 +1,342 @@
+package io.ebbfs.namenode.namespace;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.awaitility.Awaitility.await;
+
+import com.codahale.metrics.MetricRegistry;
+import com.google.common.collect.Iterables;
+import com.google.common.net.HostAndPort;
+import io.ebbfs.common.BlockId;
+import io.ebbfs.common.EbbException;
+import io.ebbfs.common.NodeId;
+import io.ebbfs.common.config.Config;
+import io.ebbfs.common.config.Settings;
+import io.ebbfs.common.rpc.Network;
+import io.ebbfs.common.rpc.RpcErrors;
+import io.ebbfs.namenode.editlog.Edit;
+import io.ebbfs.namenode.editlog.NamespaceWriter;
+import io.ebbfs.namenode.editlog.Operation;
+import io.ebbfs.namenode.editlog.RowStore;
+import io.ebbfs.namenode.editlog.Schema;
+import io.ebbfs.namenode.editlog.Table;
+import io.ebbfs.namenode.rpc.FileRpc;
+import io.ebbfs.namenode.rpc.FsckRpc;
+import io.ebbfs.proto.AbortRequest;
+import io.ebbfs.proto.AddBlockRequest;
+import io.ebbfs.proto.CallId;
+import io.ebbfs.proto.CheckedFile;
+import io.ebbfs.proto.CompleteRequest;
+import io.ebbfs.proto.CreateRequest;
+import io.ebbfs.proto.DeleteRequest;
+import io.ebbfs.proto.ErrorCode;
+import io.ebbfs.proto.FileServiceGrpc;
+import io.ebbfs.proto.FileStatus;
+import io.ebbfs.proto.FsckServiceGrpc;
+import io.ebbfs.proto.ListRequest;
+import io.ebbfs.proto.ListResponse;
+import io.ebbfs.proto.LocateRequest;
+import io.ebbfs.proto.LocateResponse;
+import io.ebbfs.proto.MkdirRequest;
+import io.ebbfs.proto.PathRequest;
+import io.ebbfs.proto.RenameRequest;
+import io.ebbfs.proto.SealBlockRequest;
+import io.ebbfs.proto.SetAttributesRequest;
+import io.ebbfs.proto.WrittenBlock;
+import io.ebbfs.proto.rows.BlockRow;
+import io.ebbfs.proto.rows.NodeRow;
+import io.grpc.ManagedChannel;
+import io.grpc.Server;
+import io.grpc.StatusRuntimeException;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.concurrent.Callable;
+import java.util.concurrent.Executor;
+import java.util.concurrent.ExecutorService;
+import java.util.concurrent.Executors;
+import java.util.concurrent.atomic.AtomicInteger;
+import java.util.concurrent.atomic.AtomicLong;
+import java.util.function.IntFunction;
+import java.util.function.UnaryOperator;
+
+/** A namespace on RocksDB behind its gRPC services, with short forms of a client's calls. */
+final class ServedNamespace implements AutoCloseable {
+  static final String CLIENT = "client";
+  static final Duration PAST_HARD_LIMIT = Duration.ofMinutes(21);
+
+  final StandInBlocks blocks = new StandInBlocks();
+  final AtomicLong millis = new AtomicLong(1);
+  final AtomicInteger largestEdit = new AtomicInteger();
+  final AtomicInteger slicesQueued = new AtomicInteger();
+  private final AtomicLong nanos = new AtomicLong();
+  private final AtomicLong calls = new AtomicLong();
+  private final Network network = new Network("test");
+  private final ExecutorService slowReads = Executors.newSingleThreadExecutor();
+  private final Path dir;
+  private RowStore store;
+  private NamespaceWriter writer;
+  private Server server;
+  ManagedChannel channel;
+  Housekeeper housekeeper;
+  FileServiceGrpc.FileServiceBlockingStub files;
+  FsckServiceGrpc.FsckServiceBlockingStub fsck;
+
+  /** The housekeeper is left for the test to start. */
+  ServedNamespace(Path dir) throws EbbException {
+    this.dir = dir;
+    RowStore.format(
+        dir,
+        tx -> {
+          Namespace.format(tx);
+          StandInBlocks.NODES.forEach(
+              id -> tx.put(Schema.NODES, new NodeId(id), NodeRow.getDefaultInstance()));
+        });
+    open();
+  }
+
+  private void open() throws EbbException {
+    Config config = Config.of(dir, Map.of(Settings.NAMENODE_ADDRESS.key(), "127.0.0.1:0"));
+    MetricRegistry metrics = new MetricRegistry();
+    Leases leases = new Leases(config, nanos::get);
+    store = RowStore.open(dir);
+    writer =
+        new NamespaceWriter(
+            store, () -> Instant.ofEpochMilli(millis.get()), this::applied, metrics);
+    housekeeper = new Housekeeper(store, writer, blocks, leases, metrics);
+    Executor counted =
+        slice -> {
+          slicesQueued.incrementAndGet();
+          slowReads.execute(
+              () -> {
+                slice.run();
+                slicesQueued.decrementAndGet();
+              });
+        };
+    server =
+        network.serve(
+            config,
+            Settings.NAMENODE_ADDRESS,
+            new FileRpc(store, writer, blocks, leases, config, counted),
+            new FsckRpc(store, blocks, counted));
+    channel = network.channel(HostAndPort.fromParts("127.0.0.1", server.getPort()));
+    files = FileServiceGrpc.newBlockingStub(channel);
+    fsck = FsckServiceGrpc.newBlockingStub(channel);
+  }
+
+  private void applied(Edit edit) {
+    largestEdit.accumulateAndGet(edit.changes().size(), Math::max);
+    housekeeper.applied(edit);
+  }
+
+  private void stop() {
+    channel.shutdownNow();
+    server.shutdownNow();
+    housekeeper.close();
+    writer.close();
+    store.close();
+  }
+
+  void restart() throws EbbException {
+    stop();
+    open();
+  }
+
+  @Override
+  public void close() {
+    stop();
+    slowReads.shutdown();
+    network.close();
+  }
+
+  void pass(Duration time) {
+    nanos.addAndGet(time.toNanos());
+  }
+
+  CallId call() {
+    return CallId.newBuilder().setClient(CLIENT).setNumber(calls.incrementAndGet()).build();
+  }
+
+  static WrittenBlock written(long id, long length) {
+    return WrittenBlock.newBuilder().setId(id).setLength(length).build();
+  }
+
+  static PathRequest path(String path) {
+    return PathRequest.newBuilder().setPath(path).build();
+  }
+
+  static EbbException failure(Runnable call) {
+    try {
+      call.run();
+    } catch (StatusRuntimeException e) {
+      return RpcErrors.fromStatus(e, "the namenode");
+    }
+    throw new AssertionError("The call succeeded.");
+  }
+
+  static void refused(ErrorCode code, Runnable call) {
+    EbbException failure = failure(call);
+    assertThat(failure.code()).as(failure.getMessage()).isEqualTo(code);
+  }
+
+  FileStatus status(String path) {
+    return files.getStatus(path(path));
+  }
+
+  List<FileStatus> list(String path) {
+    List<FileStatus> all = new ArrayList<>();
+    ListRequest.Builder request = ListRequest.newBuilder().setPath(path);
+    while (true) {
+      ListResponse page = files.list(request.build());
+      all.addAll(page.getEntriesList());
+      if (!page.getMore()) {
+        return all;
+      }
+      String last = Iterables.getLast(all).getPath();
+      request.setStartAfter(last.substring(last.lastIndexOf('/') + 1));
+    }
+  }
+
+  LocateResponse locate(String path, long offset) {
+    return files.locate(LocateRequest.newBuilder().setPath(path).setOffset(offset).build());
+  }
+
+  List<CheckedFile> checkTree(String path) {
+    List<CheckedFile> all = new ArrayList<>();
+    fsck.checkTree(path(path)).forEachRemaining(message -> all.addAll(message.getFilesList()));
+    return all;
+  }
+
+  void mkdir(String path, boolean parents) {
+    files.mkdir(
+        MkdirRequest.newBuilder().setCall(call()).setPath(path).setParents(parents).build());
+  }
+
+  void rename(String source, String target, boolean overwrite) {
+    files.rename(
+        RenameRequest.newBuilder()
+            .setCall(call())
+            .setSource(source)
+            .setTarget(target)
+            .setOverwrite(overwrite)
+            .build());
+  }
+
+  void delete(String path, boolean recursive) {
+    files.delete(
+        DeleteRequest.newBuilder().setCall(call()).setPath(path).setRecursive(recursive).build());
+  }
+
+  void set(String path, UnaryOperator<SetAttributesRequest.Builder> change) {
+    files.setAttributes(
+        change.apply(SetAttributesRequest.newBuilder().setCall(call()).setPath(path)).build());
+  }
+
+  long create(String path) {
+    return create(path, request -> request);
+  }
+
+  long create(String path, UnaryOperator<CreateRequest.Builder> options) {
+    return files
+        .create(options.apply(CreateRequest.newBuilder().setCall(call()).setPath(path)).build())
+        .getInode();
+  }
+
+  AddBlockRequest.Builder addRequest(long inode) {
+    return AddBlockRequest.newBuilder().setCall(call()).setInode(inode);
+  }
+
+  long addBlock(long inode) {
+    return files.addBlock(addRequest(inode).build()).getBlockId();
+  }
+
+  long addBlock(long inode, WrittenBlock previous) {
+    return files.addBlock(addRequest(inode).setPrevious(previous).build()).getBlockId();
+  }
+
+  SealBlockRequest sealRequest(long inode, WrittenBlock block) {
+    return SealBlockRequest.newBuilder().setCall(call()).setInode(inode).setBlock(block).build();
+  }
+
+  long seal(long inode, WrittenBlock block) {
+    return files.sealBlock(sealRequest(inode, block)).getLength();
+  }
+
+  CompleteRequest completeRequest(long inode, WrittenBlock last) {
+    return CompleteRequest.newBuilder().setCall(call()).setInode(inode).setLast(last).build();
+  }
+
+  void complete(long inode, WrittenBlock last) {
+    files.complete(completeRequest(inode, last));
+  }
+
+  void complete(long inode) {
+    files.complete(CompleteRequest.newBuilder().setCall(call()).setInode(inode).build());
+  }
+
+  void abort(long inode) {
+    files.abort(AbortRequest.newBuilder().setCall(call()).setInode(inode).build());
+  }
+
+  /** Writes blocks of these lengths, and closes the file. */
+  void fill(long inode, long... lengths) {
+    WrittenBlock last = WrittenBlock.getDefaultInstance();
+    for (long length : lengths) {
+      last = written(addBlock(inode, last), length);
+    }
+    complete(inode, last);
+  }
+
+  void sealRecovered(long block, long length) {
+    edit(
+        tx -> {
+          BlockSeals.sealRecovered(tx, new BlockId(block), length);
+          return block;
+        });
+  }
+
+  /** Makes many directories in one edit, which is quicker than a call for each. */
+  void mkdirs(int count, IntFunction<String> path) {
+    edit(
+        tx -> {
+          for (int i = 0; i < count; i++) {
+            Tree.mkdir(
+                tx, MkdirRequest.newBuilder().setPath(path.apply(i)).setParents(true).build());
+          }
+          return count;
+        });
+  }
+
+  <T> T edit(Operation<T> operation) {
+    return writer.submit(operation).join();
+  }
+
+  BlockRow blockRow(long block) {
+    return edit(tx -> tx.get(Schema.BLOCKS, new BlockId(block)));
+  }
+
+  Optional<String> ownerOf(long block) {
+    return edit(tx -> BlockOwners.pathOf(tx, new BlockId(block)));
+  }
+
+  int count(Table<?, ?> table) {
+    return edit(tx -> tx.page(table, null, null, Integer.MAX_VALUE).size());
+  }
+
+  static void eventually(Callable<Boolean> condition) {
+    await().pollInterval(Duration.ofMillis(5)).atMost(Duration.ofMinutes(1)).until(condition);
+  }
+
+  void assertOnlyTheRootRemains() {
+    eventually(housekeeper::isIdle);
+    assertThat(count(Schema.ENTRIES)).isEqualTo(1);
+    assertThat(count(Schema.INODES)).isEqualTo(1);
+    assertThat(
+            List.<Table<?, ?>>of(
+                Schema.CONTENTS, Schema.EXTENTS, Schema.BLOCKS, Schema.LEASES, Schema.GARBAGE))
+        .allMatch(table -> count(table) == 0);
+  }
+}
