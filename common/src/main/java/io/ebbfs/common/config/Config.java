@@ -52,6 +52,15 @@ public final class Config {
     return load(dir, overrides);
   }
 
+  /** These settings with more overrides on top. */
+  public Config with(Map<String, String> more) throws EbbException {
+    Map<String, String> all = new TreeMap<>();
+    for (Map<String, String> layer : List.of(overrides, more)) {
+      layer.forEach((key, text) -> all.put(normalKey(key), text));
+    }
+    return new Config(dir, texts, all);
+  }
+
   public Path dir() {
     return dir;
   }
