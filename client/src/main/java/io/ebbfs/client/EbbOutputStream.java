@@ -165,7 +165,10 @@ public final class EbbOutputStream extends OutputStream {
   }
 
   private EbbException cannotWrite(EbbException cause) {
-    return new EbbException(cause.code(), "Cannot write %s: %s", path, cause.getMessage())
+    // The namenode's sentences about a file start with its path.
+    boolean named = cause.getMessage().startsWith(path + ": ");
+    return new EbbException(
+            cause.code(), "Cannot write %s%s", named ? "" : path + ": ", cause.getMessage())
         .causedBy(cause);
   }
 }
