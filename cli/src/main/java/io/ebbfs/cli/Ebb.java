@@ -3,6 +3,7 @@ package io.ebbfs.cli;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.google.common.collect.ImmutableMap;
+import io.ebbfs.cli.dfs.DfsCommand;
 import io.ebbfs.cli.shell.Action;
 import io.ebbfs.cli.shell.CommonOptions;
 import io.ebbfs.cli.shell.Console;
@@ -46,7 +47,7 @@ import picocli.CommandLine.ParameterException;
 public final class Ebb {
   /** In the order of the help. Reading a command's annotations is slow, so only one is made. */
   private static final Map<String, Supplier<Object>> SUBCOMMANDS =
-      ImmutableMap.<String, Supplier<Object>>builder().buildOrThrow();
+      ImmutableMap.<String, Supplier<Object>>builder().put("dfs", DfsCommand::new).buildOrThrow();
 
   @Mixin private CommonOptions options = new CommonOptions();
 

@@ -1,0 +1,102 @@
+package io.ebbfs.cli.dfs;
+
+import io.ebbfs.client.CreateOptions;
+import io.ebbfs.client.EbbClient;
+import io.ebbfs.client.EbbInputStream;
+import io.ebbfs.client.Listing;
+import io.ebbfs.common.EbbException;
+import io.ebbfs.common.EbbPath;
+import io.ebbfs.proto.FileStatus;
+import java.io.IOException;
+import java.io.InputStream;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
+
+/** A path in Ebb. One that came from a listing remembers its status. */
+public final class EbbPlace implements Place {
+  private final EbbClient client;
+  private final EbbPath path;
+  private @Nullable FileStatus status;
+
+  public EbbPlace(EbbClient client, EbbPath path) {
+    this.client = client;
+    this.path = path;
+  }
+
+  EbbPath path() {
+    return path;
+  }
+
+  FileStatus status() throws EbbException {
+    if (status == null) {
+      status = client.status(path);
+    }
+    return status;
+  }
+
+  /** Whether it has no bytes, counting those of an open block, which its status leaves out. */
+  boolean isEmpty() throws EbbException {
+    if (!status().getOpen()) {
+      return status().getLength() == 0;
+    }
+    try (EbbInputStream in = open()) {
+      return in.length() == 0;
+    }
+  }
+
+  @Override
+  public String name() {
+    return path.name();
+  }
+
+  @Override
+  public EbbPlace child(String name) throws EbbException {
+    return new EbbPlace(client, path.resolve(name));
+  }
+
+  @Override
+  public Optional<Entry> find() throws EbbException {
+    if (status == null) {
+      status = client.find(path).orElse(null);
+    }
+    return Optional.ofNullable(status)
+        .map(
+            found ->
+                new Entry(
+                    this,
+                    found.getDirectory() ? Kind.DIRECTORY : Kind.FILE,
+                    found.getLength(),
+                    found.getInode()));
+  }
+
+  @Override
+  public void list(Visitor visitor) throws IOException {
+    for (Listing listing = client.list(path); listing.hasNext(); ) {
+      FileStatus entry = listing.next();
+      EbbPlace child = new EbbPlace(client, EbbPath.of(entry.getPath()));
+      child.status = entry;
+      visitor.visit(child);
+    }
+  }
+
+  @Override
+  public EbbInputStream open() throws EbbException {
+    return client.open(path);
+  }
+
+  @Override
+  public void makeDirectory() throws EbbException {
+    client.mkdirs(path);
+  }
+
+  @Override
+  public void store(InputStream content, boolean overwrite) throws IOException {
+    client.write(
+        path, CreateOptions.DEFAULT.withPublishOnClose(true).withOverwrite(overwrite), content);
+  }
+
+  @Override
+  public String toString() {
+    return path.toString();
+  }
+}
