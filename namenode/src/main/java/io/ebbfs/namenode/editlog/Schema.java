@@ -7,6 +7,7 @@ import io.ebbfs.proto.rows.BlockRow;
 import io.ebbfs.proto.rows.ContentRow;
 import io.ebbfs.proto.rows.ExtentRow;
 import io.ebbfs.proto.rows.GarbageRow;
+import io.ebbfs.proto.rows.HostsRow;
 import io.ebbfs.proto.rows.InodeRow;
 import io.ebbfs.proto.rows.LeaseRow;
 import io.ebbfs.proto.rows.NodeRow;
@@ -37,6 +38,8 @@ public final class Schema {
       new Table<>(10, Codec.LONG, Codec.of(GarbageRow.parser()));
   public static final Table<CallId, RetryRow> RETRIES =
       new Table<>(11, Codec.CALL, Codec.of(RetryRow.parser()));
+  public static final Table<Long, HostsRow> HOSTS =
+      new Table<>(12, Codec.LONG, Codec.of(HostsRow.parser()));
 
   /** Stored by name. An absent counter is 0. */
   public enum Counter {
@@ -50,12 +53,18 @@ public final class Schema {
     GARBAGE_RECLAIMED,
     GARBAGE_QUEUED,
     /** The last edit that could make a proof from before it untrue. */
-    PROOF_BARRIER_TXID
+    PROOF_BARRIER_TXID,
+    /** The key of the one row in HOSTS. */
+    HOSTS_VERSION,
+    /** 1 while an operator holds the namenode in safe mode. */
+    SAFE_MODE
   }
 
   /** Stored by name. */
   public enum Fact {
-    CLUSTER_ID
+    CLUSTER_ID,
+    /** Why this namespace is known to be older than its datanodes. */
+    OUT_OF_DATE
   }
 
   private Schema() {}

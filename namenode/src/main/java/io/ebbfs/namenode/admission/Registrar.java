@@ -1,0 +1,136 @@
+package io.ebbfs.namenode.admission;
+
+import static io.ebbfs.namenode.admission.AppliedHosts.identityOf;
+import static io.ebbfs.proto.ErrorCode.REFUSED;
+
+import io.ebbfs.common.EbbException;
+import io.ebbfs.common.NodeId;
+import io.ebbfs.namenode.blocks.Holdings.Total;
+import io.ebbfs.namenode.decommission.DrainEdits;
+import io.ebbfs.namenode.editlog.NodeRows;
+import io.ebbfs.namenode.editlog.Schema;
+import io.ebbfs.namenode.editlog.Schema.Counter;
+import io.ebbfs.namenode.editlog.Schema.Fact;
+import io.ebbfs.namenode.editlog.Transaction;
+import io.ebbfs.namenode.hosts.HostsLists;
+import io.ebbfs.namenode.nodes.Datanode;
+import io.ebbfs.namenode.nodes.NodeTable;
+import io.ebbfs.proto.AdminState;
+import io.ebbfs.proto.NodeAddress;
+import io.ebbfs.proto.Registration;
+import io.ebbfs.proto.rows.NodeRow;
+
+/** Decides whether a datanode may join, from what it says of itself. It looks up no name. */
+public final class Registrar {
+  private static final String DEFAULT_RACK = "/default-rack";
+
+  private final AppliedHosts applied;
+  private final NodeTable nodes;
+
+  public Registrar(AppliedHosts applied, NodeTable nodes) {
+    this.applied = applied;
+    this.nodes = nodes;
+  }
+
+  /** Returns the node's row. A node that returns unchanged costs no edit. */
+  public NodeRow register(Transaction tx, Registration registration) throws EbbException {
+    requireSameCluster(tx, registration);
+    NodeId id = new NodeId(registration.getAddress().getId());
+    Datanode known = nodes.find(id);
+    if (known != null && known.isLive() && !known.runId().equals(registration.getRunId())) {
+      throw new EbbException(
+          REFUSED,
+          "This datanode has the id of %s, which is running at %s:%d; a data directory must not be"
+              + " copied, so stop one of the two.",
+          known.name(),
+          known.address().getHost(),
+          known.address().getPort());
+    }
+    NodeRow before = tx.get(Schema.NODES, id);
+    NodeRow row = updated(before == null ? NodeRow.getDefaultInstance() : before, registration);
+    HostsLists lists = applied.in(tx);
+    if (!lists.admits(identityOf(row))) {
+      throw new EbbException(
+          REFUSED,
+          "The include list does not admit %s (%s:%d); add it to the namenode's dfs.hosts file and"
+              + " run 'ebb dfsadmin -refreshNodes'.",
+          NodeRows.nameOf(row),
+          row.getHostname(),
+          row.getAddress().getPort());
+    }
+    if (row.getAdminState() == AdminState.NORMAL && lists.excludes(identityOf(row))) {
+      row = DrainEdits.started(row, Total.NONE, before != null, tx.nowMillis()).build();
+    }
+    if (before == null) {
+      replacePredecessors(tx, row.getAddress());
+    }
+    if (!row.equals(before)) {
+      NodeRows.put(tx, row.toBuilder());
+    }
+    noticeIfOutOfDate(tx, registration);
+    return row;
+  }
+
+  private static void requireSameCluster(Transaction tx, Registration registration)
+      throws EbbException {
+    String cluster = tx.get(Schema.FACTS, Fact.CLUSTER_ID);
+    if (!registration.getClusterId().isEmpty() && !registration.getClusterId().equals(cluster)) {
+      throw new EbbException(
+          REFUSED,
+          "This datanode's data belongs to another cluster (%s, and the namenode's is %s); point it"
+              + " at its own namenode, or give it an empty dfs.datanode.data.dir.",
+          registration.getClusterId(),
+          cluster);
+    }
+  }
+
+  private static NodeRow updated(NodeRow before, Registration registration) {
+    NodeAddress.Builder address = registration.getAddress().toBuilder();
+    if (address.getRack().isEmpty()) {
+      String remembered = before.getAddress().getRack();
+      address.setRack(remembered.isEmpty() ? DEFAULT_RACK : remembered);
+    }
+    return before.toBuilder()
+        .setAddress(address)
+        .setHostname(registration.getHostname())
+        .setReplaced(false)
+        .setShutOut(false)
+        .build();
+  }
+
+  /**
+   * A blank node at an old node's address or name is that machine, wiped: its replicas are gone.
+   */
+  private void replacePredecessors(Transaction tx, NodeAddress newcomer) {
+    for (NodeRow row : NodeRows.all(tx)) {
+      NodeAddress old = row.getAddress();
+      Datanode node = nodes.find(NodeRows.idOf(row));
+      boolean sameAddress =
+          old.getHost().equals(newcomer.getHost()) && old.getPort() == newcomer.getPort();
+      // A name that is merely the host's is shared by every node on that host.
+      boolean sameName =
+          old.getName().equals(newcomer.getName())
+              && !old.getName().equals(row.getHostname())
+              && node != null
+              && !node.isLive();
+      if (!row.getReplaced() && (sameAddress || sameName)) {
+        NodeRows.put(tx, row.toBuilder().setReplaced(true).setDead(true));
+      }
+    }
+  }
+
+  private static void noticeIfOutOfDate(Transaction tx, Registration registration) {
+    if (registration.getHighestTxid() > tx.get(Counter.TXID)
+        || registration.getHighestEpoch() > tx.get(Counter.EPOCH)) {
+      tx.put(
+          Schema.FACTS,
+          Fact.OUT_OF_DATE,
+          ("%s has seen edit %d, and this namespace ends at edit %d, so it is an old copy;"
+                  + " start the namenode on the current one.")
+              .formatted(
+                  registration.getAddress().getName(),
+                  registration.getHighestTxid(),
+                  tx.get(Counter.TXID)));
+    }
+  }
+}

@@ -1,0 +1,47 @@
+package io.ebbfs.namenode.blocks;
+
+import io.ebbfs.namenode.nodes.Datanode;
+import io.ebbfs.namenode.nodes.Disk;
+
+/** One node's copy of a block. */
+public record Replica(Disk disk, State state) {
+  /** What the namenode knows of the copy. */
+  public enum State {
+    GOOD,
+    /** Corrupt, or shorter than the sealed length. */
+    BAD,
+    /** Counts as gone from the moment that its delete is decided. */
+    DELETING,
+    /**
+     * The node should have it and has not said so: it is in the block's pipeline, or it lost the
+     * replica while leaving. This counts for nothing, but keeps the block on that node's list.
+     */
+    UNCONFIRMED
+  }
+
+  public static Replica unconfirmedOn(Datanode node) {
+    return new Replica(node.unknownDisk(), State.UNCONFIRMED);
+  }
+
+  public Datanode node() {
+    return disk.node();
+  }
+
+  public Replica in(State next) {
+    return new Replica(disk, next);
+  }
+
+  public Standing standing() {
+    Datanode node = node();
+    if (state != State.GOOD || disk.isGone() || node.isDead()) {
+      return Standing.NONE;
+    }
+    if (!node.isStaying()) {
+      return Standing.READABLE;
+    }
+    if (!node.isLive()) {
+      return Standing.STAYING;
+    }
+    return node.isReported() ? Standing.VOUCHED : Standing.FRESH;
+  }
+}

@@ -1,0 +1,72 @@
+package io.ebbfs.namenode.monitor;
+
+import io.ebbfs.common.BlockId;
+import io.ebbfs.common.NodeId;
+import io.ebbfs.common.text.Printable;
+import io.ebbfs.namenode.editlog.NamespaceWriter;
+import io.ebbfs.namenode.editlog.NodeRows;
+import io.ebbfs.namenode.editlog.Schema;
+import io.ebbfs.namenode.editlog.Transaction;
+import io.ebbfs.namenode.namespace.BlockSeals;
+import io.ebbfs.namenode.replication.Outbox;
+import io.ebbfs.namenode.replication.Proof;
+import io.ebbfs.proto.rows.NodeRow;
+import java.util.function.Consumer;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/**
+ * Carries out what the core asks for. A write that fails needs no retry here: the core asks again.
+ */
+public final class JournalingOutbox implements Outbox {
+  private static final Logger LOG = LoggerFactory.getLogger(ReplicationMonitor.class);
+
+  private final NamespaceWriter writer;
+  private final Consumer<Proof> proofs;
+
+  public JournalingOutbox(NamespaceWriter writer, Consumer<Proof> proofs) {
+    this.writer = writer;
+    this.proofs = proofs;
+  }
+
+  @Override
+  public void seal(BlockId block, long length) {
+    journal("the seal of " + block, tx -> BlockSeals.sealRecovered(tx, block, length));
+  }
+
+  @Override
+  public void proved(Proof proof) {
+    proofs.accept(proof);
+  }
+
+  @Override
+  public void markDead(NodeId node, boolean dead) {
+    journal(
+        "the liveness of " + node,
+        tx -> {
+          NodeRow row = tx.get(Schema.NODES, node);
+          if (row != null && row.getDead() != dead) {
+            NodeRows.put(tx, row.toBuilder().setDead(dead));
+          }
+        });
+  }
+
+  @Override
+  public void notice(String sentence) {
+    LOG.info("{}", Printable.of(sentence));
+  }
+
+  private void journal(String what, Consumer<Transaction> change) {
+    writer
+        .submit(
+            tx -> {
+              change.accept(tx);
+              return true;
+            })
+        .exceptionally(
+            failure -> {
+              LOG.warn("Could not journal {}: {}", what, failure.toString());
+              return false;
+            });
+  }
+}

@@ -1,0 +1,181 @@
+package io.ebbfs.namenode.monitor;
+
+import io.ebbfs.common.BlockId;
+import io.ebbfs.common.EbbException;
+import io.ebbfs.common.NodeId;
+import io.ebbfs.namenode.blocks.Block;
+import io.ebbfs.namenode.blocks.BlockMap;
+import io.ebbfs.namenode.blocks.Health;
+import io.ebbfs.namenode.blocks.Replica;
+import io.ebbfs.namenode.blocks.Standing;
+import io.ebbfs.namenode.namespace.BlockLayer;
+import io.ebbfs.namenode.nodes.Datanode;
+import io.ebbfs.namenode.nodes.NodeTable;
+import io.ebbfs.namenode.placement.PipelinePlanner;
+import io.ebbfs.namenode.replication.MonitorCore;
+import io.ebbfs.namenode.replication.SafeMode;
+import io.ebbfs.proto.Capacity;
+import io.ebbfs.proto.CheckedBlock;
+import io.ebbfs.proto.CheckedReplica;
+import io.ebbfs.proto.ErrorCode;
+import io.ebbfs.proto.NodeAddress;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Random;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ThreadLocalRandom;
+import java.util.function.Predicate;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The namespace's view of blocks. Reads go straight to the tables, and never wait for the monitor.
+ */
+public final class MonitoredBlocks implements BlockLayer {
+  private final BlockMap blocks;
+  private final NodeTable nodes;
+  private final SafeMode safeMode;
+  private final MonitorInbox inbox;
+  private final PipelinePlanner planner;
+
+  public MonitoredBlocks(MonitorCore core, MonitorInbox inbox, int minReplication) {
+    this.blocks = core.blocks();
+    this.nodes = core.nodes();
+    this.safeMode = core.safeMode();
+    this.inbox = inbox;
+    this.planner = new PipelinePlanner(nodes, new Random(), minReplication);
+  }
+
+  @Override
+  public void checkWritable() throws EbbException {
+    if (safeMode.isHeld()) {
+      throw inSafeMode(ErrorCode.SAFE_MODE);
+    }
+    checkStarted();
+  }
+
+  @Override
+  public void checkStarted() throws EbbException {
+    if (safeMode.isStarting()) {
+      throw inSafeMode(ErrorCode.NOT_READY);
+    }
+  }
+
+  private EbbException inSafeMode(ErrorCode code) {
+    return new EbbException(
+        code, "The namenode is in safe mode. %s", safeMode.status().getReason());
+  }
+
+  @Override
+  public List<NodeAddress> choosePipeline(
+      int replication, long maxLength, Predicate<NodeId> allowed) throws EbbException {
+    return addresses(planner.plan(replication, maxLength, node -> allowed.test(node.id())));
+  }
+
+  @Override
+  public List<NodeAddress> locate(BlockId id) {
+    Block block = blocks.find(id);
+    if (block == null) {
+      return List.of();
+    }
+    List<Replica> replicas = new ArrayList<>(block.replicas());
+    Collections.shuffle(replicas, ThreadLocalRandom.current());
+    // Ranked once, as a node's state may change during the sort.
+    record Ranked(int rank, Datanode node) {}
+    return replicas.stream()
+        .filter(replica -> mayServe(block, replica))
+        .map(replica -> new Ranked(rank(replica), replica.node()))
+        .sorted(Comparator.comparingInt(Ranked::rank))
+        .map(ranked -> ranked.node().address())
+        .toList();
+  }
+
+  private static boolean mayServe(Block block, Replica replica) {
+    return replica.standing() != Standing.NONE
+        || (block.isOpen() && !replica.node().isDead())
+        || (replica.state() == Replica.State.UNCONFIRMED && replica.node().isLive());
+  }
+
+  private static int rank(Replica replica) {
+    Datanode node = replica.node();
+    return (node.isLive() ? 0 : 4)
+        + (replica.state() == Replica.State.GOOD ? 0 : 2)
+        + (node.isStaying() ? 0 : 1);
+  }
+
+  private static List<NodeAddress> addresses(List<Datanode> nodes) {
+    return nodes.stream().map(Datanode::address).toList();
+  }
+
+  @Override
+  public CompletableFuture<Void> awaitMinimum(BlockId block, long length) {
+    CompletableFuture<@Nullable Void> reached = new CompletableFuture<>();
+    inbox.tell(
+        core ->
+            core.awaitMinimum(
+                block,
+                length,
+                met -> {
+                  if (met) {
+                    reached.complete(null);
+                  } else {
+                    reached.completeExceptionally(tooFewCopies(block));
+                  }
+                }));
+    return reached;
+  }
+
+  private static EbbException tooFewCopies(BlockId block) {
+    return new EbbException(
+        ErrorCode.NOT_READY,
+        "Too few datanodes hold %s for it to be durable; see 'ebb dfsadmin -report'.",
+        block);
+  }
+
+  @Override
+  public void recover(BlockId block) {
+    inbox.tell(core -> core.recover(block));
+  }
+
+  @Override
+  public CheckedBlock check(BlockId id) {
+    CheckedBlock.Builder checked = CheckedBlock.newBuilder().setId(id.value());
+    Block block = blocks.find(id);
+    if (block == null) {
+      // The caller's snapshot and the map are a moment apart: it is being created or deleted.
+      return checked.setOpen(true).build();
+    }
+    for (Replica replica : block.replicas()) {
+      Datanode node = replica.node();
+      boolean bad = replica.state() == Replica.State.BAD;
+      if (!node.isDead() && (bad || block.isOpen() || replica.standing() != Standing.NONE)) {
+        checked.addReplicas(
+            CheckedReplica.newBuilder()
+                .setNode(node.address())
+                .setAdminState(node.adminState())
+                .setLiveness(node.liveness())
+                .setBad(bad));
+      }
+    }
+    if (block.isOpen()) {
+      return checked.setOpen(true).build();
+    }
+    Health health = Health.of(block, nodes.topology());
+    return checked
+        .setLength(block.length())
+        .setRequiredCopies(health.required().copies())
+        .setStayingCopies(health.staying().copies())
+        .setMissing(health.isMissing())
+        .setCorrupt(health.isMissing() && checked.getReplicasCount() > 0)
+        .setUnderReplicated(!health.isMissing() && health.isUnderReplicated())
+        .setOverReplicated(health.staying().copies() > block.replication())
+        .setMisReplicated(health.isMisplaced())
+        .build();
+  }
+
+  @Override
+  public Capacity capacity() {
+    return nodes.capacity();
+  }
+}

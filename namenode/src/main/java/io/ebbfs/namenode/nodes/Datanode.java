@@ -1,0 +1,152 @@
+package io.ebbfs.namenode.nodes;
+
+import com.google.common.collect.ImmutableList;
+import io.ebbfs.common.NodeId;
+import io.ebbfs.proto.AdminState;
+import io.ebbfs.proto.Capacity;
+import io.ebbfs.proto.DiskStatus;
+import io.ebbfs.proto.Liveness;
+import io.ebbfs.proto.NodeAddress;
+import io.ebbfs.proto.rows.NodeRow;
+
+/** One datanode: its journaled row, and what its heartbeats have said since the namenode began. */
+public final class Datanode {
+  private final NodeId id;
+  private final Disk unknownDisk;
+  private volatile NodeRow row;
+  private volatile Liveness liveness;
+  private volatile boolean reported;
+  private volatile ImmutableList<Disk> disks = ImmutableList.of();
+  private volatile String runId = "";
+  private boolean blockListKnown;
+
+  Datanode(NodeId id, NodeRow row, int unknownDiskIndex) {
+    this.id = id;
+    this.row = row;
+    this.liveness = row.getDead() ? Liveness.DEAD : Liveness.STALE;
+    this.unknownDisk = new Disk(unknownDiskIndex, this, DiskStatus.getDefaultInstance());
+  }
+
+  public NodeId id() {
+    return id;
+  }
+
+  public NodeRow row() {
+    return row;
+  }
+
+  public void setRow(NodeRow row) {
+    this.row = row;
+  }
+
+  public NodeAddress address() {
+    return row.getAddress();
+  }
+
+  public String name() {
+    return address().getName();
+  }
+
+  public String rack() {
+    return address().getRack();
+  }
+
+  public AdminState adminState() {
+    return row.getAdminState();
+  }
+
+  public boolean isStaying() {
+    return adminState() == AdminState.NORMAL;
+  }
+
+  public boolean isLeaving() {
+    return adminState() == AdminState.DECOMMISSION_INPROGRESS;
+  }
+
+  public Liveness liveness() {
+    return liveness;
+  }
+
+  public void setLiveness(Liveness liveness) {
+    this.liveness = liveness;
+  }
+
+  public boolean isLive() {
+    return liveness == Liveness.LIVE;
+  }
+
+  public boolean isDead() {
+    return liveness == Liveness.DEAD;
+  }
+
+  /** Not expected back, and no drain needs to know what it held. */
+  public boolean isWrittenOff() {
+    return isDead() && !isLeaving() && (!isStaying() || row.getReplaced() || row.getShutOut());
+  }
+
+  /** Each disk has sent a full report since the node last connected or returned to service. */
+  public boolean isReported() {
+    return reported;
+  }
+
+  public void setReported(boolean reported) {
+    this.reported = reported;
+    blockListKnown |= reported;
+  }
+
+  /** The block map has, or had when the node fell silent, all that the node holds. */
+  public boolean isBlockListKnown() {
+    return blockListKnown;
+  }
+
+  public void forgetBlockList() {
+    blockListKnown = false;
+  }
+
+  /** Of the process that connected last. */
+  public String runId() {
+    return runId;
+  }
+
+  public void setRunId(String runId) {
+    this.runId = runId;
+  }
+
+  /** Those in service. */
+  public ImmutableList<Disk> disks() {
+    return disks;
+  }
+
+  void setDisks(ImmutableList<Disk> disks) {
+    this.disks = disks;
+  }
+
+  /** Stands in for the disk of a replica that the node should have but has not reported. */
+  public Disk unknownDisk() {
+    return unknownDisk;
+  }
+
+  public int copiesSending() {
+    int copies = 0;
+    for (Disk disk : disks) {
+      copies += disk.sending().copies();
+    }
+    return copies;
+  }
+
+  public Capacity capacity() {
+    Capacity.Builder sum = Capacity.newBuilder();
+    for (Disk disk : disks) {
+      DiskStatus status = disk.status();
+      sum.setCapacityBytes(sum.getCapacityBytes() + status.getCapacityBytes())
+          .setUsedBytes(sum.getUsedBytes() + status.getUsedBytes())
+          .setRemainingBytes(sum.getRemainingBytes() + status.getRemainingBytes());
+    }
+    return sum.build();
+  }
+
+  @Override
+  public String toString() {
+    return name();
+  }
+}

@@ -1,0 +1,20 @@
+package io.ebbfs.namenode.replication;
+
+import io.ebbfs.common.config.Config;
+import io.ebbfs.common.config.Settings;
+import java.time.Duration;
+
+/** HDFS's drain settings. They can only slow Ebb down, and unset they do not bind. */
+public record Ceilings(
+    int maxStreams, int workMultiplier, double invalidateShare, Duration pendingTimeout) {
+  /** The period of HDFS's own monitor, to which two of its settings refer. */
+  static final Duration ITERATION = Duration.ofSeconds(3);
+
+  public static Ceilings from(Config config) {
+    return new Ceilings(
+        config.get(Settings.MAX_STREAMS).orElse(Integer.MAX_VALUE),
+        config.get(Settings.WORK_MULTIPLIER).orElse(Integer.MAX_VALUE),
+        config.get(Settings.INVALIDATE_SHARE).orElse(1.0),
+        config.get(Settings.PENDING_TIMEOUT));
+  }
+}

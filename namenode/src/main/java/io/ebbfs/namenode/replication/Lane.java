@@ -1,0 +1,57 @@
+package io.ebbfs.namenode.replication;
+
+import io.ebbfs.namenode.nodes.Disk;
+import org.roaringbitmap.RoaringBitmap;
+
+/** The blocks of one priority that one disk could send. An entry may be out of date. */
+final class Lane {
+  /** How many blocks in a row may find their targets busy before the lane waits for one. */
+  private static final int PATIENCE = 8;
+
+  private final Disk source;
+  private final Priority priority;
+  private final RoaringBitmap slots = new RoaringBitmap();
+  private int cursor;
+  private int passedOver;
+
+  Lane(Disk source, Priority priority) {
+    this.source = source;
+    this.priority = priority;
+  }
+
+  Disk source() {
+    return source;
+  }
+
+  Priority priority() {
+    return priority;
+  }
+
+  boolean isEmpty() {
+    return slots.isEmpty();
+  }
+
+  void add(int slot) {
+    slots.add(slot);
+  }
+
+  /** Goes round the lane, so that a block that was passed over comes up again. */
+  int take() {
+    int next = (int) slots.nextValue(cursor);
+    int slot = next < 0 ? slots.first() : next;
+    slots.remove(slot);
+    cursor = slot + 1;
+    return slot;
+  }
+
+  /** Puts back a block whose targets are busy. Returns false if the lane should now wait. */
+  boolean passOver(int slot) {
+    slots.add(slot);
+    passedOver = (passedOver + 1) % PATIENCE;
+    return passedOver != 0;
+  }
+
+  void madeProgress() {
+    passedOver = 0;
+  }
+}

@@ -1,0 +1,217 @@
+package io.ebbfs.namenode.replication;
+
+import static io.ebbfs.proto.Command.Action.DNA_REGISTER;
+import static io.ebbfs.proto.Command.Action.DNA_SHUTDOWN;
+
+import io.ebbfs.common.NodeId;
+import io.ebbfs.common.text.Units;
+import io.ebbfs.namenode.nodes.Datanode;
+import io.ebbfs.namenode.nodes.NodeTable;
+import io.ebbfs.namenode.nodes.Topology;
+import io.ebbfs.proto.ErrorCode;
+import io.ebbfs.proto.Failure;
+import io.ebbfs.proto.Liveness;
+import io.ebbfs.proto.rows.NodeRow;
+import java.util.HashMap;
+import java.util.LinkedHashSet;
+import java.util.Map;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Follows each node's liveness and admin state, which are separate facts, and has the blocks that a
+ * change touches judged again. A change itself costs O(nodes); the blocks follow in slices.
+ */
+final class Membership {
+  private final Set<Datanode> changed = new LinkedHashSet<>();
+  private final Map<Datanode, Long> heardAt = new HashMap<>();
+  private final Map<Datanode, Long> reportedAt = new HashMap<>();
+  private final Ledger ledger;
+  private final NodeTable nodes;
+  private final Timing timing;
+  private final Assessor assessor;
+  private final CopyScheduler scheduler;
+  private final FullReports fullReports;
+  private final Outbox outbox;
+
+  /** When each node that has not been heard from began to be waited for. */
+  private final Map<Datanode, Long> knownAt = new HashMap<>();
+
+  Membership(
+      Ledger ledger,
+      Timing timing,
+      Assessor assessor,
+      CopyScheduler scheduler,
+      FullReports fullReports,
+      Outbox outbox) {
+    this.ledger = ledger;
+    this.nodes = ledger.nodes();
+    this.timing = timing;
+    this.assessor = assessor;
+    this.scheduler = scheduler;
+    this.fullReports = fullReports;
+    this.outbox = outbox;
+  }
+
+  void rowChanged(NodeId id, NodeRow row) {
+    Datanode node = nodes.find(id);
+    if (node == null) {
+      node = nodes.add(id, row);
+      knownAt.put(node, ledger.time().now());
+    }
+    boolean wasStaying = node.isStaying();
+    node.setRow(row);
+    changed.add(node);
+    if (row.getShutOut()) {
+      dismiss(node, "The include list (dfs.hosts) no longer admits this node.");
+    } else if (row.getReplaced()) {
+      dismiss(node, "A new datanode has taken this node's name or address.");
+    }
+    if (wasStaying && !node.isStaying()) {
+      scheduler.stopFilling(node);
+    } else if (!wasStaying && node.isStaying()) {
+      // It may have been wiped on the strength of its drain.
+      fullReports.demand(node);
+    }
+  }
+
+  private void dismiss(Datanode node, String why) {
+    Session session = ledger.sessions().of(node);
+    if (session != null) {
+      ledger.sessions().close(session, DNA_SHUTDOWN, failure(ErrorCode.REFUSED, why));
+    }
+    disconnected(node, Liveness.DEAD);
+  }
+
+  /** Null if the node is refused. */
+  @Nullable Session connect(Datanode node, String runId, Link link) {
+    Session older = ledger.sessions().of(node);
+    if (node.row().getShutOut() || node.row().getReplaced()) {
+      link.close(failure(ErrorCode.NOT_READY, "This node's registration was overtaken."));
+      return null;
+    }
+    if (node.isLive() && !node.runId().equals(runId)) {
+      link.close(failure(ErrorCode.NOT_READY, "Another process is live with this node's id."));
+      return null;
+    }
+    if (older != null) {
+      askToRegister(older, "A newer session has begun.");
+    }
+    node.setRunId(runId);
+    outbox.notice(node + " has connected.");
+    return ledger.sessions().open(node, link);
+  }
+
+  void askToRegister(Session session, String why) {
+    ledger.sessions().close(session, DNA_REGISTER, failure(ErrorCode.NOT_READY, why));
+    disconnected(session.node(), Liveness.STALE);
+  }
+
+  void connectionBroke(Session session) {
+    ledger.sessions().drop(session);
+    outbox.notice(session.node() + " is stale: its connection broke.");
+    disconnected(session.node(), Liveness.STALE);
+  }
+
+  private void disconnected(Datanode node, Liveness liveness) {
+    node.setReported(false);
+    ledger.invalidations().forget(node);
+    fellSilent(node, liveness);
+  }
+
+  private void fellSilent(Datanode node, Liveness liveness) {
+    node.setLiveness(liveness);
+    changed.add(node);
+    fullReports.cancel(node);
+    scheduler.lostTouch(node);
+  }
+
+  void heard(Datanode node) {
+    heardAt.put(node, ledger.time().now());
+    if (!node.isLive()) {
+      node.setLiveness(Liveness.LIVE);
+      journalLiveness(node);
+      changed.add(node);
+      if (!node.isReported()) {
+        fullReports.demand(node);
+      }
+    }
+  }
+
+  /** The block map cannot be trusted about this node until it has reported in full. */
+  void distrust(Datanode node) {
+    fullReports.demand(node);
+    changed.add(node);
+  }
+
+  void reported(Datanode node) {
+    node.setReported(true);
+    reportedAt.put(node, ledger.time().now());
+    changed.add(node);
+  }
+
+  @Nullable Long heardAt(Datanode node) {
+    return heardAt.get(node);
+  }
+
+  @Nullable Long reportedAt(Datanode node) {
+    return reportedAt.get(node);
+  }
+
+  void tick() {
+    MonitorTime time = ledger.time();
+    for (Datanode node : nodes.all()) {
+      long silentSince = heardAt.getOrDefault(node, knownAt.getOrDefault(node, 0L));
+      if (!node.isDead() && time.hasPassed(timing.deadAfter(), silentSince)) {
+        Session session = ledger.sessions().of(node);
+        if (session != null) {
+          askToRegister(session, "This node was silent for so long that it was declared dead.");
+        }
+        disconnected(node, Liveness.DEAD);
+        outbox.notice(node + " is dead: silent for " + Units.time(timing.deadAfter()) + ".");
+      } else if (node.isLive() && time.hasPassed(timing.staleAfter(), silentSince)) {
+        fellSilent(node, Liveness.STALE);
+        outbox.notice(node + " is stale: silent for " + Units.time(timing.staleAfter()) + ".");
+      }
+      journalLiveness(node);
+    }
+  }
+
+  private void journalLiveness(Datanode node) {
+    if (node.row().getDead() ? node.isLive() : node.isDead()) {
+      outbox.markDead(node.id(), node.isDead());
+    }
+  }
+
+  /** Draws the consequences of the changes so far. Nothing may be decided before it has. */
+  void propagate(long lastBlockId) {
+    if (changed.isEmpty()) {
+      return;
+    }
+    Topology before = nodes.topology();
+    nodes.recount();
+    boolean touchesEveryBlock = asksOtherwise(before, nodes.topology());
+    for (Datanode node : changed) {
+      if (node.isWrittenOff()) {
+        node.forgetBlockList();
+      }
+      touchesEveryBlock |= ledger.drains().follow(node, lastBlockId);
+      assessor.sweep(node);
+    }
+    changed.clear();
+    if (touchesEveryBlock) {
+      assessor.sweep(ledger.blocks().slots());
+    }
+    scheduler.targetsChanged();
+  }
+
+  private boolean asksOtherwise(Topology before, Topology after) {
+    int replication = ledger.blocks().holdings().highestReplication();
+    return before.requiredCopies(replication) != after.requiredCopies(replication)
+        || before.requiredRacks(replication) != after.requiredRacks(replication);
+  }
+
+  private static Failure failure(ErrorCode code, String message) {
+    return Failure.newBuilder().setCode(code).setMessage(message).build();
+  }
+}

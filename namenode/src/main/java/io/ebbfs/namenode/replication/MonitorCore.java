@@ -1,0 +1,271 @@
+package io.ebbfs.namenode.replication;
+
+import com.google.common.collect.Comparators;
+import io.ebbfs.common.BlockId;
+import io.ebbfs.common.NodeId;
+import io.ebbfs.common.config.Config;
+import io.ebbfs.common.config.Settings;
+import io.ebbfs.namenode.blocks.BlockMap;
+import io.ebbfs.namenode.nodes.NodeTable;
+import io.ebbfs.namenode.placement.PlacementPolicy;
+import io.ebbfs.proto.Heartbeat;
+import io.ebbfs.proto.rows.BlockRow;
+import io.ebbfs.proto.rows.NodeRow;
+import java.time.Duration;
+import java.util.function.Consumer;
+import java.util.random.RandomGenerator;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The one thing that changes block state. A driver gives it events in any number, and then a {@link
+ * #turn}; commands leave through each session's {@link Link}, and all else through the {@link
+ * Outbox}. The same events, times and random numbers always give the same output.
+ */
+public final class MonitorCore {
+  /** Blocks to look at in each part of a turn, which then takes about a millisecond. */
+  private static final int BUDGET = 512;
+
+  private static final Duration LONGEST_TICK = Duration.ofMillis(100);
+
+  private final Ledger ledger;
+  private final MonitorTime time;
+  private final Timing timing;
+  private final Duration tick;
+  private final Outbox outbox;
+  private final Assessor assessor;
+  private final CopyScheduler scheduler;
+  private final DurabilityWaiters waiters;
+  private final BlockTracker tracker;
+  private final FullReports fullReports;
+  private final Membership membership;
+  private final Heartbeats heartbeats;
+  private final Trimmer trimmer;
+  private final Audit audit;
+  private final Inspector inspector;
+  private Ceilings ceilings;
+  private long txid;
+  private long tickedAt;
+  private long iterationBeganAt;
+
+  public MonitorCore(Config config, RandomGenerator random, Outbox outbox, long nowNanos) {
+    this.outbox = outbox;
+    ceilings = Ceilings.from(config);
+    timing = Timing.from(config);
+    tick = Comparators.min(LONGEST_TICK, timing.heartbeat());
+    time = new MonitorTime(nowNanos, tick.multipliedBy(2));
+    ledger = Ledger.blank(time, timing, config.get(Settings.REPLICATION), outbox);
+    PlacementPolicy policy = new PlacementPolicy(ledger.nodes(), random);
+    CopyPlanner planner =
+        new CopyPlanner(ledger.pending(), ledger.failures(), ledger.openBlocks(), policy);
+    assessor = new Assessor(ledger, planner);
+    scheduler = new CopyScheduler(ledger, assessor, planner, ceilings, outbox);
+    waiters =
+        new DurabilityWaiters(
+            ledger.blocks(), ledger.openBlocks(), time, config.get(Settings.MIN_REPLICATION));
+    tracker = new BlockTracker(ledger, assessor, scheduler, waiters);
+    fullReports = new FullReports(ledger, tracker);
+    membership = new Membership(ledger, timing, assessor, scheduler, fullReports, outbox);
+    heartbeats = new Heartbeats(ledger, membership, fullReports, tracker, scheduler, assessor);
+    trimmer =
+        new Trimmer(
+            ledger.blocks(), ledger.nodes(), assessor, ledger.sessions(), ledger.invalidations());
+    audit = new Audit(ledger, assessor, outbox);
+    inspector = new Inspector(ledger, assessor, membership, fullReports);
+  }
+
+  // State that any thread may read
+
+  public NodeTable nodes() {
+    return ledger.nodes();
+  }
+
+  public BlockMap blocks() {
+    return ledger.blocks();
+  }
+
+  public SafeMode safeMode() {
+    return ledger.safeMode();
+  }
+
+  public Tally tally() {
+    return ledger.tally();
+  }
+
+  // Committed edits
+
+  public void belongsTo(String clusterId) {
+    ledger.sessions().setClusterId(clusterId);
+  }
+
+  public void epochBegan(long epoch) {
+    ledger.sessions().setEpoch(epoch);
+  }
+
+  public void nodeChanged(NodeId id, NodeRow row) {
+    membership.rowChanged(id, row);
+  }
+
+  public void blockChanged(BlockId id, @Nullable BlockRow row) {
+    tracker.rowChanged(id, row);
+  }
+
+  public void blocksAllocatedUpTo(long blockId) {
+    tracker.allocatedUpTo(blockId);
+  }
+
+  /** No proof that was begun before this edit will be committed. */
+  public void proofsVoided() {
+    ledger.drains().all().forEach(Drain::withdrawProof);
+  }
+
+  public void safeModeHeld(boolean held) {
+    ledger.safeMode().setHeldByOperator(held);
+  }
+
+  public void foundOutOfDate(String reason) {
+    ledger.safeMode().setOutOfDate(reason);
+  }
+
+  /** Every change of the edits up to this one has been given. */
+  public void applied(long txid) {
+    this.txid = txid;
+    ledger.sessions().setTxid(txid);
+    propagate();
+  }
+
+  // Datanodes
+
+  /** A session's first beat may come only after its registration has been committed and given. */
+  public void heartbeat(Link link, Heartbeat beat) {
+    heartbeats.received(link, beat);
+    propagate();
+  }
+
+  public void linkBroke(Link link) {
+    Session session = ledger.sessions().on(link);
+    if (session != null) {
+      membership.connectionBroke(session);
+      propagate();
+    }
+  }
+
+  // Requests
+
+  /** Answers true once the minimum number of nodes hold the length, or false after some seconds. */
+  public void awaitMinimum(BlockId block, long length, Consumer<Boolean> answer) {
+    waiters.add(block, length, answer);
+  }
+
+  public void recover(BlockId block) {
+    ledger.openBlocks().recover(block);
+  }
+
+  public void setCeilings(Ceilings ceilings) {
+    this.ceilings = ceilings;
+    scheduler.setCeilings(ceilings);
+  }
+
+  /** Has up to {@code width} leaving nodes' blocks checked by the backstop. */
+  public void auditDrains(int width) {
+    audit.checkDrains(width);
+  }
+
+  /** Stops waiting for datanodes to report, and judges every block. */
+  public void finishStarting() {
+    if (ledger.safeMode().isStarting()) {
+      ledger.safeMode().finishStarting();
+      assessor.sweep(ledger.blocks().slots());
+      outbox.notice(
+          "The namenode has started, with " + ledger.nodes().liveCount() + " live datanodes.");
+    }
+  }
+
+  public Inspector inspector() {
+    return inspector;
+  }
+
+  // Time
+
+  /** The longest that a driver may leave between turns. */
+  public Duration tick() {
+    return tick;
+  }
+
+  /** Does a bounded amount of work. Returns true if there is more that waits for nothing. */
+  public boolean turn(long nowNanos) {
+    time.advanceTo(nowNanos);
+    if (time.hasPassed(tick, tickedAt)) {
+      tickedAt = time.now();
+      runTimers();
+    }
+    ledger.sweeps().work(BUDGET);
+    fullReports.work(membership::reported);
+    propagate();
+    if (ledger.safeMode().isStarting() && hasHeardEnough()) {
+      finishStarting();
+    }
+    boolean more = repairAndDelete();
+    if (isAllJudged()) {
+      prove();
+    }
+    ledger.sessions().flush();
+    return more || !ledger.sweeps().isIdle() || fullReports.hasWork();
+  }
+
+  private void propagate() {
+    membership.propagate(tracker.lastBlockId());
+  }
+
+  private void runTimers() {
+    if (time.hasPassed(Ceilings.ITERATION, iterationBeganAt)) {
+      iterationBeganAt = time.now();
+      scheduler.newIteration();
+      ledger.invalidations().newIteration();
+    }
+    membership.tick();
+    propagate();
+    scheduler.tick();
+    waiters.tick();
+    ledger.openBlocks().tick();
+    ledger.openBlocks().takeOverdue().forEach(assessor::assess);
+    ledger.sessions().tick();
+    if (isAllJudged()) {
+      audit.tick();
+    }
+  }
+
+  private boolean hasHeardEnough() {
+    // A decommissioned node holds nothing that is needed, and is expected to be gone.
+    return fullReports.isIdle()
+        && (time.hasPassed(timing.safeModeGrace(), 0)
+            || ledger.nodes().all().stream()
+                .allMatch(n -> n.isReported() || n.isDead() || !(n.isStaying() || n.isLeaving())));
+  }
+
+  private boolean isAllJudged() {
+    return !ledger.safeMode().isStarting() && ledger.sweeps().isIdle();
+  }
+
+  private boolean repairAndDelete() {
+    if (ledger.safeMode().isOn()) {
+      trimmer.abandonBatch();
+      return false;
+    }
+    boolean more = scheduler.work(BUDGET);
+    more |= trimmer.work();
+    double share = ceilings.invalidateShare();
+    ledger
+        .invalidations()
+        .send(share < 1 ? (long) Math.ceil(share * ledger.nodes().liveCount()) : Long.MAX_VALUE);
+    return more;
+  }
+
+  private void prove() {
+    for (Drain drain : ledger.drains().all()) {
+      drain.enumerated = true;
+      if (!ledger.safeMode().isOutOfDate() && drain.prove(ledger.sessions(), time)) {
+        outbox.proved(new Proof(drain.node.id(), txid));
+      }
+    }
+  }
+}

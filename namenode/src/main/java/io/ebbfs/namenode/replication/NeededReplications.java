@@ -1,0 +1,116 @@
+package io.ebbfs.namenode.replication;
+
+import io.ebbfs.namenode.nodes.Disk;
+import io.ebbfs.proto.Blocked.Reason;
+import java.util.EnumMap;
+import java.util.HashMap;
+import java.util.Iterator;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
+import org.roaringbitmap.RoaringBitmap;
+
+/**
+ * The blocks that are short of copies or racks, by priority.
+ *
+ * <p>A block waits in a {@link Lane} at each disk that could send it, and the first disk with
+ * credit takes it. Lanes of one priority take turns, which interleaves nodes and disks. A lane
+ * without credit, like a block that cannot move, is left alone until what it waits for happens.
+ */
+final class NeededReplications {
+  private final RoaringBitmap all = new RoaringBitmap();
+  private final Map<Priority, RoaringBitmap> byPriority = new EnumMap<>(Priority.class);
+  private final Map<Reason, RoaringBitmap> parked = new EnumMap<>(Reason.class);
+  private final Map<Disk, Map<Priority, Lane>> lanes = new HashMap<>();
+  private final Map<Priority, Set<Lane>> ready = new EnumMap<>(Priority.class);
+  private final Set<Lane> awaitingTargets = new LinkedHashSet<>();
+
+  /** Records what a block needs, or null for nothing. Returns whether that is news. */
+  boolean set(int slot, @Nullable Priority priority) {
+    if (priority == null ? !all.contains(slot) : at(priority).contains(slot)) {
+      return false;
+    }
+    if (all.checkedRemove(slot)) {
+      byPriority.values().forEach(slots -> slots.remove(slot));
+      unpark(slot);
+    }
+    if (priority != null) {
+      all.add(slot);
+      at(priority).add(slot);
+    }
+    return true;
+  }
+
+  RoaringBitmap at(Priority priority) {
+    return byPriority.computeIfAbsent(priority, unused -> new RoaringBitmap());
+  }
+
+  /** Those that have something to be copied from. */
+  long size() {
+    return all.getLongCardinality() - at(Priority.MISSING).getLongCardinality();
+  }
+
+  void park(int slot, Reason reason) {
+    unpark(slot);
+    parkedOn(reason).add(slot);
+  }
+
+  void unpark(int slot) {
+    parked.values().forEach(slots -> slots.remove(slot));
+  }
+
+  RoaringBitmap parkedOn(Reason reason) {
+    return parked.computeIfAbsent(reason, unused -> new RoaringBitmap());
+  }
+
+  void offer(int slot, Priority priority, List<Disk> sources) {
+    for (Disk source : sources) {
+      Lane lane =
+          lanes
+              .computeIfAbsent(source, unused -> new EnumMap<>(Priority.class))
+              .computeIfAbsent(priority, unused -> new Lane(source, priority));
+      lane.add(slot);
+      resume(lane);
+    }
+  }
+
+  /** The most urgent lane whose turn it is. It has no further turn until it is resumed. */
+  @Nullable Lane nextLane() {
+    for (Set<Lane> turns : ready.values()) {
+      if (!turns.isEmpty()) {
+        Iterator<Lane> oldest = turns.iterator();
+        Lane lane = oldest.next();
+        oldest.remove();
+        return lane;
+      }
+    }
+    return null;
+  }
+
+  boolean hasReadyLanes() {
+    return ready.values().stream().anyMatch(turns -> !turns.isEmpty());
+  }
+
+  void resume(Lane lane) {
+    if (!lane.isEmpty()) {
+      ready.computeIfAbsent(lane.priority(), unused -> new LinkedHashSet<>()).add(lane);
+    }
+  }
+
+  void resumeLanesOf(Disk source) {
+    lanes.getOrDefault(source, Map.of()).values().forEach(this::resume);
+  }
+
+  void awaitTargets(Lane lane) {
+    awaitingTargets.add(lane);
+  }
+
+  void resumeLanesAwaitingTargets() {
+    if (!awaitingTargets.isEmpty()) {
+      awaitingTargets.forEach(this::resume);
+      awaitingTargets.clear();
+    }
+  }
+}

@@ -1,0 +1,19 @@
+package io.ebbfs.namenode.replication;
+
+import io.ebbfs.common.BlockId;
+import io.ebbfs.common.NodeId;
+
+/** What the core asks of the world. No method blocks or calls back into the core. */
+public interface Outbox {
+  /** Journal this length for an open block. Asked again until the edit arrives. */
+  void seal(BlockId block, long length);
+
+  /** Journal that a node is decommissioned. Asked again until the edit arrives. */
+  void proved(Proof proof);
+
+  /** Journal whether a node is dead. Asked again until the edit arrives. */
+  void markDead(NodeId node, boolean dead);
+
+  /** A line for the log. */
+  void notice(String sentence);
+}

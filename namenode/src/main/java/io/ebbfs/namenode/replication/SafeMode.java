@@ -1,0 +1,53 @@
+package io.ebbfs.namenode.replication;
+
+import io.ebbfs.proto.SafeModeStatus;
+
+/** Why repair, deletes and writes are held back, if they are. Any thread may read it. */
+public final class SafeMode {
+  private volatile boolean starting = true;
+  private volatile boolean heldByOperator;
+  private volatile String outOfDate = "";
+
+  /** The block map is incomplete, so no block is judged. */
+  public boolean isStarting() {
+    return starting;
+  }
+
+  /** It will not end by itself. */
+  public boolean isHeld() {
+    return heldByOperator || isOutOfDate();
+  }
+
+  /** A datanode has seen later edits than this namespace has. */
+  public boolean isOutOfDate() {
+    return !outOfDate.isEmpty();
+  }
+
+  public boolean isOn() {
+    return starting || isHeld();
+  }
+
+  public SafeModeStatus status() {
+    String reason = "";
+    if (isOutOfDate()) {
+      reason = outOfDate;
+    } else if (heldByOperator) {
+      reason = "An operator turned it on; 'ebb dfsadmin -safemode leave' ends it.";
+    } else if (starting) {
+      reason = "The namenode has just started; it ends when the datanodes have reported.";
+    }
+    return SafeModeStatus.newBuilder().setOn(!reason.isEmpty()).setReason(reason).build();
+  }
+
+  void finishStarting() {
+    starting = false;
+  }
+
+  void setHeldByOperator(boolean held) {
+    heldByOperator = held;
+  }
+
+  void setOutOfDate(String reason) {
+    outOfDate = reason;
+  }
+}

@@ -1,0 +1,116 @@
+package io.ebbfs.namenode.replication;
+
+import com.google.common.collect.Comparators;
+import io.ebbfs.namenode.nodes.Datanode;
+import io.ebbfs.proto.Command.Action;
+import io.ebbfs.proto.Failure;
+import io.ebbfs.proto.HeartbeatReply;
+import io.ebbfs.proto.Welcome;
+import java.time.Duration;
+import java.util.HashMap;
+import java.util.LinkedHashMap;
+import java.util.LinkedHashSet;
+import java.util.Map;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
+
+/** The open heartbeat streams. Every command leaves through here, at the end of its turn. */
+final class Sessions {
+  private static final Duration SHORTEST_EXPIRY = Duration.ofSeconds(30);
+
+  private final Map<Datanode, Session> byNode = new LinkedHashMap<>();
+  private final Map<Link, Session> byLink = new HashMap<>();
+  private final Set<Session> withNews = new LinkedHashSet<>();
+  private final HeartbeatReply.Builder common = HeartbeatReply.newBuilder();
+  private final Welcome.Builder welcome = Welcome.newBuilder();
+  private final MonitorTime time;
+  private final Duration interval;
+  private long lastChallenge;
+
+  Sessions(MonitorTime time, Timing timing) {
+    this.time = time;
+    this.interval = timing.heartbeat();
+    welcome.setHeartbeatIntervalMillis(Math.max(1, interval.toMillis()));
+    common.setExpiresAfterMillis(Comparators.max(timing.staleAfter(), SHORTEST_EXPIRY).toMillis());
+  }
+
+  void setClusterId(String clusterId) {
+    welcome.setClusterId(clusterId);
+  }
+
+  void setEpoch(long epoch) {
+    common.setEpoch(epoch);
+  }
+
+  void setTxid(long txid) {
+    common.setTxid(txid);
+  }
+
+  Session open(Datanode node, Link link) {
+    Session session = new Session(node, link, withNews::add);
+    byNode.put(node, session);
+    byLink.put(link, session);
+    session.reply().setWelcome(welcome);
+    return session;
+  }
+
+  /** Ends a session. Of what it held, only {@code farewell} is sent. */
+  void close(Session session, Action farewell, Failure reason) {
+    drop(session);
+    HeartbeatReply.Builder last = common.clone().setSequence(session.sequence());
+    last.addCommandsBuilder().setAction(farewell).setReason(reason.getMessage());
+    session.link().send(last.build());
+    session.link().close(reason);
+  }
+
+  void drop(Session session) {
+    byNode.remove(session.node());
+    byLink.remove(session.link());
+    withNews.remove(session);
+  }
+
+  @Nullable Session of(Datanode node) {
+    return byNode.get(node);
+  }
+
+  @Nullable Session on(Link link) {
+    return byLink.get(link);
+  }
+
+  /** Adds an id to a command for the node, if it is connected. */
+  void tell(Datanode node, Action action, long id) {
+    Session session = byNode.get(node);
+    if (session != null) {
+      session.command(action).addIds(id);
+    }
+  }
+
+  /** A number that no node can have answered yet. */
+  long newChallenge() {
+    return ++lastChallenge;
+  }
+
+  /** See {@link Session#witness}. */
+  boolean witness(Datanode node, long challenge) {
+    Session session = byNode.get(node);
+    return session != null && session.witness(challenge);
+  }
+
+  /** Ends the hold on replies whose interval is over. */
+  void tick() {
+    for (Session session : byNode.values()) {
+      // A silent node gets no more, or its replies would pile up unread.
+      if (session.node().isLive() && time.hasPassed(interval, session.repliedAt())) {
+        withNews.add(session);
+      }
+    }
+  }
+
+  void flush() {
+    if (!withNews.isEmpty()) {
+      HeartbeatReply shared = common.build();
+      withNews.forEach(session -> session.flush(shared, time.now()));
+      withNews.clear();
+    }
+  }
+}

@@ -1,0 +1,14 @@
+package io.ebbfs.namenode.replication;
+
+import java.util.concurrent.atomic.LongAdder;
+
+/** What the monitor has done since it began. Any thread may read it. */
+public final class Tally {
+  public final LongAdder copiesDone = new LongAdder();
+  public final LongAdder bytesCopied = new LongAdder();
+  public final LongAdder copiesFailed = new LongAdder();
+  public final LongAdder copiesTimedOut = new LongAdder();
+
+  /** Blocks that a backstop check found wrongly filed. Each is a bug. */
+  public final LongAdder auditFindings = new LongAdder();
+}

@@ -1,0 +1,5 @@
+/** The core of the ReplicationMonitor: events in, commands out, with no thread, clock or I/O. */
+@NullMarked
+package io.ebbfs.namenode.replication;
+
+import org.jspecify.annotations.NullMarked;

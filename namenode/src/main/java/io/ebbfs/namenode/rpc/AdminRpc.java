@@ -1,0 +1,67 @@
+package io.ebbfs.namenode.rpc;
+
+import io.ebbfs.common.rpc.Replies;
+import io.ebbfs.namenode.admission.HostsRefresh;
+import io.ebbfs.namenode.monitor.LiveSettings;
+import io.ebbfs.namenode.monitor.SafeModeSwitch;
+import io.ebbfs.namenode.status.ClusterStatus;
+import io.ebbfs.proto.AdminServiceGrpc;
+import io.ebbfs.proto.ClusterReport;
+import io.ebbfs.proto.DrainsRequest;
+import io.ebbfs.proto.DrainsResponse;
+import io.ebbfs.proto.Empty;
+import io.ebbfs.proto.ReconfigureRequest;
+import io.ebbfs.proto.ReconfigureResponse;
+import io.ebbfs.proto.RefreshNodesRequest;
+import io.ebbfs.proto.RefreshNodesResponse;
+import io.ebbfs.proto.SafeModeRequest;
+import io.ebbfs.proto.SafeModeStatus;
+import io.grpc.stub.StreamObserver;
+import java.util.concurrent.Executor;
+
+/** Operators' calls. They run on threads of their own, off the path of clients. */
+public final class AdminRpc extends AdminServiceGrpc.AdminServiceImplBase {
+  private final HostsRefresh hosts;
+  private final ClusterStatus status;
+  private final SafeModeSwitch safeMode;
+  private final LiveSettings settings;
+  private final Executor threads;
+
+  public AdminRpc(
+      HostsRefresh hosts,
+      ClusterStatus status,
+      SafeModeSwitch safeMode,
+      LiveSettings settings,
+      Executor threads) {
+    this.hosts = hosts;
+    this.status = status;
+    this.safeMode = safeMode;
+    this.settings = settings;
+    this.threads = threads;
+  }
+
+  @Override
+  public void refreshNodes(RefreshNodesRequest request, StreamObserver<RefreshNodesResponse> call) {
+    Replies.on(threads, call, () -> hosts.refresh(request));
+  }
+
+  @Override
+  public void getReport(Empty request, StreamObserver<ClusterReport> call) {
+    Replies.on(threads, call, status::report);
+  }
+
+  @Override
+  public void getDrains(DrainsRequest request, StreamObserver<DrainsResponse> call) {
+    Replies.on(threads, call, () -> status.drains(request.getTargetsList()));
+  }
+
+  @Override
+  public void setSafeMode(SafeModeRequest request, StreamObserver<SafeModeStatus> call) {
+    Replies.on(threads, call, () -> safeMode.apply(request.getAction()));
+  }
+
+  @Override
+  public void reconfigure(ReconfigureRequest request, StreamObserver<ReconfigureResponse> call) {
+    Replies.on(threads, call, request.getStatusOnly() ? settings::lastOutcome : settings::reload);
+  }
+}

@@ -1,0 +1,136 @@
+package io.ebbfs.namenode.rpc;
+
+import io.ebbfs.common.EbbException;
+import io.ebbfs.common.rpc.RpcErrors;
+import io.ebbfs.common.text.Printable;
+import io.ebbfs.namenode.admission.Registrar;
+import io.ebbfs.namenode.editlog.NamespaceWriter;
+import io.ebbfs.namenode.monitor.MonitorInbox;
+import io.ebbfs.namenode.replication.Link;
+import io.ebbfs.namenode.replication.MonitorCore;
+import io.ebbfs.proto.ErrorCode;
+import io.ebbfs.proto.Failure;
+import io.ebbfs.proto.Heartbeat;
+import io.ebbfs.proto.HeartbeatReply;
+import io.ebbfs.proto.HeartbeatServiceGrpc;
+import io.grpc.stub.ServerCallStreamObserver;
+import io.grpc.stub.StreamObserver;
+import java.util.function.Consumer;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** Joins each datanode's heartbeat stream to the monitor, once its registration is committed. */
+public final class HeartbeatRpc extends HeartbeatServiceGrpc.HeartbeatServiceImplBase {
+  private static final Logger LOG = LoggerFactory.getLogger(HeartbeatRpc.class);
+
+  /** How many beats of one node may wait for the monitor. */
+  private static final int BEATS_AHEAD = 16;
+
+  private final NamespaceWriter writer;
+  private final Registrar registrar;
+  private final MonitorInbox monitor;
+
+  public HeartbeatRpc(NamespaceWriter writer, Registrar registrar, MonitorInbox monitor) {
+    this.writer = writer;
+    this.registrar = registrar;
+    this.monitor = monitor;
+  }
+
+  @Override
+  public StreamObserver<Heartbeat> heartbeats(StreamObserver<HeartbeatReply> replies) {
+    ServerCallStreamObserver<HeartbeatReply> call =
+        (ServerCallStreamObserver<HeartbeatReply>) replies;
+    Stream stream = new Stream(call);
+    call.disableAutoRequest();
+    call.setOnCancelHandler(stream::broke);
+    call.request(1);
+    return stream;
+  }
+
+  /** All sending, and {@code ended}, belong to the monitor's thread. */
+  private final class Stream implements StreamObserver<Heartbeat>, Link {
+    private final ServerCallStreamObserver<HeartbeatReply> call;
+    private boolean registering = true;
+    private boolean ended;
+
+    Stream(ServerCallStreamObserver<HeartbeatReply> call) {
+      this.call = call;
+    }
+
+    @Override
+    public void onNext(Heartbeat beat) {
+      if (!registering) {
+        deliver(beat, 1);
+      } else if (beat.getRegistration().getAddress().getId().isEmpty()) {
+        refuse(new EbbException(ErrorCode.REFUSED, "A session must begin with a registration."));
+      } else {
+        registering = false;
+        writer
+            .submit(tx -> registrar.register(tx, beat.getRegistration()))
+            .thenRun(() -> deliver(beat, BEATS_AHEAD))
+            .exceptionally(
+                refusal -> {
+                  refuse(refusal);
+                  return null;
+                });
+      }
+    }
+
+    private void deliver(Heartbeat beat, int thenAskFor) {
+      whileOpen(
+          core -> {
+            core.heartbeat(this, beat);
+            call.request(thenAskFor);
+          });
+    }
+
+    private void refuse(Throwable refusal) {
+      Failure failure = RpcErrors.toFailure(refusal);
+      LOG.warn("Refused a datanode: {}", Printable.of(failure.getMessage()));
+      whileOpen(core -> close(failure));
+    }
+
+    @Override
+    public void onError(Throwable cause) {
+      broke();
+    }
+
+    @Override
+    public void onCompleted() {
+      whileOpen(
+          core -> {
+            ended = true;
+            core.linkBroke(this);
+            call.onCompleted();
+          });
+    }
+
+    void broke() {
+      whileOpen(
+          core -> {
+            ended = true;
+            core.linkBroke(this);
+          });
+    }
+
+    private void whileOpen(Consumer<MonitorCore> action) {
+      monitor.tell(
+          core -> {
+            if (!ended) {
+              action.accept(core);
+            }
+          });
+    }
+
+    @Override
+    public void send(HeartbeatReply reply) {
+      call.onNext(reply);
+    }
+
+    @Override
+    public void close(Failure reason) {
+      ended = true;
+      call.onError(RpcErrors.toStatus(new EbbException(reason)));
+    }
+  }
+}

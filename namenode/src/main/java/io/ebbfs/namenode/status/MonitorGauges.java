@@ -1,0 +1,43 @@
+package io.ebbfs.namenode.status;
+
+import com.codahale.metrics.CachedGauge;
+import com.codahale.metrics.Gauge;
+import com.codahale.metrics.MetricRegistry;
+import io.ebbfs.namenode.monitor.MonitorInbox;
+import io.ebbfs.namenode.replication.Tally;
+import io.ebbfs.proto.ClusterReport;
+import java.util.Map;
+import java.util.concurrent.TimeUnit;
+import java.util.function.Function;
+
+/** The monitor's counts as metrics. */
+public final class MonitorGauges {
+  private MonitorGauges() {}
+
+  public static void register(MetricRegistry metrics, Tally tally, MonitorInbox monitor) {
+    Map.of(
+            "copies.done", tally.copiesDone,
+            "copies.bytes", tally.bytesCopied,
+            "copies.failed", tally.copiesFailed,
+            "copies.timedout", tally.copiesTimedOut,
+            "audit.findings", tally.auditFindings)
+        .forEach((name, count) -> metrics.registerGauge(name, count::sum));
+    // One question to the monitor serves a whole scrape.
+    Gauge<ClusterReport> report =
+        new CachedGauge<>(100, TimeUnit.MILLISECONDS) {
+          @Override
+          protected ClusterReport loadValue() {
+            return monitor.ask(core -> core.inspector().report(System.currentTimeMillis())).join();
+          }
+        };
+    Map.<String, Function<ClusterReport, Long>>of(
+            "blocks", ClusterReport::getBlocks,
+            "blocks.missing", ClusterReport::getMissingBlocks,
+            "replications.needed", ClusterReport::getNeededReplications,
+            "replications.pending", ClusterReport::getPendingReplications,
+            "deletions.pending", ClusterReport::getPendingDeletions,
+            "safemode", seen -> seen.getSafeMode().getOn() ? 1L : 0L)
+        .forEach(
+            (name, value) -> metrics.registerGauge(name, () -> value.apply(report.getValue())));
+  }
+}
