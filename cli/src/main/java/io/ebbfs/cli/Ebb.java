@@ -3,7 +3,11 @@ package io.ebbfs.cli;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.google.common.collect.ImmutableMap;
-import io.ebbfs.cli.dfs.DfsCommand;
+import io.ebbfs.cli.admin.DfsAdminCommand;
+import io.ebbfs.cli.admin.DrainCommand;
+import io.ebbfs.cli.admin.FsckCommand;
+import io.ebbfs.cli.cluster.ClusterCommand;
+import io.ebbfs.cli.demo.DemoCommand;
 import io.ebbfs.cli.shell.Action;
 import io.ebbfs.cli.shell.CommonOptions;
 import io.ebbfs.cli.shell.Console;
@@ -47,7 +51,13 @@ import picocli.CommandLine.ParameterException;
 public final class Ebb {
   /** In the order of the help. Reading a command's annotations is slow, so only one is made. */
   private static final Map<String, Supplier<Object>> SUBCOMMANDS =
-      ImmutableMap.<String, Supplier<Object>>builder().put("dfs", DfsCommand::new).buildOrThrow();
+      ImmutableMap.<String, Supplier<Object>>builder()
+          .put("demo", DemoCommand::new)
+          .put("cluster", ClusterCommand::new)
+          .put("dfsadmin", DfsAdminCommand::new)
+          .put("drain", DrainCommand::new)
+          .put("fsck", FsckCommand::new)
+          .buildOrThrow();
 
   @Mixin private CommonOptions options = new CommonOptions();
 

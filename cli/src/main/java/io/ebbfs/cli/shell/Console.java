@@ -17,6 +17,8 @@ import java.util.stream.Stream;
  * through {@link Printable}, so callers hand over users' text as it is. Any thread may call it.
  */
 public final class Console {
+  public static final String ERROR_PREFIX = "ebb: ";
+
   private static final String ERASE_DOWN = "\r\033[J";
   private static final String WRAP_OFF = "\033[?7l";
   private static final String WRAP_ON = "\033[?7h";
@@ -85,7 +87,7 @@ public final class Console {
   }
 
   public void error(String sentence) {
-    note("ebb: " + sentence);
+    note(ERROR_PREFIX + sentence);
   }
 
   public boolean isTerminal() {

@@ -1,0 +1,60 @@
+package io.ebbfs.cli.admin;
+
+import com.fasterxml.jackson.core.JsonGenerator;
+import io.ebbfs.cli.shell.Json;
+import io.ebbfs.proto.Capacity;
+import io.ebbfs.proto.ClusterReport;
+import io.ebbfs.proto.DatanodeReport;
+import java.io.IOException;
+import java.util.List;
+
+/** {@code dfsadmin -report --json}. Scripts rely on these names. */
+final class ReportJson {
+  private ReportJson() {}
+
+  static void write(JsonGenerator json, ClusterReport report, List<DatanodeReport> nodes)
+      throws IOException {
+    json.writeStringField("clusterId", report.getClusterId());
+    json.writeBooleanField("safeMode", report.getSafeMode().getOn());
+    json.writeBooleanField("settled", report.getSettled());
+    writeSpace(json, report.getCapacity());
+    json.writeNumberField("blocks", report.getBlocks());
+    json.writeNumberField("neededReplications", report.getNeededReplications());
+    json.writeNumberField("pendingReplications", report.getPendingReplications());
+    json.writeNumberField("pendingDeletions", report.getPendingDeletions());
+    json.writeNumberField("missingBlocks", report.getMissingBlocks());
+    json.writeNumberField("blocksWithCorruptReplicas", report.getBlocksWithCorruptReplicas());
+    json.writeNumberField("misReplicatedBlocks", report.getMisplacedBlocks());
+    json.writeArrayFieldStart("datanodes");
+    for (DatanodeReport node : nodes) {
+      writeNode(json, node);
+    }
+    json.writeEndArray();
+    Json.writeStrings(json, "warnings", report.getWarningsList());
+  }
+
+  private static void writeNode(JsonGenerator json, DatanodeReport node) throws IOException {
+    json.writeStartObject();
+    json.writeStringField("id", node.getAddress().getId());
+    json.writeStringField("name", node.getAddress().getName());
+    json.writeStringField("address", Labels.address(node.getAddress()));
+    json.writeStringField("hostname", node.getHostname());
+    json.writeStringField("rack", node.getAddress().getRack());
+    json.writeStringField("pool", "default");
+    json.writeStringField("liveness", node.getLiveness().name());
+    json.writeStringField("adminState", node.getAdminState().name());
+    json.writeBooleanField("reported", node.getReported());
+    json.writeNumberField("blocks", node.getBlocks());
+    writeSpace(json, node.getCapacity());
+    json.writeNumberField("transfers", node.getTransfers());
+    long contact = node.getLastContactMillis();
+    json.writeStringField("lastContact", contact == 0 ? null : Labels.time(contact));
+    json.writeEndObject();
+  }
+
+  private static void writeSpace(JsonGenerator json, Capacity space) throws IOException {
+    json.writeNumberField("capacityBytes", space.getCapacityBytes());
+    json.writeNumberField("usedBytes", space.getUsedBytes());
+    json.writeNumberField("remainingBytes", space.getRemainingBytes());
+  }
+}

@@ -1,0 +1,73 @@
+package io.ebbfs.cli.admin;
+
+import io.ebbfs.cli.shell.Action;
+import io.ebbfs.cli.shell.Console;
+import io.ebbfs.cli.shell.Context;
+import io.ebbfs.cli.shell.ExitCode;
+import io.ebbfs.cli.shell.UsageException;
+import io.ebbfs.client.EbbAdmin;
+import io.ebbfs.common.EbbException;
+import io.ebbfs.proto.SafeModeRequest;
+import io.ebbfs.proto.SafeModeStatus;
+import java.io.IOException;
+import java.util.Locale;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Parameters;
+
+@Command(
+    name = "-safemode",
+    description = "Shows or changes safe mode, which holds back changes, repair and deletes.",
+    footerHeading = "%nExamples:%n",
+    footer = {"  ebb dfsadmin -safemode enter", "  ebb dfsadmin -safemode wait"})
+final class SafeModeCommand implements Action {
+  @Parameters(paramLabel = "enter|leave|get|wait", description = "wait returns once it is off.")
+  private String verb = "";
+
+  @Override
+  public ExitCode run(Context context) throws IOException, InterruptedException {
+    SafeModeStatus status =
+        switch (verb.toLowerCase(Locale.ROOT)) {
+          case "enter" -> request(context, SafeModeRequest.Action.ENTER);
+          case "leave" -> request(context, SafeModeRequest.Action.LEAVE);
+          case "get" -> request(context, SafeModeRequest.Action.GET);
+          case "wait" -> awaitEnd(context);
+          default -> throw new UsageException("Expected enter, leave, get or wait, not '%s'", verb);
+        };
+    Console console = context.console();
+    if (context.json()) {
+      console.printJson(
+          json -> {
+            json.writeBooleanField("safeMode", status.getOn());
+            json.writeStringField("reason", status.getOn() ? status.getReason() : null);
+          });
+    } else if (status.getOn()) {
+      console.print("Safe mode is ON");
+      console.note(status.getReason());
+    } else {
+      console.print("Safe mode is OFF");
+    }
+    return ExitCode.DONE;
+  }
+
+  private static SafeModeStatus request(Context context, SafeModeRequest.Action action)
+      throws EbbException {
+    try (EbbAdmin admin = EbbAdmin.connect(context.config())) {
+      return admin.safeMode(action);
+    }
+  }
+
+  private static SafeModeStatus awaitEnd(Context context)
+      throws EbbException, InterruptedException {
+    try (Poller<SafeModeStatus> poller =
+        new Poller<>(context, admin -> admin.safeMode(SafeModeRequest.Action.GET))) {
+      SafeModeStatus status = poller.first();
+      if (status.getOn()) {
+        context.console().note(status.getReason());
+      }
+      while (status.getOn()) {
+        status = poller.next().orElse(status);
+      }
+      return status;
+    }
+  }
+}

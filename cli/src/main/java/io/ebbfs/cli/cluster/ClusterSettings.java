@@ -1,0 +1,140 @@
+package io.ebbfs.cli.cluster;
+
+import static io.ebbfs.common.config.Settings.DATANODE_ADDRESS;
+import static io.ebbfs.common.config.Settings.DATANODE_HTTP_ADDRESS;
+import static io.ebbfs.common.config.Settings.DATANODE_NAME;
+import static io.ebbfs.common.config.Settings.DATA_DIRS;
+import static io.ebbfs.common.config.Settings.HOSTS;
+import static io.ebbfs.common.config.Settings.HOSTS_EXCLUDE;
+import static io.ebbfs.common.config.Settings.NAMENODE_ADDRESS;
+import static io.ebbfs.common.config.Settings.NAMENODE_HTTP_ADDRESS;
+import static io.ebbfs.common.config.Settings.NAME_DIR;
+import static io.ebbfs.common.config.Settings.RACK;
+import static io.ebbfs.common.config.Settings.REPLICATION;
+import static io.ebbfs.common.config.Settings.TRANSFER_ADDRESS;
+import static io.ebbfs.proto.ErrorCode.INVALID_ARGUMENT;
+
+import com.google.common.net.HostAndPort;
+import io.ebbfs.cli.shell.Context;
+import io.ebbfs.common.EbbException;
+import io.ebbfs.common.config.Config;
+import io.ebbfs.common.config.Setting;
+import io.ebbfs.common.config.Settings;
+import io.ebbfs.common.rpc.Network;
+import java.io.IOException;
+import java.util.HashSet;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.Set;
+
+/** Decides the settings of a local cluster. Its paths are relative, so that it can be moved. */
+final class ClusterSettings {
+  static final String INCLUDE_FILE = "dfs.include";
+  static final String EXCLUDE_FILE = "dfs.exclude";
+
+  private static final int USUAL_REPLICATION = 3;
+  private static final List<Setting<HostAndPort>> NAMENODE_PORTS =
+      List.of(NAMENODE_ADDRESS, NAMENODE_HTTP_ADDRESS);
+  private static final List<Setting<HostAndPort>> DATANODE_PORTS =
+      List.of(DATANODE_ADDRESS, TRANSFER_ADDRESS, DATANODE_HTTP_ADDRESS);
+  private static final List<Setting<?>> PER_DATANODE =
+      List.of(
+          DATANODE_NAME,
+          RACK,
+          DATA_DIRS,
+          DATANODE_ADDRESS,
+          TRANSFER_ADDRESS,
+          DATANODE_HTTP_ADDRESS);
+
+  private ClusterSettings() {}
+
+  /** The command's {@code -D} settings, once they and the cluster's own are known to be good. */
+  static Map<String, String> checkedOverrides(Context context, ClusterDir cluster)
+      throws EbbException {
+    Config config =
+        cluster.exists()
+            ? Config.load(cluster.conf(), context.overrides())
+            : Config.of(cluster.conf(), context.overrides());
+    config.warnings().forEach(context.console()::warn);
+    for (Setting<HostAndPort> address : NAMENODE_PORTS) {
+      if (Network.listenAddress(config, address).getPort() == 0) {
+        throw new EbbException(
+            INVALID_ARGUMENT,
+            "The setting %s cannot have port 0; leave it out, and a free port is picked.",
+            address.key());
+      }
+    }
+    Map<String, String> known = new LinkedHashMap<>();
+    context
+        .overrides()
+        .forEach((key, text) -> known.put(key.strip().toLowerCase(Locale.ROOT), text));
+    known.keySet().retainAll(Settings.byKey().keySet());
+    for (Setting<?> setting : PER_DATANODE) {
+      if (known.containsKey(setting.key())) {
+        throw new EbbException(
+            INVALID_ARGUMENT,
+            "A local cluster sets %s for each datanode; to change it, edit %s.",
+            setting.key(),
+            cluster.run().resolve("NAME.properties"));
+      }
+    }
+    return known;
+  }
+
+  static void writeShared(
+      ClusterDir cluster, int datanodes, Ports ports, Map<String, String> overrides)
+      throws IOException {
+    Map<String, String> settings = new LinkedHashMap<>();
+    for (Setting<HostAndPort> address : NAMENODE_PORTS) {
+      settings.put(address.key(), ports.next());
+    }
+    settings.put(NAME_DIR.key(), "../" + ClusterDir.NAMENODE);
+    settings.put(HOSTS.key(), INCLUDE_FILE);
+    settings.put(HOSTS_EXCLUDE.key(), EXCLUDE_FILE);
+    settings.put(REPLICATION.key(), String.valueOf(Math.min(USUAL_REPLICATION, datanodes)));
+    settings.putAll(overrides);
+    SettingsFile.create(
+        cluster.settingsFile(),
+        """
+        The settings of this local cluster, for its daemons and its clients. After an edit, run
+        'ebb dfsadmin -reconfig', which says if a change takes an 'ebb cluster restart'.
+        """,
+        settings);
+  }
+
+  static void writeNamenode(Member namenode) throws IOException {
+    writeOwn(namenode, Map.of());
+  }
+
+  static void writeDatanode(
+      Member datanode, String rack, Ports ports, Map<String, String> overrides) throws IOException {
+    Map<String, String> settings = new LinkedHashMap<>();
+    settings.put(DATANODE_NAME.key(), datanode.name());
+    settings.put(RACK.key(), rack);
+    settings.put(DATA_DIRS.key(), "../" + datanode.name());
+    for (Setting<HostAndPort> address : DATANODE_PORTS) {
+      settings.put(address.key(), ports.next());
+    }
+    settings.putAll(overrides);
+    writeOwn(datanode, settings);
+  }
+
+  private static void writeOwn(Member member, Map<String, String> settings) throws IOException {
+    SettingsFile.create(
+        member.settingsFile(),
+        "What " + member.name() + " adds to ../conf/ebb.properties when it starts.",
+        settings);
+  }
+
+  static Set<Integer> portsOf(ClusterDir cluster) throws IOException {
+    Set<Integer> ports = new HashSet<>();
+    for (Member member : cluster.members()) {
+      Config config = member.config();
+      (member.isNamenode() ? NAMENODE_PORTS : DATANODE_PORTS)
+          .forEach(address -> ports.add(config.get(address).getPort()));
+    }
+    return ports;
+  }
+}

@@ -1,0 +1,74 @@
+package io.ebbfs.cli.cluster;
+
+import com.google.common.base.CharMatcher;
+import com.google.common.base.Splitter;
+import io.ebbfs.cli.shell.Invocation;
+import java.io.File;
+import java.io.IOException;
+import java.lang.ProcessBuilder.Redirect;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+
+/** Starts daemons, each in a session of its own, where no terminal's signals reach it. */
+final class Launcher {
+  /** Replaces {@link #JVM_OPTIONS}. */
+  private static final String OPTIONS_VARIABLE = "EBB_CLUSTER_OPTS";
+
+  /**
+   * For many JVMs that share a few cores: a collector with no threads of its own, a heap that
+   * starts small and grows as needed, and no file in /tmp for {@code kill -9} to leave behind.
+   */
+  private static final String JVM_OPTIONS =
+      "-XX:+UseSerialGC -Xms64m -XX:-UsePerfData -XX:+ExitOnOutOfMemoryError";
+
+  private final Invocation invocation;
+  private final Map<String, String> overrides;
+
+  /** The daemons run with {@code overrides}, which are not saved. */
+  Launcher(Invocation invocation, Map<String, String> overrides) {
+    this.invocation = invocation;
+    this.overrides = overrides;
+  }
+
+  void launch(Member member) throws IOException {
+    Files.createDirectories(member.cluster().logs());
+    ProcessBuilder builder =
+        new ProcessBuilder(command(member))
+            .directory(member.cluster().root().toFile())
+            .redirectInput(new File("/dev/null"))
+            .redirectOutput(Redirect.appendTo(member.log().toFile()))
+            .redirectErrorStream(true);
+    builder.environment().clear();
+    builder.environment().putAll(invocation.environment());
+    Process process = builder.start();
+    try {
+      ProcessId.of(process.pid()).save(member.pidFile());
+    } catch (IOException e) {
+      process.destroyForcibly();
+      throw e;
+    }
+  }
+
+  private List<String> command(Member member) throws IOException {
+    // A child of this process leads no group, so setsid becomes the JVM and the pid stays.
+    List<String> command = new ArrayList<>(List.of("setsid"));
+    command.add(Path.of(System.getProperty("java.home"), "bin", "java").toString());
+    command.add("-Djava.io.tmpdir=" + System.getProperty("java.io.tmpdir"));
+    Splitter.on(CharMatcher.whitespace())
+        .omitEmptyStrings()
+        .split(invocation.environment().getOrDefault(OPTIONS_VARIABLE, JVM_OPTIONS))
+        .forEach(command::add);
+    command.addAll(List.of("-cp", System.getProperty("java.class.path"), "io.ebbfs.cli.Ebb"));
+    command.addAll(List.of(member.role(), "--conf", member.cluster().conf().toString()));
+    if (member.isNamenode()) {
+      command.add("-formatIfBlank");
+    }
+    for (Map<String, String> settings : List.of(member.ownSettings(), overrides)) {
+      settings.forEach((key, value) -> command.addAll(List.of("-D", key + "=" + value)));
+    }
+    return command;
+  }
+}

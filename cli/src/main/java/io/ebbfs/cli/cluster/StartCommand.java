@@ -1,0 +1,117 @@
+package io.ebbfs.cli.cluster;
+
+import static java.util.Objects.requireNonNullElse;
+
+import io.ebbfs.cli.shell.Action;
+import io.ebbfs.cli.shell.Console;
+import io.ebbfs.cli.shell.Context;
+import io.ebbfs.cli.shell.ExitCode;
+import io.ebbfs.cli.shell.UsageException;
+import java.io.Closeable;
+import java.io.IOException;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Option;
+import picocli.CommandLine.ParentCommand;
+
+@Command(
+    name = "start",
+    description = {
+      "Starts a cluster, or resumes the one in the directory, and returns when it is ready.",
+      "-D settings are saved in its conf/ebb.properties."
+    },
+    footerHeading = "%nExamples:%n",
+    footer = {
+      "  ebb cluster start",
+      "  ebb cluster start --dir /tmp/lab --datanodes 6 --racks 2 -D dfs.blocksize=16m"
+    })
+final class StartCommand implements Action {
+  private static final int USUAL_DATANODES = 5;
+  private static final int MOST_DATANODES = 100;
+
+  @ParentCommand private ClusterCommand parent = new ClusterCommand();
+
+  @Option(names = "--datanodes", paramLabel = "N", description = "How many (default: 5).")
+  private @Nullable Integer datanodes;
+
+  @Option(
+      names = "--racks",
+      paramLabel = "N",
+      description = "Deals the datanodes to this many racks: /r1, /r2, ... (default: 1).")
+  private @Nullable Integer racks;
+
+  @Override
+  public ExitCode run(Context context) throws IOException, InterruptedException {
+    ClusterDir cluster = parent.dir(context);
+    FirstStart firstStart =
+        new FirstStart(
+            context,
+            cluster,
+            inRange("--datanodes", requireNonNullElse(datanodes, USUAL_DATANODES)),
+            inRange("--racks", requireNonNullElse(racks, 1)));
+    Map<String, String> overrides = ClusterSettings.checkedOverrides(context, cluster);
+    try (Closeable lock = cluster.lock(context.console())) {
+      if (cluster.exists()) {
+        resume(context, cluster, overrides);
+      } else {
+        firstStart.run(overrides);
+      }
+    }
+    StatusCommand.print(context, cluster);
+    if (!context.json()) {
+      printNextStep(context, cluster);
+    }
+    return ExitCode.DONE;
+  }
+
+  private static int inRange(String option, int count) {
+    if (count < 1 || count > MOST_DATANODES) {
+      throw new UsageException("%s must be from 1 to %d, not %d", option, MOST_DATANODES, count);
+    }
+    return count;
+  }
+
+  private void resume(Context context, ClusterDir cluster, Map<String, String> overrides)
+      throws IOException, InterruptedException {
+    Console console = context.console();
+    if (racks != null || (datanodes != null && datanodes != cluster.datanodes().size())) {
+      console.warn(
+          "The cluster keeps its datanodes and racks; 'ebb cluster add-datanode' adds one.");
+    }
+    List<Member> stopped = new ArrayList<>();
+    for (Member member : cluster.members()) {
+      if (!member.isRunning()) {
+        stopped.add(member);
+      }
+    }
+    if (!overrides.isEmpty()) {
+      SettingsFile.update(cluster.settingsFile(), overrides);
+      if (!stopped.equals(cluster.members())) {
+        console.warn(
+            "The settings are saved, but running daemons take them only on 'ebb dfsadmin"
+                + " -reconfig' or 'ebb cluster restart'.");
+      }
+    }
+    try (Startup startup = new Startup(context, cluster, Map.of())) {
+      startup.launch(stopped);
+      startup.awaitReady();
+    }
+  }
+
+  private static void printNextStep(Context context, ClusterDir cluster) {
+    boolean isFound =
+        context
+            .namedConfDir()
+            .orElseGet(() -> context.localPath(Context.DEFAULT_CLUSTER_DIR).resolve("conf"))
+            .normalize()
+            .equals(cluster.conf());
+    if (!isFound) {
+      context
+          .console()
+          .note("To use it, set " + Context.CONF_DIR_VARIABLE + " to " + cluster.conf());
+    }
+  }
+}

@@ -1,0 +1,93 @@
+package io.ebbfs.cli.cluster;
+
+import static java.net.HttpURLConnection.HTTP_OK;
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import com.google.common.collect.Lists;
+import com.google.common.io.MoreFiles;
+import com.google.common.net.HostAndPort;
+import io.ebbfs.cli.shell.Console;
+import io.ebbfs.proto.ClusterReport;
+import io.ebbfs.proto.Liveness;
+import java.io.IOException;
+import java.net.HttpURLConnection;
+import java.net.Proxy;
+import java.net.URI;
+import java.nio.file.Files;
+import java.util.List;
+import java.util.Optional;
+import java.util.Set;
+
+/** A daemon on its way to being ready. */
+record Starting(Member member, ProcessId process, HostAndPort http, long logOffset) {
+  private static final int HEALTH_TIMEOUT_MILLIS = 1000;
+
+  /** Watches a daemon that is already running. */
+  static Starting watch(Member member) throws IOException {
+    return watch(member, logLength(member));
+  }
+
+  static Starting launch(Member member, Launcher launcher) throws IOException {
+    long logOffset = logLength(member);
+    launcher.launch(member);
+    return watch(member, logOffset);
+  }
+
+  private static Starting watch(Member member, long logOffset) throws IOException {
+    return new Starting(member, member.process().orElseThrow(), member.httpAddress(), logOffset);
+  }
+
+  private static long logLength(Member member) throws IOException {
+    return Files.exists(member.log()) ? Files.size(member.log()) : 0;
+  }
+
+  boolean isHealthy() {
+    try {
+      HttpURLConnection health =
+          (HttpURLConnection)
+              URI.create("http://" + http + "/health").toURL().openConnection(Proxy.NO_PROXY);
+      health.setConnectTimeout(HEALTH_TIMEOUT_MILLIS);
+      health.setReadTimeout(HEALTH_TIMEOUT_MILLIS);
+      try {
+        return health.getResponseCode() == HTTP_OK;
+      } finally {
+        health.disconnect();
+      }
+    } catch (IOException notListening) {
+      return false;
+    }
+  }
+
+  /** Whether this datanode has reported in full, in a run that is not one of {@code oldRuns}. */
+  boolean hasReported(ClusterReport report, Set<String> oldRuns) {
+    return report.getDatanodesList().stream()
+        .anyMatch(
+            node ->
+                node.getAddress().getName().equals(member.name())
+                    && node.getLiveness() == Liveness.LIVE
+                    && node.getReported()
+                    && !oldRuns.contains(node.getRunId()));
+  }
+
+  /**
+   * The sentence with which it exited, or else the end of its log, as when the JVM itself fails.
+   */
+  String lastWords() throws IOException {
+    List<String> lines =
+        MoreFiles.asByteSource(member.log())
+            .slice(logOffset, Long.MAX_VALUE)
+            .asCharSource(UTF_8)
+            .readLines();
+    Optional<String> sentence =
+        Lists.reverse(lines).stream()
+            .filter(line -> line.startsWith(Console.ERROR_PREFIX))
+            .findFirst();
+    if (sentence.isPresent()) {
+      return sentence.get().substring(Console.ERROR_PREFIX.length());
+    }
+    return lines.isEmpty()
+        ? "it was killed, or exited without a word."
+        : "its log ends with: "
+            + String.join(" ", lines.subList(Math.max(0, lines.size() - 3), lines.size()));
+  }
+}

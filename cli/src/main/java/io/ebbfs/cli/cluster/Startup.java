@@ -1,0 +1,168 @@
+package io.ebbfs.cli.cluster;
+
+import static io.ebbfs.common.config.Settings.CLIENT_RETRY_FOR;
+import static io.ebbfs.common.config.Settings.SAFE_MODE_GRACE;
+import static io.ebbfs.common.config.Settings.SOCKET_TIMEOUT;
+import static io.ebbfs.proto.ErrorCode.IO_ERROR;
+import static java.util.stream.Collectors.joining;
+
+import com.google.common.base.Stopwatch;
+import io.ebbfs.cli.shell.Console;
+import io.ebbfs.cli.shell.Context;
+import io.ebbfs.cli.shell.ProgressBar;
+import io.ebbfs.client.EbbAdmin;
+import io.ebbfs.common.EbbException;
+import io.ebbfs.common.config.Config;
+import io.ebbfs.common.text.Units;
+import io.ebbfs.proto.ClusterReport;
+import java.io.IOException;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+
+/** Launches some of a cluster's daemons, and waits until they are ready. */
+final class Startup implements AutoCloseable {
+  private static final Duration PAUSE = Duration.ofMillis(40);
+
+  /** The wait fails when no daemon has become ready for this long. */
+  private static final Duration PATIENCE = Duration.ofMinutes(2);
+
+  private static final Duration AFTER_GRACE = Duration.ofSeconds(3);
+
+  private final ClusterDir cluster;
+  private final Console console;
+  private final Launcher launcher;
+  private final Config config;
+
+  /** Launched here, and not yet ready. */
+  private final List<Starting> awaited = new ArrayList<>();
+
+  /** Datanodes that were running, and have yet to report to a namenode launched here. */
+  private final List<Starting> returning = new ArrayList<>();
+
+  private final Set<String> oldRuns = new HashSet<>();
+  private final Stopwatch sinceFirstAnswer = Stopwatch.createUnstarted();
+  private Optional<EbbAdmin> admin = Optional.empty();
+
+  /** The daemons run with {@code overrides}, which are not saved. */
+  Startup(Context context, ClusterDir cluster, Map<String, String> overrides) throws IOException {
+    this.cluster = cluster;
+    this.console = context.console();
+    this.launcher = new Launcher(context.invocation(), overrides);
+    this.config = cluster.namenode().config().with(overrides);
+  }
+
+  void launch(List<Member> members) throws IOException {
+    if (members.contains(cluster.namenode())) {
+      for (Member datanode : cluster.datanodes()) {
+        if (datanode.isRunning()) {
+          returning.add(Starting.watch(datanode));
+        }
+      }
+    } else if (!members.isEmpty() && cluster.namenode().isRunning()) {
+      report().ifPresent(now -> now.getDatanodesList().forEach(dn -> oldRuns.add(dn.getRunId())));
+    }
+    for (Member member : members) {
+      awaited.add(Starting.launch(member, launcher));
+    }
+  }
+
+  void awaitReady() throws IOException, InterruptedException {
+    int launched = awaited.size();
+    Stopwatch stalled = Stopwatch.createStarted();
+    try (ProgressBar bar = console.progressBar("Starting")) {
+      while (!awaited.isEmpty()) {
+        Thread.sleep(PAUSE.toMillis());
+        checkForExits();
+        if (dropReady()) {
+          stalled.reset().start();
+        }
+        String names = awaited.stream().map(each -> each.member().name()).collect(joining(", "));
+        bar.update(launched - awaited.size(), launched, "waiting for " + names);
+        if (stalled.elapsed().compareTo(PATIENCE) > 0) {
+          throw new EbbException(
+              IO_ERROR,
+              "%s did not become ready within %s; see the logs in %s.",
+              names,
+              Units.time(PATIENCE),
+              cluster.logs());
+        }
+      }
+    }
+  }
+
+  private void checkForExits() throws IOException {
+    for (Starting daemon : awaited) {
+      if (!daemon.process().isRunning()) {
+        throw new EbbException(
+            IO_ERROR, "%s did not start: %s", daemon.member().name(), daemon.lastWords());
+      }
+    }
+    for (Starting datanode : List.copyOf(returning)) {
+      if (!datanode.process().isRunning()) {
+        console.warn(datanode.member().name() + " has exited: " + datanode.lastWords());
+        returning.remove(datanode);
+      }
+    }
+  }
+
+  /** Returns whether any daemon has become ready. */
+  private boolean dropReady() throws IOException {
+    Starting first = awaited.get(0);
+    if (!first.member().isNamenode() && !cluster.namenode().isRunning()) {
+      if (!first.isHealthy()) {
+        return false;
+      }
+      console.warn(first.member().name() + " has not reported, as the namenode is not running.");
+      return awaited.remove(first);
+    }
+    Optional<ClusterReport> answer = report();
+    if (answer.isEmpty()) {
+      return false;
+    }
+    ClusterReport report = answer.get();
+    returning.removeIf(datanode -> datanode.hasReported(report, oldRuns));
+    return awaited.removeIf(
+        daemon ->
+            daemon.member().isNamenode()
+                ? daemon.isHealthy() && isNamenodeReady(report)
+                : daemon.hasReported(report, oldRuns) && daemon.isHealthy());
+  }
+
+  /** Safe mode that outlasts its grace waits for an operator, who must get the prompt back. */
+  private boolean isNamenodeReady(ClusterReport report) {
+    if (!sinceFirstAnswer.isRunning()) {
+      sinceFirstAnswer.start();
+    }
+    if (sinceFirstAnswer.elapsed().compareTo(config.get(SAFE_MODE_GRACE).plus(AFTER_GRACE)) < 0) {
+      return !report.getSafeMode().getOn() && returning.isEmpty();
+    }
+    if (report.getSafeMode().getOn()) {
+      console.warn("The namenode stays in safe mode. " + report.getSafeMode().getReason());
+    }
+    returning.forEach(silent -> console.warn(silent.member().name() + " has not reported."));
+    return true;
+  }
+
+  /** Empty while the namenode does not answer. */
+  private Optional<ClusterReport> report() throws EbbException {
+    if (admin.isEmpty()) {
+      Map<String, String> oneTry = Map.of(CLIENT_RETRY_FOR.key(), "0", SOCKET_TIMEOUT.key(), "3s");
+      admin = Optional.of(EbbAdmin.connect(config.with(oneTry)));
+    }
+    try {
+      return Optional.of(admin.get().report());
+    } catch (EbbException notYet) {
+      return Optional.empty();
+    }
+  }
+
+  @Override
+  public void close() {
+    admin.ifPresent(EbbAdmin::close);
+  }
+}

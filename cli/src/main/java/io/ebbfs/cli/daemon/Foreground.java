@@ -1,0 +1,79 @@
+package io.ebbfs.cli.daemon;
+
+import com.google.common.io.MoreFiles;
+import com.google.common.io.RecursiveDeleteOption;
+import com.google.common.net.HostAndPort;
+import io.ebbfs.cli.shell.Context;
+import io.ebbfs.cli.shell.OnExit;
+import io.ebbfs.common.Daemon;
+import io.ebbfs.common.config.Config;
+import io.ebbfs.common.config.Setting;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.concurrent.ExecutionException;
+import org.rocksdb.NativeLibraryLoader;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** Gives this process to one daemon, until a signal stops it or it cannot go on. */
+final class Foreground {
+  @FunctionalInterface
+  interface Starter {
+    Daemon start(Config config) throws IOException;
+  }
+
+  private static final Logger LOG = LoggerFactory.getLogger(Foreground.class);
+
+  private final Config config;
+
+  private Foreground(Config config) {
+    this.config = config;
+  }
+
+  /** Readies the JVM: its log, and the native code that daemons need. */
+  static Foreground prepare(Context context) throws IOException {
+    Config config = context.config();
+    DaemonLog.sendTo(context.invocation().stderr());
+    loadRocksDb();
+    return new Foreground(config);
+  }
+
+  /** Left to itself, RocksDB unpacks 15 MB into a temporary file that outlives a killed process. */
+  private static void loadRocksDb() throws IOException {
+    Path dir = Files.createTempDirectory("ebb-rocksdb");
+    try {
+      NativeLibraryLoader.getInstance().loadLibrary(dir.toString());
+    } catch (UnsatisfiedLinkError e) {
+      throw new IOException(
+          "RocksDB's library cannot run from %s (%s); set TMPDIR to a directory that allows it"
+              .formatted(dir.getParent(), e.getMessage()));
+    } finally {
+      MoreFiles.deleteRecursively(dir, RecursiveDeleteOption.ALLOW_INSECURE);
+    }
+  }
+
+  void run(String role, Setting<HostAndPort> httpAddress, Starter starter)
+      throws IOException, InterruptedException {
+    // The port is taken first, so that a clash is found before anything is written.
+    try (StatusServer status = StatusServer.bind(config, httpAddress);
+        Daemon daemon = starter.start(config);
+        OnExit stop = OnExit.run(() -> stop(role, daemon))) {
+      status.serve(daemon);
+      LOG.info(
+          "The {} listens on {}, with /health and /metrics on {}",
+          role,
+          daemon.address(),
+          status.address());
+      daemon.ended().get();
+    } catch (ExecutionException e) {
+      LOG.error("The {} cannot go on", role, e.getCause());
+      throw new IOException(e.getCause());
+    }
+  }
+
+  private static void stop(String role, Daemon daemon) {
+    daemon.close();
+    LOG.info("The {} has stopped", role);
+  }
+}

@@ -1,0 +1,5 @@
+/** Runs a namenode or a datanode in the foreground. */
+@NullMarked
+package io.ebbfs.cli.daemon;
+
+import org.jspecify.annotations.NullMarked;

@@ -1,0 +1,159 @@
+package io.ebbfs.cli;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.ebbfs.cli.shell.Invocation;
+import java.io.ByteArrayOutputStream;
+import java.io.FileOutputStream;
+import java.io.IOException;
+import java.io.InputStream;
+import java.io.OutputStream;
+import java.nio.channels.Channels;
+import java.nio.channels.Pipe;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.Map;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.ValueSource;
+
+class EbbTest {
+  @TempDir Path dir;
+
+  @ParameterizedTest
+  @ValueSource(
+      strings = {
+        "demo",
+        "cluster",
+        "cluster start",
+        "cluster status",
+        "cluster add-datanode",
+        "cluster stop",
+        "cluster restart",
+        "dfsadmin",
+        "dfsadmin -refreshNodes",
+        "dfsadmin -report",
+        "dfsadmin -safemode",
+        "dfsadmin -printTopology",
+        "dfsadmin -reconfig",
+        "drain",
+        "drain status",
+        "drain wait",
+        "fsck"
+      })
+  void helpHasExamples(String command) {
+    Outcome help = Outcome.of(dir, (command + " --help").split(" "));
+
+    assertThat(help.exitCode()).isZero();
+    assertThat(help.out()).contains("ebb " + command, "Examples:");
+  }
+
+  @ParameterizedTest
+  @CsvSource(
+      delimiter = '|',
+      value = {
+        "clustre | the nearest is 'cluster'",
+        "dfsadmin -refreshnodes | the nearest is '-refreshNodes'",
+        "cluster start --datanode 3 | the nearest is '--datanodes'",
+        "cluster start --datanodes 0 | from 1 to 100",
+        "cluster start --racks many | 'many'",
+        "cluster restart | NAME",
+        "dfsadmin -safemode on | enter, leave, get or wait",
+        "dfsadmin -reconfig datanode 127.0.0.1:1 start | when it restarts",
+        "drain wait dn1 --timeout soon | expected a time",
+        "fsck / /other | '/other' is not expected",
+        "fsck / -D novalue | KEY=VALUE"
+      })
+  void wrongUsageIsOneLineAndExitsWithTwo(String line, String words) {
+    Outcome outcome = Outcome.of(dir, line.split(" "));
+
+    assertThat(outcome.exitCode()).isEqualTo(2);
+    assertThat(outcome.err()).hasLineCount(1).contains(words, "--help");
+    assertThat(dir).isEmptyDirectory();
+  }
+
+  @ParameterizedTest
+  @CsvSource(
+      delimiter = '|',
+      value = {
+        "dfs.replication=three | dfs.replication cannot be 'three'",
+        "dfs.namenode.rpc-address=127.0.0.1:0 | cannot have port 0",
+        "dfs.datanode.data.dir=disk | for each datanode"
+      })
+  void aBadSettingIsRefusedBeforeAClusterIsCreated(String setting, String words) {
+    Outcome outcome = Outcome.of(dir, "cluster", "-D", setting, "start", "-D", "dfs.blocksize=1m");
+
+    assertThat(outcome.exitCode()).isEqualTo(1);
+    assertThat(outcome.err()).hasLineCount(1).contains(words);
+    assertThat(dir).isEmptyDirectory();
+  }
+
+  @Test
+  void aClusterIsNotCreatedOverOtherSettings() throws IOException {
+    writeConf("conf", "mine");
+
+    Outcome outcome = Outcome.of(dir, "cluster", "start", "--dir", ".");
+
+    assertThat(outcome.err()).contains("is not a local cluster's");
+    assertThat(dir.toFile().list()).containsExactly("conf");
+    assertThat(dir.resolve("conf/ebb.properties")).hasContent("dfs.replication=mine");
+  }
+
+  @Test
+  void theConfDirectoryIsTheOptionThenTheVariableThenTheLocalClusterThenEbbsOwn()
+      throws IOException {
+    // Each file has a bad value, so that the error tells which was read.
+    writeConf("conf", "home");
+    assertThat(Outcome.of(dir, "fsck").err()).contains("'home'");
+    writeConf(".ebb/conf", "local");
+    assertThat(Outcome.of(dir, "fsck").err()).contains("'local'");
+    writeConf("a", "variable");
+    writeConf("b", "option");
+    Map<String, String> environment = Map.of("EBB_CONF_DIR", "a");
+    InputStream none = InputStream.nullInputStream();
+    assertThat(Outcome.of(dir, environment, none, "fsck").err()).contains("'variable'");
+    assertThat(Outcome.of(dir, environment, none, "fsck", "--conf", "b").err())
+        .contains("'option'");
+  }
+
+  @Test
+  void anArgumentIsNeverReadAsAFileOfArguments() throws IOException {
+    Files.writeString(dir.resolve("words"), "--help");
+
+    Outcome outcome = Outcome.of(dir, "fsck", "@" + dir.resolve("words"));
+
+    assertThat(outcome.err()).contains("is not a valid path");
+  }
+
+  @Test
+  void aClosedPipeEndsQuietly() throws IOException {
+    Pipe pipe = Pipe.open();
+    pipe.source().close();
+    try (OutputStream stdout = Channels.newOutputStream(pipe.sink())) {
+      assertThat(errorsOfHelpTo(stdout)).isEmpty();
+    }
+  }
+
+  @Test
+  void aFullDiskUnderStandardOutputIsAnError() throws IOException {
+    try (OutputStream stdout = new FileOutputStream("/dev/full")) {
+      assertThat(errorsOfHelpTo(stdout)).contains("Cannot write to standard output");
+    }
+  }
+
+  private String errorsOfHelpTo(OutputStream stdout) {
+    ByteArrayOutputStream err = new ByteArrayOutputStream();
+    Invocation invocation =
+        new Invocation(InputStream.nullInputStream(), stdout, err, Map.of(), dir, dir, false);
+    assertThat(Ebb.run(invocation, "--help")).isEqualTo(1);
+    return err.toString(UTF_8);
+  }
+
+  private void writeConf(String conf, String replication) throws IOException {
+    Files.createDirectories(dir.resolve(conf));
+    Files.writeString(dir.resolve(conf + "/ebb.properties"), "dfs.replication=" + replication);
+  }
+}
