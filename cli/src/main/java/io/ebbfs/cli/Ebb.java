@@ -7,7 +7,9 @@ import io.ebbfs.cli.admin.DfsAdminCommand;
 import io.ebbfs.cli.admin.DrainCommand;
 import io.ebbfs.cli.admin.FsckCommand;
 import io.ebbfs.cli.cluster.ClusterCommand;
+import io.ebbfs.cli.daemon.NameNodeCommand;
 import io.ebbfs.cli.demo.DemoCommand;
+import io.ebbfs.cli.dfs.DfsCommand;
 import io.ebbfs.cli.shell.Action;
 import io.ebbfs.cli.shell.CommonOptions;
 import io.ebbfs.cli.shell.Console;
@@ -54,9 +56,11 @@ public final class Ebb {
       ImmutableMap.<String, Supplier<Object>>builder()
           .put("demo", DemoCommand::new)
           .put("cluster", ClusterCommand::new)
+          .put("dfs", DfsCommand::new)
           .put("dfsadmin", DfsAdminCommand::new)
           .put("drain", DrainCommand::new)
           .put("fsck", FsckCommand::new)
+          .put("namenode", NameNodeCommand::new)
           .buildOrThrow();
 
   @Mixin private CommonOptions options = new CommonOptions();

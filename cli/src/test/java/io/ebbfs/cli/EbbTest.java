@@ -33,6 +33,8 @@ class EbbTest {
         "cluster add-datanode",
         "cluster stop",
         "cluster restart",
+        "dfs",
+        "namenode",
         "dfsadmin",
         "dfsadmin -refreshNodes",
         "dfsadmin -report",

@@ -14,7 +14,7 @@ public final class CommonOptions {
       paramLabel = "DIR",
       scope = INHERIT,
       order = 100,
-      description = "The conf directory (default: EBB_CONF_DIR, else .ebb/conf, else Ebb's conf).")
+      description = "The conf directory (default: EBB_CONF_DIR, else the local cluster's).")
   @Nullable String confDir;
 
   @Option(
