@@ -1,0 +1,100 @@
+package io.ebbfs.datanode.heartbeat;
+
+import static io.ebbfs.proto.ErrorCode.UNREACHABLE;
+
+import com.google.common.net.HostAndPort;
+import io.ebbfs.common.EbbException;
+import io.ebbfs.common.rpc.Network;
+import io.ebbfs.common.rpc.RpcErrors;
+import io.ebbfs.proto.Heartbeat;
+import io.ebbfs.proto.HeartbeatReply;
+import io.ebbfs.proto.HeartbeatServiceGrpc;
+import io.grpc.ManagedChannel;
+import io.grpc.stub.ClientCallStreamObserver;
+import io.grpc.stub.ClientResponseObserver;
+import java.util.Queue;
+import java.util.concurrent.ConcurrentLinkedQueue;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * One Heartbeats call, for a thread to poll. It has a channel of its own, so that it neither waits
+ * out gRPC's reconnect backoff nor reuses a connection that has gone silent.
+ */
+final class HeartbeatCall implements AutoCloseable {
+  private static final int MAX_UNREAD_REPLIES = 32;
+
+  private final String peer;
+  private final Runnable wake;
+  private final ManagedChannel channel;
+  private final ClientCallStreamObserver<Heartbeat> beats;
+  private final Queue<HeartbeatReply> replies = new ConcurrentLinkedQueue<>();
+  private volatile @Nullable EbbException end;
+  private int readReplies;
+
+  /** {@code wake} runs when there is something new to poll, or room to send. */
+  HeartbeatCall(Network network, HostAndPort namenode, Runnable wake) {
+    this.peer = "the namenode at " + namenode;
+    this.wake = wake;
+    this.channel = network.channel(namenode);
+    this.beats =
+        (ClientCallStreamObserver<Heartbeat>)
+            HeartbeatServiceGrpc.newStub(channel).heartbeats(new Listener());
+  }
+
+  String peer() {
+    return peer;
+  }
+
+  boolean isReady() {
+    return beats.isReady();
+  }
+
+  void send(Heartbeat beat) {
+    beats.onNext(beat);
+  }
+
+  /** The next reply, if one has come. After the last, throws the reason why the call ended. */
+  @Nullable HeartbeatReply poll() throws EbbException {
+    EbbException ended = end;
+    HeartbeatReply reply = replies.poll();
+    if (reply == null && ended != null) {
+      throw ended;
+    }
+    if (reply != null && ++readReplies == MAX_UNREAD_REPLIES / 2) {
+      beats.request(readReplies);
+      readReplies = 0;
+    }
+    return reply;
+  }
+
+  @Override
+  public void close() {
+    channel.shutdownNow();
+  }
+
+  private final class Listener implements ClientResponseObserver<Heartbeat, HeartbeatReply> {
+    @Override
+    public void beforeStart(ClientCallStreamObserver<Heartbeat> call) {
+      call.disableAutoRequestWithInitial(MAX_UNREAD_REPLIES);
+      call.setOnReadyHandler(wake);
+    }
+
+    @Override
+    public void onNext(HeartbeatReply reply) {
+      replies.add(reply);
+      wake.run();
+    }
+
+    @Override
+    public void onError(Throwable failure) {
+      end = RpcErrors.fromStatus(failure, peer);
+      wake.run();
+    }
+
+    @Override
+    public void onCompleted() {
+      end = new EbbException(UNREACHABLE, "The session was ended by %s.", peer);
+      wake.run();
+    }
+  }
+}

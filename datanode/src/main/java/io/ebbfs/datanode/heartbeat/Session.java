@@ -1,0 +1,187 @@
+package io.ebbfs.datanode.heartbeat;
+
+import static io.ebbfs.proto.ErrorCode.UNREACHABLE;
+
+import com.codahale.metrics.Counter;
+import com.google.common.collect.Comparators;
+import io.ebbfs.common.EbbException;
+import io.ebbfs.common.config.Config;
+import io.ebbfs.common.config.Settings;
+import io.ebbfs.common.text.Units;
+import io.ebbfs.datanode.store.Disks;
+import io.ebbfs.datanode.store.NodeIdentity;
+import io.ebbfs.proto.Command;
+import io.ebbfs.proto.Heartbeat;
+import io.ebbfs.proto.HeartbeatReply;
+import io.ebbfs.proto.Registration;
+import java.io.IOException;
+import java.time.Duration;
+import java.util.ArrayDeque;
+import java.util.Queue;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.locks.LockSupport;
+import java.util.function.BooleanSupplier;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/**
+ * One session with the namenode, run by one thread. It beats whenever it has news and the
+ * connection has room, so a beat carries whatever came up while the one before was being sent.
+ */
+final class Session {
+  private static final Logger LOG = LoggerFactory.getLogger(Session.class);
+  private static final int SILENT_INTERVALS = 10;
+  private static final long TXID_SAVE_PERIOD_NANOS = TimeUnit.SECONDS.toNanos(10);
+
+  private final HeartbeatCall call;
+  private final Registration registration;
+  private final Disks disks;
+  private final NodeIdentity identity;
+  private final Outbox outbox;
+  private final Commands commands;
+  private final FullReports reports;
+  private final Duration socketTimeout;
+  private final Counter beats;
+
+  /** When each beat after {@link #answeredSequence} was sent. */
+  private final Queue<Long> sentNanos = new ArrayDeque<>();
+
+  private Duration interval;
+  private boolean welcomed;
+  private long sequence;
+  private long answeredSequence;
+  private long answeredSentNanos = System.nanoTime();
+  private long lastReplyNanos = answeredSentNanos;
+  private long nextBeatNanos = answeredSentNanos;
+  private long txidSavedNanos = answeredSentNanos;
+  private long challenge;
+  private long answeredChallenge;
+  private boolean challenged;
+
+  Session(
+      Config config,
+      HeartbeatCall call,
+      Registration registration,
+      Disks disks,
+      Outbox outbox,
+      Commands commands,
+      Counter beats) {
+    this.call = call;
+    this.registration = registration;
+    this.disks = disks;
+    this.identity = disks.identity();
+    this.outbox = outbox;
+    this.commands = commands;
+    this.reports = new FullReports(disks);
+    this.interval = config.get(Settings.HEARTBEAT_INTERVAL);
+    this.socketTimeout = config.get(Settings.SOCKET_TIMEOUT);
+    this.beats = beats;
+  }
+
+  boolean wasWelcomed() {
+    return welcomed;
+  }
+
+  Duration interval() {
+    return interval;
+  }
+
+  /** Returns once {@code stopped} holds, or throws the reason why the session ended. */
+  void run(BooleanSupplier stopped) throws IOException {
+    while (!stopped.getAsBoolean()) {
+      for (HeartbeatReply reply = call.poll(); reply != null; reply = call.poll()) {
+        apply(reply);
+      }
+      long now = System.nanoTime();
+      requireHealthy(now);
+      boolean due = now - nextBeatNanos >= 0;
+      if (call.isReady() && (due || challenged || outbox.hasNews() || reports.hasPermit())) {
+        beat(now);
+      } else {
+        LockSupport.parkNanos(this, due ? interval.toNanos() : nextBeatNanos - now);
+      }
+    }
+  }
+
+  private void requireHealthy(long now) throws EbbException {
+    Duration patience = Comparators.max(interval.multipliedBy(SILENT_INTERVALS), socketTimeout);
+    if (now - lastReplyNanos > patience.toNanos()) {
+      throw new EbbException(
+          UNREACHABLE, "No answer came from %s for %s.", call.peer(), Units.time(patience));
+    }
+    if (outbox.isClosed()) {
+      throw new EbbException(UNREACHABLE, "Reports pile up faster than %s reads.", call.peer());
+    }
+  }
+
+  private void beat(long now) throws IOException {
+    Heartbeat.Builder beat = Heartbeat.newBuilder().setSequence(++sequence);
+    if (sequence == 1) {
+      beat.setRegistration(registration);
+    }
+    if (outbox.drainTo(beat)) {
+      answeredChallenge = challenge;
+      challenged = false;
+      if (reports.hasPermit()) {
+        beat.setReport(reports.nextChunk());
+      }
+    }
+    call.send(beat.addAllDisks(disks.statuses()).setAnsweredChallenge(answeredChallenge).build());
+    sentNanos.add(now);
+    nextBeatNanos = now + interval.toNanos();
+    beats.inc();
+    if (now - txidSavedNanos > TXID_SAVE_PERIOD_NANOS) {
+      txidSavedNanos = now;
+      identity.saveTxid();
+    }
+  }
+
+  private void apply(HeartbeatReply reply) throws IOException {
+    while (answeredSequence < reply.getSequence() && !sentNanos.isEmpty()) {
+      answeredSequence++;
+      answeredSentNanos = sentNanos.remove();
+    }
+    if (reply.hasWelcome()) {
+      welcome(reply);
+    }
+    if (!welcomed) {
+      throw new EbbException(UNREACHABLE, "The first reply of %s has no welcome.", call.peer());
+    }
+    identity.observe(reply.getEpoch(), reply.getTxid());
+    boolean current = reply.getEpoch() == identity.epoch();
+    long startBy = answeredSentNanos + TimeUnit.MILLISECONDS.toNanos(reply.getExpiresAfterMillis());
+    for (Command command : reply.getCommandsList()) {
+      if (current) {
+        commands.obey(command, startBy);
+      } else {
+        commands.refuse(command);
+      }
+    }
+    if (reply.hasPermit()) {
+      reports.permit(reply.getPermit());
+    }
+    // An answer is a witness for a proof, which a namenode that has been replaced must not get.
+    if (current && reply.getChallenge() > 0) {
+      challenge = Math.max(challenge, reply.getChallenge());
+      challenged = true;
+    }
+    lastReplyNanos = System.nanoTime();
+  }
+
+  private void welcome(HeartbeatReply reply) throws IOException {
+    identity.join(reply.getWelcome().getClusterId(), reply.getEpoch());
+    if (reply.getWelcome().getHeartbeatIntervalMillis() > 0) {
+      interval = Duration.ofMillis(reply.getWelcome().getHeartbeatIntervalMillis());
+      nextBeatNanos = answeredSentNanos + interval.toNanos();
+    }
+    welcomed = true;
+    LOG.info("Registered with {}", call.peer());
+    if (reply.getEpoch() < identity.epoch()) {
+      LOG.warn(
+          "Obeying no command of {}: its epoch is {}, and this datanode has seen {}",
+          call.peer(),
+          reply.getEpoch(),
+          identity.epoch());
+    }
+  }
+}

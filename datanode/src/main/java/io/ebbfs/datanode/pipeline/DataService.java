@@ -1,0 +1,95 @@
+package io.ebbfs.datanode.pipeline;
+
+import static io.ebbfs.proto.ErrorCode.NOT_FOUND;
+
+import com.codahale.metrics.Counter;
+import com.codahale.metrics.MetricRegistry;
+import io.ebbfs.common.EbbException;
+import io.ebbfs.common.NodeId;
+import io.ebbfs.common.rpc.Network;
+import io.ebbfs.common.rpc.Replies;
+import io.ebbfs.common.rpc.RpcErrors;
+import io.ebbfs.datanode.store.ReplicaStore;
+import io.ebbfs.proto.DataServiceGrpc;
+import io.ebbfs.proto.Empty;
+import io.ebbfs.proto.Packet;
+import io.ebbfs.proto.ReadBlockRequest;
+import io.ebbfs.proto.ReplicaLength;
+import io.ebbfs.proto.ReplicaRef;
+import io.ebbfs.proto.WriteAck;
+import io.ebbfs.proto.WriteBlockRequest;
+import io.grpc.stub.ServerCallStreamObserver;
+import io.grpc.stub.StreamObserver;
+import java.io.Closeable;
+import java.time.Duration;
+
+/** What clients, and the members before this one in a pipeline, call. */
+public final class DataService extends DataServiceGrpc.DataServiceImplBase implements Closeable {
+  private final ReplicaStore store;
+  private final NodeId self;
+  private final Peers peers;
+  private final Counter bytesRead;
+  private final Counter bytesWritten;
+
+  public DataService(
+      ReplicaStore store, Network network, Duration clientTimeout, MetricRegistry metrics) {
+    this.store = store;
+    this.self = store.disks().identity().id();
+    this.peers = new Peers(network, clientTimeout);
+    this.bytesRead = metrics.counter("bytes.read");
+    this.bytesWritten = metrics.counter("bytes.written");
+  }
+
+  @Override
+  public void readBlock(ReadBlockRequest request, StreamObserver<Packet> call) {
+    try {
+      blockOf(request.getReplica(), self);
+      new BlockRead(store, request, (ServerCallStreamObserver<Packet>) call, bytesRead).start();
+    } catch (EbbException e) {
+      call.onError(RpcErrors.toStatus(e));
+    }
+  }
+
+  @Override
+  public StreamObserver<WriteBlockRequest> writeBlock(StreamObserver<WriteAck> call) {
+    BlockWrite write =
+        new BlockWrite(store, self, peers, (ServerCallStreamObserver<WriteAck>) call, bytesWritten);
+    write.start();
+    return write;
+  }
+
+  @Override
+  public void getReplicaLength(ReplicaRef replica, StreamObserver<ReplicaLength> call) {
+    Replies.on(
+        store.readers(),
+        call,
+        () ->
+            ReplicaLength.newBuilder()
+                .setLength(store.readableLength(blockOf(replica, self)))
+                .build());
+  }
+
+  @Override
+  public void suspectReplica(ReplicaRef replica, StreamObserver<Empty> call) {
+    Replies.later(
+        call,
+        () -> store.recheck(blockOf(replica, self)).thenApply(bad -> Empty.getDefaultInstance()));
+  }
+
+  /** The block that a caller asks for, provided that it means this node. */
+  static long blockOf(ReplicaRef replica, NodeId self) throws EbbException {
+    if (!replica.getNodeId().equals(self.value())) {
+      throw new EbbException(
+          NOT_FOUND,
+          "Another datanode (%s) has taken over the address that was given for blk_%d.",
+          self,
+          replica.getBlockId());
+    }
+    return replica.getBlockId();
+  }
+
+  @Override
+  public void close() {
+    peers.close();
+  }
+}

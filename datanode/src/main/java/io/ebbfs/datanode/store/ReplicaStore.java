@@ -1,0 +1,303 @@
+package io.ebbfs.datanode.store;
+
+import static io.ebbfs.proto.ErrorCode.INVALID_ARGUMENT;
+import static io.ebbfs.proto.ErrorCode.NOT_FOUND;
+import static java.util.concurrent.CompletableFuture.completedFuture;
+
+import com.codahale.metrics.MetricRegistry;
+import io.ebbfs.common.EbbException;
+import io.ebbfs.common.Limits;
+import io.ebbfs.common.config.Config;
+import io.ebbfs.common.config.Settings;
+import io.ebbfs.common.text.Causes;
+import io.ebbfs.common.text.Units;
+import io.ebbfs.datanode.files.FileLayer;
+import io.ebbfs.proto.ReplicaChange;
+import io.ebbfs.proto.ReplicaChange.Kind;
+import java.io.Closeable;
+import java.io.IOException;
+import java.nio.file.NoSuchFileException;
+import java.util.Optional;
+import java.util.concurrent.CompletionStage;
+import java.util.concurrent.Executor;
+import java.util.function.BooleanSupplier;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/**
+ * A node's replicas, at most one for each block. Every change runs in its block's lane, and is
+ * reported there once it is durable and before its caller hears of it. No method waits for a sync.
+ */
+public final class ReplicaStore implements Closeable {
+  /** The counter of file, directory and index syncs. */
+  public static final String SYNCS = "syncs";
+
+  private static final Logger LOG = LoggerFactory.getLogger(ReplicaStore.class);
+  private static final int THREADS_PER_DISK = 8;
+
+  private final Wakeups wakeups = new Wakeups();
+  private final Workers readers;
+  private final Workers writers;
+  private final BlockLanes lanes;
+  private final Disks disks;
+  private final Writes writes;
+  private volatile Consumer<ReplicaChange> listener = change -> {};
+
+  /** Locks the data directories, and mends what a crash left in them. */
+  public ReplicaStore(Config config, FileLayer files, MetricRegistry metrics) throws IOException {
+    int threads = THREADS_PER_DISK * config.get(Settings.DATA_DIRS).size();
+    this.readers = new Workers("datanode-read", threads);
+    this.writers = new Workers("datanode-write", threads);
+    this.lanes = new BlockLanes(writers);
+    this.disks = Disks.open(config, files, lanes, wakeups, metrics);
+    this.writes = new Writes(disks, lanes, writers);
+  }
+
+  public Disks disks() {
+    return disks;
+  }
+
+  public Wakeups wakeups() {
+    return wakeups;
+  }
+
+  /** Threads that may wait for a disk to read. */
+  public Executor readers() {
+    return readers;
+  }
+
+  /** Sends later changes to this listener alone. Earlier ones are in {@link Disks#list}. */
+  public void reportTo(Consumer<ReplicaChange> newListener) {
+    listener = newListener;
+  }
+
+  /** Opens a closed replica, or the flushed part of an open one. */
+  public ReplicaReader read(long block) throws IOException {
+    Replica replica = readable(block);
+    while (true) {
+      try {
+        return new ReplicaReader(disks.fileOf(replica), replica);
+      } catch (NoSuchFileException e) {
+        // Compaction or a new copy may have moved it since the row was read.
+        Replica moved = readable(block);
+        if (moved.disk() == replica.disk() && moved.place().isSameAs(replica.place())) {
+          throw e;
+        }
+        replica = moved;
+      }
+    }
+  }
+
+  public long readableLength(long block) throws IOException {
+    OpenReplica open = writes.get(block);
+    return open != null && open.flushed() == null ? 0 : readable(block).length();
+  }
+
+  private Replica readable(long block) throws IOException {
+    OpenReplica open = writes.get(block);
+    Replica replica = open != null ? open.flushed() : disks.find(block);
+    if (replica == null) {
+      throw new EbbException(NOT_FOUND, "The datanode has no bytes of blk_%d.", block);
+    }
+    return replica;
+  }
+
+  /** Starts a client's write. The caller must {@link #close(OpenReplica)} it, however it ends. */
+  public OpenReplica create(long block, long maxLength) throws IOException {
+    requireValid(block, maxLength);
+    return writes.admit(block, maxLength);
+  }
+
+  /** Commits and reports what the replica holds, unless that has been done. */
+  public CompletionStage<?> close(OpenReplica replica) {
+    return lanes.run(
+        replica.block,
+        () -> writes.get(replica.block) == replica ? closeAndReport(replica) : replica.close());
+  }
+
+  private CompletionStage<Optional<Replica>> closeAndReport(OpenReplica replica) {
+    return replica
+        .close()
+        .whenComplete(
+            (closed, failure) -> {
+              Replica flushed = replica.flushed();
+              if (failure != null && flushed != null) {
+                // Its file may hold the only synced bytes, so it is neither vouched for nor denied.
+                LOG.error("Cannot close blk_{}: {}", replica.block, Causes.of(failure));
+                listener.accept(flushed.asCorrupt().toChange());
+                return;
+              }
+              if (failure != null) {
+                replica.discard();
+              }
+              writes.remove(replica);
+              report(replica.block, failure == null ? closed.orElse(null) : null);
+            });
+  }
+
+  /** Starts to take a copy, on the disk {@code diskId} if that has room. */
+  public IncomingCopy receive(long block, long length, String diskId) throws IOException {
+    requireValid(block, length);
+    Reservation reservation = disks.reserve(length, diskId);
+    try {
+      return new IncomingCopy(
+          block,
+          length,
+          reservation,
+          writers,
+          placement -> withoutWriter(block, () -> install(block, reservation, placement)));
+    } catch (IOException | RuntimeException e) {
+      reservation.release();
+      throw e;
+    }
+  }
+
+  private CompletionStage<Replica> install(
+      long block, Reservation reservation, IncomingCopy.Placement placement) throws IOException {
+    Replica old = disks.find(block);
+    CompletionStage<Replica> installed =
+        old == null || old.disk() == reservation.disk.position
+            ? placement.commit(old)
+            : placement
+                .commit(null)
+                .thenCompose(copy -> disks.of(old).committer.delete(old).thenApply(gone -> copy));
+    return installed.thenApply(
+        copy -> {
+          reservation.release();
+          report(block, copy);
+          return copy;
+        });
+  }
+
+  /** Closes the block to writers, present and future, and reports what the node holds of it. */
+  public CompletionStage<?> recover(long block) {
+    return lanes.run(
+        block,
+        () -> {
+          OpenReplica open = writes.get(block);
+          if (open != null) {
+            writes.fence(block);
+            return closeAndReport(open);
+          }
+          Replica replica = disks.find(block);
+          report(block, replica);
+          return completedFuture(Optional.ofNullable(replica));
+        });
+  }
+
+  /** Deletes a replica if that is still wanted when its turn comes, and reports the outcome. */
+  public CompletionStage<?> delete(long block, BooleanSupplier stillWanted) {
+    return lanes.run(
+        block,
+        () -> {
+          CompletionStage<Boolean> deleted =
+              stillWanted.getAsBoolean()
+                  ? afterWriter(block, () -> deleteClosed(block)).exceptionally(failure -> false)
+                  : completedFuture(false);
+          return deleted.thenAccept(
+              done -> listener.accept(change(done ? Kind.ABSENT : Kind.DELETE_DROPPED, block)));
+        });
+  }
+
+  private CompletionStage<Boolean> deleteClosed(long block) throws IOException {
+    Replica replica = disks.find(block);
+    if (replica == null) {
+      writes.fence(block);
+      return completedFuture(true);
+    }
+    return disks.of(replica).committer.delete(replica).thenApply(gone -> true);
+  }
+
+  private <T> CompletionStage<T> withoutWriter(long block, BlockLanes.Step<T> step) {
+    return lanes.run(block, () -> afterWriter(block, step));
+  }
+
+  /** Closes the block's open replica, if any, before a step that deletes or replaces it. */
+  private <T> CompletionStage<T> afterWriter(long block, BlockLanes.Step<T> step) {
+    OpenReplica open = writes.get(block);
+    if (open == null) {
+      return BlockLanes.attempt(step);
+    }
+    writes.fence(block);
+    return closeAndReport(open)
+        .handle((closed, failure) -> failure == null)
+        .thenCompose(
+            closed ->
+                BlockLanes.attempt(step)
+                    .thenApply(
+                        result -> {
+                          if (!closed) {
+                            open.discard();
+                            writes.remove(open);
+                          }
+                          return result;
+                        }));
+  }
+
+  /**
+   * Re-reads a closed replica that is under suspicion, and reports it if it is bad. It stays on
+   * disk. The result says whether it is corrupt.
+   */
+  public CompletionStage<Boolean> recheck(long block) {
+    return lanes.run(
+        block,
+        () -> {
+          Replica replica = disks.find(block);
+          if (replica == null || replica.isCorrupt()) {
+            return completedFuture(replica != null);
+          }
+          return Workers.call(readers, () -> ReplicaReader.isSound(disks.fileOf(replica), replica))
+              .thenCompose(sound -> sound ? completedFuture(false) : condemn(replica));
+        });
+  }
+
+  private CompletionStage<Boolean> condemn(Replica replica) {
+    LOG.warn("The replica of blk_{} in {} is corrupt", replica.block(), disks.fileOf(replica));
+    return disks
+        .of(replica)
+        .committer
+        .markCorrupt(replica)
+        .handle(
+            (marked, failure) -> {
+              // A disk that cannot even record this must not hide it.
+              report(replica.block(), replica.asCorrupt());
+              return true;
+            });
+  }
+
+  /** A block that is reported absent stays so, as far as clients' writes go. */
+  private void report(long block, @Nullable Replica replica) {
+    if (replica == null) {
+      writes.fence(block);
+    }
+    listener.accept(replica == null ? change(Kind.ABSENT, block) : replica.toChange());
+  }
+
+  private static ReplicaChange change(Kind kind, long block) {
+    return ReplicaChange.newBuilder().setKind(kind).setBlockId(block).build();
+  }
+
+  private static void requireValid(long block, long length) throws EbbException {
+    if (block <= 0 || block == Long.MAX_VALUE || length <= 0 || length > Limits.MAX_BLOCK_BYTES) {
+      throw new EbbException(
+          INVALID_ARGUMENT,
+          "Cannot store block %d with %d bytes: ids start at 1, and a block holds from 1 byte to"
+              + " %s.",
+          block,
+          length,
+          Units.size(Limits.MAX_BLOCK_BYTES));
+    }
+  }
+
+  /** Closes the open replicas with what they hold, and frees the directories. */
+  @Override
+  public void close() throws IOException {
+    writes.all().forEach(this::close);
+    readers.close();
+    writers.close();
+    lanes.awaitIdle();
+    disks.close();
+  }
+}

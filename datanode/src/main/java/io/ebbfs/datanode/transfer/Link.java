@@ -1,0 +1,332 @@
+package io.ebbfs.datanode.transfer;
+
+import static io.ebbfs.proto.ErrorCode.CHECKSUM_MISMATCH;
+import static io.ebbfs.proto.ErrorCode.REFUSED;
+import static io.ebbfs.proto.ErrorCode.UNREACHABLE;
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import com.codahale.metrics.Counter;
+import io.ebbfs.common.EbbException;
+import io.ebbfs.common.rpc.RpcErrors;
+import io.ebbfs.common.text.Causes;
+import io.ebbfs.common.text.Units;
+import io.ebbfs.datanode.store.ReplicaStore;
+import io.ebbfs.proto.Failure;
+import io.ebbfs.proto.NodeAddress;
+import io.ebbfs.proto.TransferFailure.Side;
+import io.netty.bootstrap.Bootstrap;
+import io.netty.channel.Channel;
+import io.netty.channel.ChannelFuture;
+import io.netty.channel.ChannelHandlerContext;
+import io.netty.channel.EventLoop;
+import java.io.IOException;
+import java.nio.ByteBuffer;
+import java.time.Duration;
+import java.util.ArrayDeque;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Queue;
+import java.util.function.Predicate;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The source's end of one connection. Small replicas and the pieces of a few large ones take turns,
+ * as fast as the socket drains. Every method runs on {@link #loop}.
+ */
+// A failed write closes the channel, which channelInactive deals with.
+@SuppressWarnings("FutureReturnValueIgnored")
+final class Link extends FrameHandler {
+  private static final Duration IDLE_TIME = Duration.ofMinutes(5);
+
+  final EventLoop loop;
+  private final NodeAddress target;
+  private final ReplicaStore store;
+  private final SilenceTimer silence;
+  private final Counter bytesSent;
+  private final Runnable onClose;
+  private final Queue<TransferOrder> waitingSmall = new ArrayDeque<>();
+  private final Queue<TransferOrder> waitingLarge = new ArrayDeque<>();
+
+  /** The copies with pieces left to send, in the order of their turns. */
+  private final Queue<OutgoingCopy> sending = new ArrayDeque<>();
+
+  /** The copies that have begun and have no answer yet. */
+  private final Map<Long, OutgoingCopy> started = new HashMap<>();
+
+  private @Nullable Channel channel;
+  private long lastId;
+  private boolean welcomed;
+  private boolean closed;
+
+  Link(
+      EventLoop loop,
+      NodeAddress target,
+      ReplicaStore store,
+      Duration timeout,
+      Counter bytesSent,
+      Runnable onClose) {
+    this.loop = loop;
+    this.target = target;
+    this.store = store;
+    this.silence = new SilenceTimer(timeout);
+    this.bytesSent = bytesSent;
+    this.onClose = onClose;
+  }
+
+  /** Queues orders, and connects for the first. Returns false if the link is closed. */
+  boolean offer(List<TransferOrder> orders, Bootstrap connector) {
+    if (closed) {
+      return false;
+    }
+    if (isIdle()) {
+      silence.reset();
+    }
+    for (TransferOrder order : orders) {
+      boolean small = order.transfer().getLength() <= Frames.MAX_DATA_BYTES;
+      (small ? waitingSmall : waitingLarge).add(order);
+    }
+    if (channel == null) {
+      connect(connector);
+    }
+    pump();
+    return true;
+  }
+
+  private void connect(Bootstrap connector) {
+    ChannelFuture connecting =
+        connector.clone(loop).handler(this).connect(target.getHost(), target.getTransferPort());
+    channel = connecting.channel();
+    silence.start(channel, this::tick);
+    connecting.addListener(
+        result -> {
+          if (!result.isSuccess()) {
+            close(Side.TARGET, unreachable("Cannot reach", Causes.of(result.cause())));
+          }
+        });
+  }
+
+  @Override
+  public void channelActive(ChannelHandlerContext context) {
+    ByteBuffer nodeId = UTF_8.encode(target.getId());
+    context.writeAndFlush(
+        Frames.withBody(context.alloc().ioBuffer(), Frames.HELLO, Frames.PROTOCOL, nodeId));
+  }
+
+  @Override
+  public void channelWritabilityChanged(ChannelHandlerContext context) {
+    if (context.channel().isWritable()) {
+      // Not from within the flush that made room, and only after the answers have been read.
+      loop.execute(this::pump);
+    }
+  }
+
+  private void pump() {
+    Channel out = channel;
+    if (out == null || !welcomed) {
+      return;
+    }
+    while (out.isWritable() && (hasWaiting() || !sending.isEmpty())) {
+      int smallBytes = 0;
+      while (!waitingSmall.isEmpty() && smallBytes < Frames.MAX_DATA_BYTES && mayStart()) {
+        smallBytes += start(out, waitingSmall.remove());
+      }
+      if (!waitingLarge.isEmpty() && sending.size() < Frames.MAX_OPEN_COPIES - 1) {
+        start(out, waitingLarge.remove());
+      } else if (!sending.isEmpty()) {
+        sendPiece(out, sending.remove());
+      }
+    }
+    out.flush();
+  }
+
+  private boolean mayStart() {
+    return sending.size() < Frames.MAX_OPEN_COPIES;
+  }
+
+  /** Returns how many bytes it queued. */
+  private int start(Channel out, TransferOrder order) {
+    if (System.nanoTime() - order.startByNanos() > 0) {
+      order.fail(Side.UNKNOWN, dropped("expired before it could start"));
+      return 0;
+    }
+    try {
+      OutgoingCopy copy = OutgoingCopy.open(++lastId, order, store, bytesSent);
+      started.put(copy.id, copy);
+      return sendPiece(out, copy);
+    } catch (IOException e) {
+      failAtSource(order, e);
+      return 0;
+    }
+  }
+
+  private int sendPiece(Channel out, OutgoingCopy copy) {
+    try {
+      int bytes = copy.writePiece(out);
+      if (copy.hasPiecesLeft()) {
+        sending.add(copy);
+      }
+      return bytes;
+    } catch (IOException e) {
+      abort(out, copy);
+      failAtSource(copy.order, e);
+      return 0;
+    }
+  }
+
+  private void abort(Channel out, OutgoingCopy copy) {
+    forget(copy.id);
+    out.write(Frames.empty(out.alloc().ioBuffer(), Frames.ABORT, copy.id));
+  }
+
+  private @Nullable OutgoingCopy forget(long id) {
+    OutgoingCopy copy = started.remove(id);
+    if (copy != null) {
+      sending.remove(copy);
+      copy.stopCutting();
+    }
+    return copy;
+  }
+
+  private void failAtSource(TransferOrder order, IOException cause) {
+    if (cause instanceof EbbException explained) {
+      order.fail(Side.SOURCE, explained.toFailure());
+    } else {
+      failAfterRecheck(order, Side.SOURCE, RpcErrors.toFailure(cause));
+    }
+  }
+
+  /** A corrupt replica is reported first, so that the namenode does not choose it again. */
+  private void failAfterRecheck(TransferOrder order, Side sideIfSound, Failure cause) {
+    store
+        .recheck(order.transfer().getBlockId())
+        .exceptionally(unreadable -> true)
+        .thenAccept(corrupt -> order.fail(corrupt ? Side.SOURCE : sideIfSound, cause));
+  }
+
+  /** Drops the chosen orders that have not started and, if asked, those that are partly sent. */
+  void withdraw(Predicate<TransferOrder> chosen, boolean evenIfStarted) {
+    Failure cause = dropped("was withdrawn");
+    for (Queue<TransferOrder> waiting : List.of(waitingSmall, waitingLarge)) {
+      waiting.stream().filter(chosen).forEach(order -> order.fail(Side.UNKNOWN, cause));
+      waiting.removeIf(chosen);
+    }
+    Channel out = channel;
+    if (evenIfStarted && out != null) {
+      for (OutgoingCopy copy : List.copyOf(sending)) {
+        if (chosen.test(copy.order)) {
+          abort(out, copy);
+          copy.order.fail(Side.UNKNOWN, cause);
+        }
+      }
+      pump();
+    }
+  }
+
+  @Override
+  void onFrame(byte type, long id, ByteBuffer body, int dataBytes) throws IOException {
+    silence.reset();
+    switch (type) {
+      case Frames.WELCOME -> {
+        welcomed = true;
+        pump();
+      }
+      case Frames.DONE -> forget(id);
+      case Frames.FAILED -> refused(id, Failure.parseFrom(body));
+      case Frames.ALIVE -> {}
+      default -> throw unexpected(type);
+    }
+  }
+
+  @Override
+  void onData(ByteBuffer data) throws IOException {
+    throw unexpected(Frames.PIECE);
+  }
+
+  private void refused(long id, Failure cause) {
+    if (!welcomed) {
+      close(Side.TARGET, cause);
+      return;
+    }
+    OutgoingCopy copy = forget(id);
+    if (copy != null && cause.getCode() == CHECKSUM_MISMATCH) {
+      failAfterRecheck(copy.order, Side.UNKNOWN, cause);
+    } else if (copy != null) {
+      copy.order.fail(Side.TARGET, cause);
+    }
+  }
+
+  private void tick() {
+    if (!isIdle() && silence.hasExpired()) {
+      close(Side.TARGET, unreachable("No answer came from", "for " + Units.time(silence.timeout)));
+    } else if (isIdle() && silence.exceeds(IDLE_TIME)) {
+      close(Side.UNKNOWN, Failure.getDefaultInstance());
+    }
+  }
+
+  private boolean hasWaiting() {
+    return !waitingSmall.isEmpty() || !waitingLarge.isEmpty();
+  }
+
+  private boolean isIdle() {
+    return started.isEmpty() && !hasWaiting();
+  }
+
+  @Override
+  public void exceptionCaught(ChannelHandlerContext context, Throwable cause) {
+    lost(Causes.of(cause));
+  }
+
+  @Override
+  public void channelInactive(ChannelHandlerContext context) {
+    lost("it was closed");
+  }
+
+  private void lost(String reason) {
+    close(welcomed ? Side.UNKNOWN : Side.TARGET, unreachable("Lost the connection to", reason));
+  }
+
+  /** Fails every order that is left. */
+  private void close(Side side, Failure cause) {
+    if (closed) {
+      return;
+    }
+    closed = true;
+    onClose.run();
+    if (channel != null) {
+      channel.close();
+    }
+    store.wakeups().batch(() -> failAll(side, cause));
+  }
+
+  private void failAll(Side side, Failure cause) {
+    for (OutgoingCopy copy : List.copyOf(started.values())) {
+      forget(copy.id);
+      if (copy.sendFailed()) {
+        failAfterRecheck(copy.order, side, cause);
+      } else {
+        copy.order.fail(side, cause);
+      }
+    }
+    for (Queue<TransferOrder> waiting : List.of(waitingSmall, waitingLarge)) {
+      waiting.forEach(order -> order.fail(side, cause));
+      waiting.clear();
+    }
+  }
+
+  private Failure unreachable(String what, String detail) {
+    return new EbbException(
+            UNREACHABLE,
+            "%s datanode %s at %s:%d (%s).",
+            what,
+            target.getName(),
+            target.getHost(),
+            target.getTransferPort(),
+            detail)
+        .toFailure();
+  }
+
+  private static Failure dropped(String reason) {
+    return Failure.newBuilder().setCode(REFUSED).setMessage("The copy " + reason + ".").build();
+  }
+}

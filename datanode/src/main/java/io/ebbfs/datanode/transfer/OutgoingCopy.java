@@ -1,0 +1,187 @@
+package io.ebbfs.datanode.transfer;
+
+import static io.ebbfs.proto.ErrorCode.CHECKSUM_MISMATCH;
+import static io.ebbfs.proto.ErrorCode.NOT_FOUND;
+
+import com.codahale.metrics.Counter;
+import com.google.protobuf.ByteString;
+import io.ebbfs.common.EbbException;
+import io.ebbfs.datanode.store.ReplicaReader;
+import io.ebbfs.datanode.store.ReplicaStore;
+import io.ebbfs.proto.Transfer;
+import io.netty.buffer.ByteBuf;
+import io.netty.channel.Channel;
+import io.netty.channel.FileRegion;
+import io.netty.util.AbstractReferenceCounted;
+import java.io.IOException;
+import java.nio.ByteBuffer;
+import java.nio.channels.WritableByteChannel;
+
+/** A replica that is being cut into frames. It belongs to its connection's thread. */
+final class OutgoingCopy {
+  private static final int FRAME_BUFFER_BYTES = 256;
+
+  final long id;
+  final TransferOrder order;
+  private final ReplicaReader reader;
+  private final Counter bytesSent;
+  private long offset;
+
+  /** The file stays open for the pieces still to be cut, and for each that waits in the channel. */
+  private int holds = 1;
+
+  private boolean cutting = true;
+  private boolean sendFailed;
+
+  private OutgoingCopy(long id, TransferOrder order, ReplicaReader reader, Counter bytesSent) {
+    this.id = id;
+    this.order = order;
+    this.reader = reader;
+    this.bytesSent = bytesSent;
+  }
+
+  static OutgoingCopy open(long id, TransferOrder order, ReplicaStore store, Counter bytesSent)
+      throws IOException {
+    Transfer transfer = order.transfer();
+    ReplicaReader reader = store.read(transfer.getBlockId());
+    try {
+      if (reader.isKnownCorrupt()) {
+        throw new EbbException(
+            CHECKSUM_MISMATCH, "The source's replica of blk_%d is corrupt.", transfer.getBlockId());
+      }
+      if (reader.length() < Math.max(1, transfer.getLength())) {
+        throw new EbbException(
+            NOT_FOUND,
+            "The source has only %d of the %d bytes of blk_%d.",
+            reader.length(),
+            transfer.getLength(),
+            transfer.getBlockId());
+      }
+      // Found out in the middle of a frame, this would cost the other copies their connection.
+      reader.requireWhole();
+      return new OutgoingCopy(id, order, reader, bytesSent);
+    } catch (IOException e) {
+      reader.close();
+      throw e;
+    }
+  }
+
+  boolean hasPiecesLeft() {
+    return cutting;
+  }
+
+  /** Whether {@code sendfile} failed, for which either the socket or the disk may be to blame. */
+  boolean sendFailed() {
+    return sendFailed;
+  }
+
+  /** Queues the next piece, unflushed, and returns its size. */
+  // A failed write closes the channel, which the link deals with.
+  @SuppressWarnings("FutureReturnValueIgnored")
+  int writePiece(Channel channel) throws IOException {
+    int bytes = (int) Math.min(Frames.MAX_DATA_BYTES, reader.length() - offset);
+    ByteBuffer checksums = reader.checksums(offset, bytes);
+    ByteBuf out = channel.alloc().ioBuffer(FRAME_BUFFER_BYTES + checksums.remaining());
+    if (offset == 0) {
+      ByteString diskId = order.transfer().getTargetDiskIdBytes();
+      Frames.header(out, Frames.BEGIN, id, 2 * Long.BYTES + diskId.size(), 0)
+          .writeLong(order.transfer().getBlockId())
+          .writeLong(reader.length())
+          .writeBytes(diskId.toByteArray());
+    }
+    Frames.header(out, Frames.PIECE, id, checksums.remaining(), bytes).writeBytes(checksums);
+    holds++;
+    channel.write(out, channel.voidPromise());
+    channel.write(new Piece(offset, bytes), channel.voidPromise());
+    offset += bytes;
+    if (offset == reader.length()) {
+      stopCutting();
+    }
+    return bytes;
+  }
+
+  void stopCutting() {
+    if (cutting) {
+      cutting = false;
+      releaseHold();
+    }
+  }
+
+  private void releaseHold() {
+    if (--holds == 0) {
+      reader.close();
+    }
+  }
+
+  private final class Piece extends AbstractReferenceCounted implements FileRegion {
+    private final long start;
+    private final int bytes;
+    private long sent;
+
+    Piece(long start, int bytes) {
+      this.start = start;
+      this.bytes = bytes;
+    }
+
+    @Override
+    public long transferTo(WritableByteChannel target, long position) throws IOException {
+      try {
+        long more = reader.transferTo(start + position, bytes - position, target);
+        sent += more;
+        bytesSent.inc(more);
+        return more;
+      } catch (IOException e) {
+        sendFailed = true;
+        throw e;
+      }
+    }
+
+    @Override
+    public long position() {
+      return start;
+    }
+
+    @Override
+    public long count() {
+      return bytes;
+    }
+
+    @Override
+    public long transferred() {
+      return sent;
+    }
+
+    @Deprecated
+    @Override
+    public long transfered() {
+      return sent;
+    }
+
+    @Override
+    protected void deallocate() {
+      releaseHold();
+    }
+
+    @Override
+    public Piece retain() {
+      super.retain();
+      return this;
+    }
+
+    @Override
+    public Piece retain(int increment) {
+      super.retain(increment);
+      return this;
+    }
+
+    @Override
+    public Piece touch() {
+      return this;
+    }
+
+    @Override
+    public Piece touch(Object hint) {
+      return this;
+    }
+  }
+}

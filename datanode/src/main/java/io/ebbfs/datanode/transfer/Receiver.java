@@ -1,0 +1,260 @@
+package io.ebbfs.datanode.transfer;
+
+import static io.ebbfs.proto.ErrorCode.NOT_FOUND;
+import static io.ebbfs.proto.ErrorCode.REFUSED;
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import com.codahale.metrics.Counter;
+import com.google.common.base.Ascii;
+import io.ebbfs.common.EbbException;
+import io.ebbfs.common.NodeId;
+import io.ebbfs.common.rpc.RpcErrors;
+import io.ebbfs.common.text.Causes;
+import io.ebbfs.datanode.store.IncomingCopy;
+import io.ebbfs.datanode.store.ReplicaStore;
+import io.ebbfs.proto.Failure;
+import io.netty.buffer.ByteBuf;
+import io.netty.channel.Channel;
+import io.netty.channel.ChannelFutureListener;
+import io.netty.channel.ChannelHandlerContext;
+import java.io.IOException;
+import java.net.SocketTimeoutException;
+import java.nio.ByteBuffer;
+import java.time.Duration;
+import java.util.HashMap;
+import java.util.Map;
+import java.util.Queue;
+import java.util.concurrent.ConcurrentLinkedQueue;
+import java.util.concurrent.RejectedExecutionException;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** The target's end of one connection. It runs on the connection's thread. */
+// A failed write closes the channel, which channelInactive deals with.
+@SuppressWarnings("FutureReturnValueIgnored")
+final class Receiver extends FrameHandler {
+  private static final Logger LOG = LoggerFactory.getLogger(Receiver.class);
+
+  /** Reading pauses while copies that hold this much memory wait for their disk. */
+  private static final int MAX_COMMITTING_BYTES = 16 << 20;
+
+  private static final int COPY_OVERHEAD_BYTES = 4096;
+
+  private record Outcome(long id, int heldBytes, @Nullable Throwable failure) {}
+
+  private final Channel channel;
+  private final ReplicaStore store;
+  private final SilenceTimer silence;
+  private final Counter bytesReceived;
+  private final Map<Long, IncomingCopy> open = new HashMap<>();
+  private final Queue<Outcome> outcomes = new ConcurrentLinkedQueue<>();
+  private final Runnable wake = this::scheduleOutcomes;
+  private boolean welcomed;
+  private long committingBytes;
+
+  /** Whose data is arriving. If that copy is not open it has failed, and the data is skipped. */
+  private long currentId;
+
+  Receiver(Channel channel, ReplicaStore store, Duration timeout, Counter bytesReceived) {
+    this.channel = channel;
+    this.store = store;
+    this.silence = new SilenceTimer(timeout);
+    this.bytesReceived = bytesReceived;
+  }
+
+  @Override
+  public void channelActive(ChannelHandlerContext context) {
+    silence.start(channel, this::tick);
+  }
+
+  @Override
+  public void channelRead(ChannelHandlerContext context, Object message) {
+    silence.reset();
+    store.wakeups().batch(() -> super.channelRead(context, message));
+  }
+
+  @Override
+  void onFrame(byte type, long id, ByteBuffer body, int dataBytes) throws IOException {
+    if (welcomed == (type == Frames.HELLO)) {
+      throw unexpected(type);
+    }
+    switch (type) {
+      case Frames.HELLO -> greet(id, UTF_8.decode(body).toString());
+      case Frames.BEGIN -> begin(id, body);
+      case Frames.PIECE -> piece(id, body, dataBytes);
+      case Frames.ABORT -> abort(id);
+      default -> throw unexpected(type);
+    }
+  }
+
+  private void greet(long protocol, String expectedId) {
+    NodeId self = store.disks().identity().id();
+    if (protocol != Frames.PROTOCOL) {
+      refuse(
+          new EbbException(
+              REFUSED,
+              "The datanodes speak different transfer protocols; run one version of Ebb."));
+    } else if (!expectedId.equals(self.value())) {
+      refuse(
+          new EbbException(
+              NOT_FOUND, "Another datanode (%s) has taken over the target's address.", self));
+    } else {
+      welcomed = true;
+      channel.writeAndFlush(Frames.empty(buffer(), Frames.WELCOME, Frames.PROTOCOL));
+    }
+  }
+
+  private void refuse(EbbException reason) {
+    channel
+        .writeAndFlush(failed(buffer(), Frames.PROTOCOL, reason))
+        .addListener(ChannelFutureListener.CLOSE);
+  }
+
+  private void begin(long id, ByteBuffer body) throws IOException {
+    if (body.remaining() < 2 * Long.BYTES
+        || open.size() == Frames.MAX_OPEN_COPIES
+        || open.containsKey(id)) {
+      throw unexpected(Frames.BEGIN);
+    }
+    long block = body.getLong();
+    long length = body.getLong();
+    byte[] diskId = new byte[body.remaining()];
+    body.get(diskId);
+    try {
+      open.put(id, store.receive(block, length, new String(diskId, UTF_8)));
+    } catch (IOException e) {
+      fail(id, e);
+    }
+  }
+
+  private void piece(long id, ByteBuffer checksums, int dataBytes) {
+    currentId = id;
+    IncomingCopy copy = open.get(id);
+    try {
+      if (copy != null) {
+        copy.expect(checksums, dataBytes);
+      }
+    } catch (IOException e) {
+      fail(id, e);
+    }
+  }
+
+  @Override
+  void onData(ByteBuffer data) {
+    long id = currentId;
+    IncomingCopy copy = open.get(id);
+    if (copy == null) {
+      return;
+    }
+    try {
+      copy.write(data);
+    } catch (IOException e) {
+      fail(id, e);
+      return;
+    }
+    bytesReceived.inc(data.remaining());
+    if (copy.isComplete()) {
+      open.remove(id);
+      commit(id, copy);
+    }
+  }
+
+  private void commit(long id, IncomingCopy copy) {
+    int held = copy.heldBytes() + COPY_OVERHEAD_BYTES;
+    committingBytes += held;
+    adjustReading();
+    copy.commit()
+        .whenComplete(
+            (done, failure) -> {
+              outcomes.add(new Outcome(id, held, failure));
+              store.wakeups().request(wake);
+            });
+  }
+
+  private void scheduleOutcomes() {
+    try {
+      channel.eventLoop().execute(this::sendOutcomes);
+    } catch (RejectedExecutionException e) {
+      LOG.debug("A copy was committed after the transfer threads had stopped", e);
+    }
+  }
+
+  private void sendOutcomes() {
+    if (outcomes.isEmpty()) {
+      return;
+    }
+    ByteBuf out = buffer();
+    for (Outcome outcome = outcomes.poll(); outcome != null; outcome = outcomes.poll()) {
+      committingBytes -= outcome.heldBytes();
+      Throwable failure = outcome.failure();
+      if (failure == null) {
+        Frames.empty(out, Frames.DONE, outcome.id());
+      } else {
+        failed(out, outcome.id(), failure);
+      }
+    }
+    channel.writeAndFlush(out);
+    adjustReading();
+  }
+
+  private void abort(long id) {
+    IncomingCopy copy = open.remove(id);
+    if (copy != null) {
+      copy.abort();
+    }
+  }
+
+  private void fail(long id, IOException cause) {
+    abort(id);
+    channel.writeAndFlush(failed(buffer(), id, cause));
+  }
+
+  private static ByteBuf failed(ByteBuf out, long id, Throwable cause) {
+    Failure failure = RpcErrors.toFailure(cause);
+    String fitting = Ascii.truncate(failure.getMessage(), Frames.MAX_BODY_BYTES / 4, "...");
+    byte[] body = failure.toBuilder().setMessage(fitting).build().toByteArray();
+    return Frames.withBody(out, Frames.FAILED, id, ByteBuffer.wrap(body));
+  }
+
+  private ByteBuf buffer() {
+    return channel.alloc().ioBuffer();
+  }
+
+  @Override
+  public void channelWritabilityChanged(ChannelHandlerContext context) {
+    adjustReading();
+  }
+
+  private void adjustReading() {
+    channel.config().setAutoRead(committingBytes < MAX_COMMITTING_BYTES && channel.isWritable());
+  }
+
+  private void tick() {
+    if (committingBytes > 0) {
+      silence.reset();
+    }
+    if (welcomed && silence.wasJustReset() && channel.isWritable()) {
+      channel.writeAndFlush(Frames.empty(buffer(), Frames.ALIVE, 0));
+    } else if (silence.hasExpired() && (!welcomed || !open.isEmpty())) {
+      drop(new SocketTimeoutException("the source fell silent"));
+    }
+  }
+
+  @Override
+  public void exceptionCaught(ChannelHandlerContext context, Throwable cause) {
+    drop(cause);
+  }
+
+  private void drop(Throwable cause) {
+    LOG.info(
+        "Closing the transfer connection of {}: {}", channel.remoteAddress(), Causes.of(cause));
+    channel.close();
+  }
+
+  @Override
+  public void channelInactive(ChannelHandlerContext context) {
+    open.values().forEach(IncomingCopy::abort);
+    open.clear();
+  }
+}

@@ -1,0 +1,166 @@
+package io.ebbfs.datanode.transfer;
+
+import static io.ebbfs.proto.ErrorCode.NOT_READY;
+
+import com.codahale.metrics.Counter;
+import com.codahale.metrics.MetricRegistry;
+import io.ebbfs.common.EbbException;
+import io.ebbfs.common.config.Config;
+import io.ebbfs.common.config.Settings;
+import io.ebbfs.common.rpc.Network;
+import io.ebbfs.datanode.store.ReplicaStore;
+import io.ebbfs.proto.Failure;
+import io.ebbfs.proto.NodeAddress;
+import io.ebbfs.proto.TransferFailure.Side;
+import io.netty.bootstrap.Bootstrap;
+import io.netty.bootstrap.ServerBootstrap;
+import io.netty.buffer.PooledByteBufAllocator;
+import io.netty.channel.Channel;
+import io.netty.channel.ChannelFuture;
+import io.netty.channel.ChannelInitializer;
+import io.netty.channel.ChannelOption;
+import io.netty.channel.DefaultMessageSizeEstimator;
+import io.netty.channel.EventLoopGroup;
+import io.netty.channel.FileRegion;
+import io.netty.channel.FixedRecvByteBufAllocator;
+import io.netty.channel.MessageSizeEstimator;
+import io.netty.channel.MultiThreadIoEventLoopGroup;
+import io.netty.channel.WriteBufferWaterMark;
+import io.netty.channel.nio.NioIoHandler;
+import io.netty.channel.socket.nio.NioServerSocketChannel;
+import io.netty.channel.socket.nio.NioSocketChannel;
+import io.netty.util.concurrent.DefaultThreadFactory;
+import java.io.Closeable;
+import java.net.InetSocketAddress;
+import java.time.Duration;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CompletionStage;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.TimeUnit;
+import java.util.function.Predicate;
+
+/**
+ * Sends copies to other datanodes and takes theirs. Its threads read and write files as well as
+ * sockets, which saves a hop for every piece; so they are not those of clients and heartbeats.
+ */
+public final class Transfers implements Closeable {
+  private static final int RECEIVE_BUFFER_BYTES = 1 << 20;
+  private static final WriteBufferWaterMark SEND_QUEUE = new WriteBufferWaterMark(1 << 20, 2 << 20);
+  private static final Failure STOPPING =
+      Failure.newBuilder().setCode(NOT_READY).setMessage("The datanode is stopping.").build();
+
+  private final ReplicaStore store;
+  private final Duration timeout;
+  private final Counter bytesSent;
+  private final EventLoopGroup loops;
+  private final Bootstrap connector;
+  private final InetSocketAddress address;
+  private final Map<NodeAddress, Link> links = new ConcurrentHashMap<>();
+  private volatile boolean closed;
+
+  /** Listens at {@code ebb.datanode.transfer.address}. */
+  public Transfers(Config config, ReplicaStore store, MetricRegistry metrics) throws EbbException {
+    InetSocketAddress wanted = Network.listenAddress(config, Settings.TRANSFER_ADDRESS);
+    this.store = store;
+    this.timeout = config.get(Settings.SOCKET_TIMEOUT);
+    this.bytesSent = metrics.counter("transfer.bytes.sent");
+    this.loops =
+        new MultiThreadIoEventLoopGroup(
+            Math.max(
+                Runtime.getRuntime().availableProcessors(),
+                2 * config.get(Settings.DATA_DIRS).size()),
+            new DefaultThreadFactory("datanode-transfer", true),
+            NioIoHandler.newFactory());
+    this.connector =
+        new Bootstrap()
+            .channel(NioSocketChannel.class)
+            .option(ChannelOption.ALLOCATOR, PooledByteBufAllocator.DEFAULT)
+            .option(ChannelOption.WRITE_BUFFER_WATER_MARK, SEND_QUEUE)
+            .option(ChannelOption.MESSAGE_SIZE_ESTIMATOR, countingFileRegions());
+    ChannelFuture bound =
+        server(metrics.counter("transfer.bytes.received")).bind(wanted).awaitUninterruptibly();
+    if (!bound.isSuccess()) {
+      stopThreads();
+      throw Network.cannotListen(config, Settings.TRANSFER_ADDRESS, bound.cause());
+    }
+    this.address = (InetSocketAddress) bound.channel().localAddress();
+  }
+
+  private ServerBootstrap server(Counter bytesReceived) {
+    return new ServerBootstrap()
+        .group(loops)
+        .channel(NioServerSocketChannel.class)
+        .childOption(ChannelOption.ALLOCATOR, PooledByteBufAllocator.DEFAULT)
+        .childOption(ChannelOption.SO_KEEPALIVE, true)
+        .childHandler(
+            new ChannelInitializer<>() {
+              @Override
+              protected void initChannel(Channel channel) {
+                channel
+                    .config()
+                    .setRecvByteBufAllocator(new FixedRecvByteBufAllocator(RECEIVE_BUFFER_BYTES));
+                channel.pipeline().addLast(new Receiver(channel, store, timeout, bytesReceived));
+              }
+            });
+  }
+
+  /** Netty counts a file region as nothing, which would leave a link without back-pressure. */
+  private static MessageSizeEstimator countingFileRegions() {
+    MessageSizeEstimator.Handle buffers = DefaultMessageSizeEstimator.DEFAULT.newHandle();
+    return () ->
+        message -> message instanceof FileRegion f ? (int) f.count() : buffers.size(message);
+  }
+
+  public InetSocketAddress address() {
+    return address;
+  }
+
+  public void send(NodeAddress target, List<TransferOrder> orders) {
+    if (closed) {
+      orders.forEach(order -> order.fail(Side.SOURCE, STOPPING));
+      return;
+    }
+    Link link = links.computeIfAbsent(target, this::newLink);
+    link.loop.execute(
+        () -> {
+          if (!link.offer(orders, connector)) {
+            send(target, orders);
+          }
+        });
+  }
+
+  private Link newLink(NodeAddress target) {
+    return new Link(loops.next(), target, store, timeout, bytesSent, () -> links.remove(target));
+  }
+
+  /** Drops the chosen orders, unless their last byte is on its way. */
+  public void withdraw(Predicate<TransferOrder> chosen) {
+    for (Link link : links.values()) {
+      link.loop.execute(() -> link.withdraw(chosen, true));
+    }
+  }
+
+  /** Completes when every order that has not started is dropped. */
+  public CompletionStage<?> dropWaiting() {
+    return CompletableFuture.allOf(
+        links.values().stream()
+            .map(
+                link ->
+                    CompletableFuture.runAsync(
+                        () -> link.withdraw(order -> true, false), link.loop))
+            .toArray(CompletableFuture<?>[]::new));
+  }
+
+  /** Closes every connection, which discards the half-received copies. */
+  @Override
+  public void close() {
+    closed = true;
+    stopThreads();
+  }
+
+  private void stopThreads() {
+    loops.shutdownGracefully(0, 1, TimeUnit.SECONDS).awaitUninterruptibly();
+  }
+}

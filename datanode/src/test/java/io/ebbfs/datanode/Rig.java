@@ -1,0 +1,231 @@
+package io.ebbfs.datanode;
+
+import static io.ebbfs.datanode.TestData.MIB;
+import static java.util.concurrent.TimeUnit.SECONDS;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import com.google.common.io.Closer;
+import com.google.protobuf.ByteString;
+import io.ebbfs.common.Checksums;
+import io.ebbfs.common.config.Config;
+import io.ebbfs.common.config.Settings;
+import io.ebbfs.common.rpc.Network;
+import io.ebbfs.proto.DataServiceGrpc;
+import io.ebbfs.proto.DataServiceGrpc.DataServiceBlockingStub;
+import io.ebbfs.proto.NodeAddress;
+import io.ebbfs.proto.Packet;
+import io.ebbfs.proto.ReadBlockRequest;
+import io.ebbfs.proto.ReplicaRef;
+import io.ebbfs.proto.WriteAck;
+import io.ebbfs.proto.WriteBlockRequest;
+import io.ebbfs.proto.WriteBlockRequest.Durability;
+import io.ebbfs.proto.WriteHeader;
+import io.grpc.BindableService;
+import io.grpc.ManagedChannel;
+import io.grpc.Server;
+import io.grpc.stub.StreamObserver;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.util.HashMap;
+import java.util.Iterator;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.BlockingQueue;
+import java.util.concurrent.LinkedBlockingQueue;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.io.TempDir;
+
+/** Real datanodes around a stand-in namenode, and a bare client for them. */
+abstract class Rig {
+  static final int BLOCK_BYTES = 64 * MIB;
+
+  @TempDir Path dir;
+  final StandInNamenode namenode = new StandInNamenode();
+  final Network network = new Network("test");
+  final Closer closer = Closer.create();
+  Server namenodeServer;
+  int namenodePort;
+
+  @BeforeEach
+  void startNamenode() throws IOException {
+    closer.register(network::close);
+    namenodeServer = serve(namenode, namenodePort);
+    namenodePort = namenodeServer.getPort();
+  }
+
+  @AfterEach
+  void stopAll() throws IOException {
+    closer.close();
+  }
+
+  Server serve(BindableService service, int port) throws IOException {
+    Config config = Config.of(dir, Map.of(Settings.NAMENODE_ADDRESS.key(), "127.0.0.1:" + port));
+    Server server = network.serve(config, Settings.NAMENODE_ADDRESS, service);
+    closer.register(server::shutdownNow);
+    return server;
+  }
+
+  /** Starts a node whose data directory has its name. Settings are "key=value". */
+  DataNode launch(String name, String... settings) throws IOException {
+    Map<String, String> values = new HashMap<>();
+    values.put("dfs.namenode.rpc-address", "127.0.0.1:" + namenodePort);
+    values.put("dfs.datanode.address", "127.0.0.1:0");
+    values.put("ebb.datanode.transfer.address", "127.0.0.1:0");
+    values.put("dfs.datanode.data.dir", name);
+    values.put("ebb.datanode.name", name);
+    for (String setting : settings) {
+      String[] parts = setting.split("=", 2);
+      values.put(parts[0], parts[1]);
+    }
+    DataNode daemon = DataNode.start(Config.of(dir, values));
+    closer.register(daemon::close);
+    return daemon;
+  }
+
+  Node start(String name, String... settings) throws IOException {
+    int sessions = namenode.sessions.size();
+    DataNode daemon = launch(name, settings);
+    StandInNamenode.Session session = awaitSession(daemon, sessions);
+    session.challenge();
+    ManagedChannel channel = network.channel(daemon.address());
+    closer.register(channel::shutdownNow);
+    return new Node(daemon, session, channel, dir.resolve(name));
+  }
+
+  StandInNamenode.Session awaitSession(DataNode daemon, int sessionsBefore) {
+    return StandInNamenode.awaitPresent(
+        () ->
+            namenode.sessions.stream()
+                .skip(sessionsBefore)
+                .filter(
+                    each -> each.registration().getAddress().getId().equals(daemon.id().value()))
+                .findFirst());
+  }
+
+  record Node(DataNode daemon, StandInNamenode.Session session, ManagedChannel channel, Path dir) {
+    NodeAddress address() {
+      return session.registration().getAddress();
+    }
+
+    ReplicaRef ref(long block) {
+      return ReplicaRef.newBuilder().setNodeId(daemon.id().value()).setBlockId(block).build();
+    }
+
+    DataServiceBlockingStub stub() {
+      return DataServiceGrpc.newBlockingStub(channel);
+    }
+
+    long count(String counter) {
+      return daemon.metrics().getCounters().get(counter).getCount();
+    }
+
+    long remainingBytes() {
+      return session.challenge().getDisks(0).getRemainingBytes();
+    }
+
+    Writer open(long block, int maxLength, NodeAddress... downstream) {
+      return new Writer(
+          channel,
+          WriteHeader.newBuilder()
+              .setReplica(ref(block))
+              .setMaxLength(maxLength)
+              .addAllDownstream(List.of(downstream))
+              .build());
+    }
+
+    /** Writes and closes a whole block. */
+    void write(long block, int length, Node... downstream) throws InterruptedException {
+      byte[] bytes = TestData.bytes(block, length);
+      Writer writer =
+          open(block, length, Stream.of(downstream).map(Node::address).toArray(NodeAddress[]::new));
+      for (int from = 0; from < length; from += MIB) {
+        int to = Math.min(length, from + MIB);
+        writer.send(
+            TestData.packet(bytes, from, to), to == length ? Durability.CLOSE : Durability.BUFFER);
+      }
+      for (int from = 0; from < length; from += MIB) {
+        assertThat(writer.ack())
+            .isEqualTo(WriteAck.newBuilder().setLength(Math.min(length, from + MIB)).build());
+      }
+    }
+
+    Iterator<Packet> packets(long block, long offset, long length) {
+      return stub()
+          .readBlock(
+              ReadBlockRequest.newBuilder()
+                  .setReplica(ref(block))
+                  .setOffset(offset)
+                  .setLength(length)
+                  .build());
+    }
+
+    /** The whole chunks that cover a range, checked against their checksums. */
+    byte[] read(long block, long offset, long length) {
+      ByteString bytes = ByteString.EMPTY;
+      for (Iterator<Packet> packets = packets(block, offset, length); packets.hasNext(); ) {
+        Packet packet = packets.next();
+        assertThat(packet.getOffset()).isEqualTo(Checksums.chunkStart(offset) + bytes.size());
+        assertThat(Checksums.compute(packet.getData().asReadOnlyByteBuffer()))
+            .isEqualTo(packet.getChecksums().asReadOnlyByteBuffer());
+        bytes = bytes.concat(packet.getData());
+      }
+      return bytes.toByteArray();
+    }
+
+    void assertHolds(long block, int length) {
+      assertThat(stub().getReplicaLength(ref(block)).getLength()).isEqualTo(length);
+      assertThat(ByteString.copyFrom(read(block, 0, length)))
+          .isEqualTo(ByteString.copyFrom(TestData.bytes(block, length)));
+    }
+  }
+
+  static final class Writer implements StreamObserver<WriteAck> {
+    final StreamObserver<WriteBlockRequest> requests;
+    private final BlockingQueue<WriteAck> acks = new LinkedBlockingQueue<>();
+    private final WriteHeader header;
+    private boolean headerSent;
+    private int length;
+
+    Writer(ManagedChannel channel, WriteHeader header) {
+      this.header = header;
+      this.requests = DataServiceGrpc.newStub(channel).writeBlock(this);
+    }
+
+    void send(Packet packet, Durability durability) {
+      WriteBlockRequest.Builder request =
+          WriteBlockRequest.newBuilder().setPacket(packet).setDurability(durability);
+      if (!headerSent) {
+        headerSent = true;
+        request.setHeader(header);
+      }
+      requests.onNext(request.build());
+    }
+
+    /** Sends the block's bytes up to {@code newLength}, and waits for the answer. */
+    WriteAck growTo(int newLength, Durability durability) throws InterruptedException {
+      byte[] bytes = TestData.bytes(header.getReplica().getBlockId(), newLength);
+      send(TestData.packet(bytes, length, newLength), durability);
+      length = newLength;
+      return ack();
+    }
+
+    WriteAck ack() throws InterruptedException {
+      WriteAck ack = acks.poll(60, SECONDS);
+      assertThat(ack).isNotNull();
+      return ack;
+    }
+
+    @Override
+    public void onNext(WriteAck ack) {
+      acks.add(ack);
+    }
+
+    @Override
+    public void onError(Throwable failure) {}
+
+    @Override
+    public void onCompleted() {}
+  }
+}
