@@ -7,6 +7,7 @@ import io.ebbfs.cli.admin.DfsAdminCommand;
 import io.ebbfs.cli.admin.DrainCommand;
 import io.ebbfs.cli.admin.FsckCommand;
 import io.ebbfs.cli.cluster.ClusterCommand;
+import io.ebbfs.cli.daemon.DataNodeCommand;
 import io.ebbfs.cli.daemon.NameNodeCommand;
 import io.ebbfs.cli.demo.DemoCommand;
 import io.ebbfs.cli.dfs.DfsCommand;
@@ -61,6 +62,7 @@ public final class Ebb {
           .put("drain", DrainCommand::new)
           .put("fsck", FsckCommand::new)
           .put("namenode", NameNodeCommand::new)
+          .put("datanode", DataNodeCommand::new)
           .buildOrThrow();
 
   @Mixin private CommonOptions options = new CommonOptions();

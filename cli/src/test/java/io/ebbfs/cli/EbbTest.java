@@ -35,6 +35,7 @@ class EbbTest {
         "cluster restart",
         "dfs",
         "namenode",
+        "datanode",
         "dfsadmin",
         "dfsadmin -refreshNodes",
         "dfsadmin -report",

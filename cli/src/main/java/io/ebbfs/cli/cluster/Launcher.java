@@ -57,6 +57,10 @@ final class Launcher {
     List<String> command = new ArrayList<>(List.of("setsid"));
     command.add(Path.of(System.getProperty("java.home"), "bin", "java").toString());
     command.add("-Djava.io.tmpdir=" + System.getProperty("java.io.tmpdir"));
+    String classArchive = System.getProperty("ebb.class-archive");
+    if (classArchive != null) {
+      command.addAll(List.of("-XX:SharedArchiveFile=" + classArchive, "-Xlog:cds*=off"));
+    }
     Splitter.on(CharMatcher.whitespace())
         .omitEmptyStrings()
         .split(invocation.environment().getOrDefault(OPTIONS_VARIABLE, JVM_OPTIONS))

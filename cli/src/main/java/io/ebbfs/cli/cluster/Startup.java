@@ -15,6 +15,7 @@ import io.ebbfs.common.EbbException;
 import io.ebbfs.common.config.Config;
 import io.ebbfs.common.text.Units;
 import io.ebbfs.proto.ClusterReport;
+import io.ebbfs.proto.SafeModeStatus;
 import java.io.IOException;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -28,10 +29,8 @@ import java.util.Set;
 final class Startup implements AutoCloseable {
   private static final Duration PAUSE = Duration.ofMillis(40);
 
-  /** The wait fails when no daemon has become ready for this long. */
+  /** The wait fails when no daemon has become ready for this long, beyond safe mode's grace. */
   private static final Duration PATIENCE = Duration.ofMinutes(2);
-
-  private static final Duration AFTER_GRACE = Duration.ofSeconds(3);
 
   private final ClusterDir cluster;
   private final Console console;
@@ -73,6 +72,7 @@ final class Startup implements AutoCloseable {
 
   void awaitReady() throws IOException, InterruptedException {
     int launched = awaited.size();
+    Duration patience = PATIENCE.plus(config.get(SAFE_MODE_GRACE));
     Stopwatch stalled = Stopwatch.createStarted();
     try (ProgressBar bar = console.progressBar("Starting")) {
       while (!awaited.isEmpty()) {
@@ -83,12 +83,12 @@ final class Startup implements AutoCloseable {
         }
         String names = awaited.stream().map(each -> each.member().name()).collect(joining(", "));
         bar.update(launched - awaited.size(), launched, "waiting for " + names);
-        if (stalled.elapsed().compareTo(PATIENCE) > 0) {
+        if (stalled.elapsed().compareTo(patience) > 0) {
           throw new EbbException(
               IO_ERROR,
               "%s did not become ready within %s; see the logs in %s.",
               names,
-              Units.time(PATIENCE),
+              Units.time(patience),
               cluster.logs());
         }
       }
@@ -133,16 +133,18 @@ final class Startup implements AutoCloseable {
                 : daemon.hasReported(report, oldRuns) && daemon.isHealthy());
   }
 
-  /** Safe mode that outlasts its grace waits for an operator, who must get the prompt back. */
+  /** Neither a silent datanode nor safe mode that awaits an operator keeps the prompt away. */
   private boolean isNamenodeReady(ClusterReport report) {
     if (!sinceFirstAnswer.isRunning()) {
       sinceFirstAnswer.start();
     }
-    if (sinceFirstAnswer.elapsed().compareTo(config.get(SAFE_MODE_GRACE).plus(AFTER_GRACE)) < 0) {
-      return !report.getSafeMode().getOn() && returning.isEmpty();
+    SafeModeStatus safeMode = report.getSafeMode();
+    boolean inGrace = sinceFirstAnswer.elapsed().compareTo(config.get(SAFE_MODE_GRACE)) < 0;
+    if ((safeMode.getOn() && !safeMode.getHeld()) || (inGrace && !returning.isEmpty())) {
+      return false;
     }
-    if (report.getSafeMode().getOn()) {
-      console.warn("The namenode stays in safe mode. " + report.getSafeMode().getReason());
+    if (safeMode.getOn()) {
+      console.warn("The namenode stays in safe mode. " + safeMode.getReason());
     }
     returning.forEach(silent -> console.warn(silent.member().name() + " has not reported."));
     return true;

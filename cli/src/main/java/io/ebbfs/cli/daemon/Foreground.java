@@ -6,6 +6,7 @@ import com.google.common.net.HostAndPort;
 import io.ebbfs.cli.shell.Context;
 import io.ebbfs.cli.shell.OnExit;
 import io.ebbfs.common.Daemon;
+import io.ebbfs.common.EbbException;
 import io.ebbfs.common.config.Config;
 import io.ebbfs.common.config.Setting;
 import java.io.IOException;
@@ -67,7 +68,9 @@ final class Foreground {
           status.address());
       daemon.ended().get();
     } catch (ExecutionException e) {
-      LOG.error("The {} cannot go on", role, e.getCause());
+      if (!(e.getCause() instanceof EbbException)) {
+        LOG.error("The {} cannot go on", role, e.getCause());
+      }
       throw new IOException(e.getCause());
     }
   }

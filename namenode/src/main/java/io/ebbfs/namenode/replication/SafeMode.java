@@ -36,7 +36,11 @@ public final class SafeMode {
     } else if (starting) {
       reason = "The namenode has just started; it ends when the datanodes have reported.";
     }
-    return SafeModeStatus.newBuilder().setOn(!reason.isEmpty()).setReason(reason).build();
+    return SafeModeStatus.newBuilder()
+        .setOn(!reason.isEmpty())
+        .setReason(reason)
+        .setHeld(isHeld())
+        .build();
   }
 
   void finishStarting() {
