@@ -29,7 +29,7 @@ import java.util.stream.IntStream;
  * blocks that are wholly free. The first port of a block is held until this is closed, so that a
  * cluster which starts at the same moment passes the block over.
  */
-final class Ports implements Closeable {
+public final class Ports implements Closeable {
   private static final String HOST = "127.0.0.1";
   private static final Path EPHEMERAL_RANGE = Path.of("/proc/sys/net/ipv4/ip_local_port_range");
   private static final int LOWEST = 10_000;
@@ -42,7 +42,7 @@ final class Ports implements Closeable {
   private final Closer claims = Closer.create();
 
   /** Never picks from {@code taken}, the ports of daemons that may not be running now. */
-  Ports(Set<Integer> taken) throws IOException {
+  public Ports(Set<Integer> taken) throws IOException {
     this.taken = taken;
     Range<Integer> ephemeral = ephemeralRange();
     List<Integer> outside = new ArrayList<>();
@@ -66,7 +66,7 @@ final class Ports implements Closeable {
   }
 
   /** A loopback address, as {@code host:port}. */
-  String next() throws IOException {
+  public String next() throws IOException {
     while (free.isEmpty()) {
       if (untriedBlocks.isEmpty()) {
         throw new EbbException(IO_ERROR, "No ports are free on %s; stop another cluster.", HOST);
