@@ -153,8 +153,8 @@ class HeartbeatTest extends Rig {
   void aNodeBeatsEveryIntervalAndLeavesASilentNamenode() throws Exception {
     namenode.intervalMillis = 50;
     DataNode node = launch("a", "dfs.client.socket-timeout=100ms");
-    awaitSession(node, 1);
-    assertThat(namenode.sessions.get(0).beats).hasSizeGreaterThan(1);
+    eventually().until(() -> namenode.sessions.stream().anyMatch(each -> each.beats.size() > 2));
+    assertThat(awaitSession(node, 1).beats.get(0).getSequence()).isEqualTo(1);
   }
 
   @Test

@@ -23,6 +23,7 @@ final class DiskSpace {
     this.root = root.toFile();
     this.keepFreeBytes = keepFreeBytes;
     this.capacityBytes = Math.max(0, Math.min(capBytes, this.root.getTotalSpace() - keepFreeBytes));
+    sample();
   }
 
   synchronized boolean tryReserve(long bytes) {
@@ -61,7 +62,7 @@ final class DiskSpace {
         .setRemainingBytes(remainingBytes());
   }
 
-  private void sample() {
+  private synchronized void sample() {
     freeBytes = Math.max(0, root.getUsableSpace() - keepFreeBytes) - HEADROOM_BYTES;
   }
 

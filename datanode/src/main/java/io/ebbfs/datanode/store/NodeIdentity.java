@@ -124,9 +124,14 @@ public final class NodeIdentity {
     }
   }
 
-  public synchronized void saveTxid() throws IOException {
-    if (txid > savedTxid) {
-      save(clusterId, epoch);
+  /** A failure is only logged, so that a node whose disks are full still gets its deletes. */
+  public synchronized void saveTxid() {
+    try {
+      if (txid > savedTxid) {
+        save(clusterId, epoch);
+      }
+    } catch (IOException e) {
+      LOG.warn("{}", e.getMessage());
     }
   }
 
