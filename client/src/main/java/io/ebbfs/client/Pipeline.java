@@ -62,8 +62,8 @@ final class Pipeline {
     this.blockId = block.getBlockId();
     this.maxLength = maxLength;
     this.head = members.get(0);
-    // Each member outwaits the next, so that the silence is blamed on the one that hangs.
-    this.ackTimeout = datanodes.timeout().multipliedBy(members.size());
+    // The head gives up on a silent member sooner than this, so silence here is the head's own.
+    this.ackTimeout = datanodes.timeout();
     this.header =
         WriteHeader.newBuilder()
             .setReplica(Datanodes.replica(head, blockId))

@@ -130,7 +130,7 @@ class WritingTest {
   @MethodSource("everyFaultAtEveryPacket")
   void aWriteSurvives(WriteFault fault, int packet) throws IOException {
     if (fault == WriteFault.HEAD_HANGS) {
-      client = cluster.client(Map.of("dfs.client.socket-timeout", "250ms"));
+      client = cluster.client(Map.of("dfs.client.socket-timeout", "500ms"));
     }
     cluster.writeFault = number -> number == packet ? fault : WriteFault.NONE;
 
