@@ -19,9 +19,10 @@ import picocli.CommandLine.Parameters;
     name = "-stat",
     description = {
       "Prints attributes in a format.",
-      "%%n name, %%F type, %%b bytes, %%r replication, %%o block size, %%u owner, %%g group, %%a"
-          + " mode in octal, %%A mode in letters, %%y time of change in UTC (the default), %%Y the"
-          + " same in milliseconds, %%%% a percent sign."
+      "  %%n name    %%F type     %%b bytes          %%r replication",
+      "  %%u owner   %%g group    %%a mode in octal  %%A mode in letters",
+      "  %%y time of change in UTC (the default)   %%Y the same in milliseconds",
+      "  %%o block size          %%%% a percent sign"
     },
     footerHeading = "%nExamples:%n",
     footer = {"  ebb dfs -stat /notes.txt", "  ebb dfs -stat '%%r %%b %%n' '/data/*'"})
