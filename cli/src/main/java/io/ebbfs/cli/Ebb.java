@@ -9,6 +9,7 @@ import io.ebbfs.cli.admin.FsckCommand;
 import io.ebbfs.cli.cluster.ClusterCommand;
 import io.ebbfs.cli.daemon.DataNodeCommand;
 import io.ebbfs.cli.daemon.NameNodeCommand;
+import io.ebbfs.cli.debug.DebugCommand;
 import io.ebbfs.cli.demo.DemoCommand;
 import io.ebbfs.cli.dfs.DfsCommand;
 import io.ebbfs.cli.shell.Action;
@@ -61,6 +62,7 @@ public final class Ebb {
           .put("dfsadmin", DfsAdminCommand::new)
           .put("drain", DrainCommand::new)
           .put("fsck", FsckCommand::new)
+          .put("debug", DebugCommand::new)
           .put("namenode", NameNodeCommand::new)
           .put("datanode", DataNodeCommand::new)
           .buildOrThrow();

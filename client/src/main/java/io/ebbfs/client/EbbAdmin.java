@@ -4,19 +4,23 @@ import io.ebbfs.common.BlockId;
 import io.ebbfs.common.EbbException;
 import io.ebbfs.common.EbbPath;
 import io.ebbfs.common.config.Config;
+import io.ebbfs.common.config.Settings;
 import io.ebbfs.proto.AdminServiceGrpc;
 import io.ebbfs.proto.CheckBlockRequest;
 import io.ebbfs.proto.CheckedFile;
 import io.ebbfs.proto.ClusterReport;
+import io.ebbfs.proto.DataServiceGrpc;
 import io.ebbfs.proto.DrainsRequest;
 import io.ebbfs.proto.DrainsResponse;
 import io.ebbfs.proto.Empty;
 import io.ebbfs.proto.FsckServiceGrpc;
+import io.ebbfs.proto.NodeAddress;
 import io.ebbfs.proto.PathRequest;
 import io.ebbfs.proto.ReconfigureRequest;
 import io.ebbfs.proto.ReconfigureResponse;
 import io.ebbfs.proto.RefreshNodesRequest;
 import io.ebbfs.proto.RefreshNodesResponse;
+import io.ebbfs.proto.ReplicaLocation;
 import io.ebbfs.proto.SafeModeRequest;
 import io.ebbfs.proto.SafeModeStatus;
 import java.util.List;
@@ -26,9 +30,11 @@ import java.util.function.Consumer;
 public final class EbbAdmin implements AutoCloseable {
   private final Channels channels = new Channels();
   private final NamenodeLink namenode;
+  private final Datanodes datanodes;
 
   private EbbAdmin(Config config) {
     this.namenode = new NamenodeLink(channels, config);
+    this.datanodes = new Datanodes(channels, config.get(Settings.SOCKET_TIMEOUT));
   }
 
   /** The connection is made by the first call. */
@@ -77,6 +83,15 @@ public final class EbbAdmin implements AutoCloseable {
     return namenode.call(
         FsckServiceGrpc.getCheckBlockMethod(),
         CheckBlockRequest.newBuilder().setBlockId(block.value()).build());
+  }
+
+  /** Asks the datanode itself. */
+  public ReplicaLocation locateReplica(BlockId block, NodeAddress node) throws EbbException {
+    return datanodes.call(
+        node,
+        DataServiceGrpc.getLocateReplicaMethod(),
+        Datanodes.replica(node, block.value()),
+        datanodes.timeout());
   }
 
   @Override

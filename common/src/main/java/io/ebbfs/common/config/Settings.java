@@ -88,6 +88,10 @@ public final class Settings {
       add(Setting.of("dfs.datanode.du.reserved", "0", Units::parseSize));
   public static final Setting<Optional<Long>> DISK_CAPACITY =
       add(Setting.optional("ebb.datanode.capacity", Units::parseSize));
+  public static final Setting<Optional<Duration>> SCAN_PERIOD =
+      add(
+          Setting.of(
+              "dfs.datanode.scan.period.hours", Values.DEFAULT_SCAN_HOURS, Values::scanPeriod));
 
   private Settings() {}
 

@@ -14,10 +14,13 @@ import java.nio.file.Path;
 import java.time.Duration;
 import java.time.temporal.ChronoUnit;
 import java.util.List;
+import java.util.Optional;
 import java.util.regex.Pattern;
 
 /** Parsers for the kinds of value that settings have. */
 final class Values {
+  static final String DEFAULT_SCAN_HOURS = "504";
+
   private static final Pattern NAME = Pattern.compile("[\\p{L}\\p{N}\\p{M}_.-]{1,253}");
   private static final Pattern RACK = Pattern.compile("(/[\\p{L}\\p{N}\\p{M}_.-]{1,63}){1,8}");
 
@@ -64,6 +67,19 @@ final class Values {
 
   static Duration millis(String text) {
     return period(text, ChronoUnit.MILLIS);
+  }
+
+  /** Empty for never. As in HDFS, a negative value means that, and zero the default. */
+  static Optional<Duration> scanPeriod(String text) {
+    if (text.equalsIgnoreCase("off")) {
+      return Optional.empty();
+    }
+    boolean negative = text.startsWith("-");
+    Duration time = Units.parseTime(text.substring(negative ? 1 : 0), ChronoUnit.HOURS);
+    if (time.isZero()) {
+      return scanPeriod(DEFAULT_SCAN_HOURS);
+    }
+    return negative ? Optional.empty() : Optional.of(time);
   }
 
   private static Duration period(String text, ChronoUnit bareUnit) {

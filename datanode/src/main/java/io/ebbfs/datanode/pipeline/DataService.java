@@ -15,6 +15,7 @@ import io.ebbfs.proto.Empty;
 import io.ebbfs.proto.Packet;
 import io.ebbfs.proto.ReadBlockRequest;
 import io.ebbfs.proto.ReplicaLength;
+import io.ebbfs.proto.ReplicaLocation;
 import io.ebbfs.proto.ReplicaRef;
 import io.ebbfs.proto.WriteAck;
 import io.ebbfs.proto.WriteBlockRequest;
@@ -74,6 +75,11 @@ public final class DataService extends DataServiceGrpc.DataServiceImplBase imple
     Replies.later(
         call,
         () -> store.recheck(blockOf(replica, self)).thenApply(bad -> Empty.getDefaultInstance()));
+  }
+
+  @Override
+  public void locateReplica(ReplicaRef replica, StreamObserver<ReplicaLocation> call) {
+    Replies.on(store.readers(), call, () -> store.locate(blockOf(replica, self)));
   }
 
   /** The block that a caller asks for, provided that it means this node. */

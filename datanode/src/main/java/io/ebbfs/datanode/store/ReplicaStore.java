@@ -14,6 +14,7 @@ import io.ebbfs.common.text.Units;
 import io.ebbfs.datanode.files.FileLayer;
 import io.ebbfs.proto.ReplicaChange;
 import io.ebbfs.proto.ReplicaChange.Kind;
+import io.ebbfs.proto.ReplicaLocation;
 import java.io.Closeable;
 import java.io.IOException;
 import java.nio.file.NoSuchFileException;
@@ -93,6 +94,15 @@ public final class ReplicaStore implements Closeable {
   public long readableLength(long block) throws IOException {
     OpenReplica open = writes.get(block);
     return open != null && open.flushed() == null ? 0 : readable(block).length();
+  }
+
+  public ReplicaLocation locate(long block) throws IOException {
+    Replica replica = readable(block);
+    return ReplicaLocation.newBuilder()
+        .setFile(disks.fileOf(replica).toString())
+        .setOffset(replica.place().dataAt())
+        .setLength(replica.length())
+        .build();
   }
 
   private Replica readable(long block) throws IOException {
