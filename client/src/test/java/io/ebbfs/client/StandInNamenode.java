@@ -27,7 +27,9 @@ import io.ebbfs.proto.SealBlockRequest;
 import io.ebbfs.proto.SealBlockResponse;
 import io.ebbfs.proto.WrittenBlock;
 import io.grpc.stub.StreamObserver;
+import java.io.IOException;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
@@ -51,6 +53,7 @@ final class StandInNamenode extends FileServiceGrpc.FileServiceImplBase {
   private final List<Message> calls = new CopyOnWriteArrayList<>();
   private final List<LocatedBlock> sealed = new ArrayList<>();
   private final FileStatus.Builder file = FileStatus.newBuilder().setInode(7);
+  private final Map<Message, Object> firstAnswers = new HashMap<>();
   private LocatedBlock open;
   private long lastBlockId;
 
@@ -87,8 +90,20 @@ final class StandInNamenode extends FileServiceGrpc.FileServiceImplBase {
           if (code != null) {
             throw new EbbException(code, "The namenode says %s.", code);
           }
-          return work.run();
+          return once(request, work);
         });
+  }
+
+  /** As on a real namenode, a change that is sent again gets its first answer. */
+  @SuppressWarnings("unchecked") // A request's type decides its answer's.
+  private <T> T once(Message request, Replies.Work<T> work) throws IOException {
+    if (request.getDescriptorForType().findFieldByName("call") == null) {
+      return work.run();
+    }
+    if (!firstAnswers.containsKey(request)) {
+      firstAnswers.put(request, work.run());
+    }
+    return (T) firstAnswers.get(request);
   }
 
   @Override

@@ -95,8 +95,8 @@ final class Arguments {
       throws EbbException {
     if (matches.isEmpty()) {
       throw Glob.isPattern(argument)
-          ? new EbbException(NOT_FOUND, "%s does not exist, and matches nothing.", literal)
-          : new EbbException(NOT_FOUND, "%s does not exist.", literal);
+          ? new EbbException(NOT_FOUND, "%s: No such file or directory, and no match.", literal)
+          : new EbbException(NOT_FOUND, "%s: No such file or directory.", literal);
     }
     return matches;
   }

@@ -3,16 +3,32 @@ package io.ebbfs.cli.dfs;
 import io.ebbfs.proto.FileStatus;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
+import java.util.Stack;
 import picocli.CommandLine.Command;
+import picocli.CommandLine.IParameterPreprocessor;
+import picocli.CommandLine.Model.ArgSpec;
+import picocli.CommandLine.Model.CommandSpec;
 import picocli.CommandLine.Option;
 import picocli.CommandLine.Parameters;
 
 @Command(
     name = "-chmod",
+    preprocessor = ChmodCommand.DashedModes.class,
     description = {"Sets permission bits.", "They are recorded, and not enforced."},
     footerHeading = "%nExamples:%n",
     footer = {"  ebb dfs -chmod 640 /notes.txt", "  ebb dfs -chmod -R go-w,a+X /data"})
 final class ChmodCommand extends FileAction {
+  /** Takes {@code -w} for a mode, and not for an unknown option. */
+  static final class DashedModes implements IParameterPreprocessor {
+    @Override
+    public boolean preprocess(
+        Stack<String> words, CommandSpec command, ArgSpec option, Map<String, Object> info) {
+      command.parser().unmatchedOptionsArePositionalParams(true);
+      return false;
+    }
+  }
+
   @Option(names = "-R", description = "Changes whole trees.")
   private boolean recursive;
 

@@ -118,7 +118,7 @@ public record LocalPlace(Path path) implements Place {
       throw new EbbException(REFUSED, "%s is not a regular file, so it is not replaced.", path);
     }
     if (old.isPresent() && !overwrite) {
-      throw new EbbException(ALREADY_EXISTS, "%s already exists.", path);
+      throw new EbbException(ALREADY_EXISTS, "%s: File exists.", path);
     }
     boolean replacing = old.isPresent();
     Path file = replacing ? path.toRealPath() : path;

@@ -41,7 +41,8 @@ public sealed interface Place permits LocalPlace, EbbPlace {
   Optional<Entry> find() throws EbbException;
 
   default Entry get() throws EbbException {
-    return find().orElseThrow(() -> new EbbException(NOT_FOUND, "%s does not exist.", this));
+    return find()
+        .orElseThrow(() -> new EbbException(NOT_FOUND, "%s: No such file or directory.", this));
   }
 
   /** Visits a directory's children in the order of their names. */

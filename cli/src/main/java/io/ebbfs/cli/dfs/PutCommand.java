@@ -44,7 +44,7 @@ final class PutCommand extends CopyAction {
           copy -> {
             if (Destination.of(target, given, false).isDirectory()) {
               throw new EbbException(
-                  IS_A_DIRECTORY, "%s is a directory; name the file for standard input.", target);
+                  IS_A_DIRECTORY, "%s: Is a directory; name the file for standard input.", target);
             }
             copy.store(shell.context().invocation().stdin(), "standard input", target);
           });

@@ -57,7 +57,7 @@ final class RmCommand extends FileAction {
       throw new EbbException(REFUSED, "The root cannot be deleted; name what is in it.");
     }
     if (place.status().getDirectory() && !recursive) {
-      throw new EbbException(IS_A_DIRECTORY, "%s is a directory; use -rm -r to delete it.", place);
+      throw new EbbException(IS_A_DIRECTORY, "%s: Is a directory; use -rm -r to delete it.", place);
     }
     try {
       shell.client().delete(place.path(), recursive);

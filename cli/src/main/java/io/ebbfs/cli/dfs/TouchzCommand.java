@@ -36,7 +36,7 @@ final class TouchzCommand extends FileAction {
     if (file.find().isEmpty()) {
       file.store(InputStream.nullInputStream(), false);
     } else if (file.status().getDirectory()) {
-      throw new EbbException(IS_A_DIRECTORY, "%s is a directory.", file);
+      throw new EbbException(IS_A_DIRECTORY, "%s: Is a directory.", file);
     } else if (!file.isEmpty()) {
       throw new EbbException(ALREADY_EXISTS, "%s is not empty; delete it first.", file);
     } else {

@@ -118,7 +118,7 @@ class DfsCommandsTest {
     }
     assertThat(dfs.fails("-rm", "-r", "-f", "")).contains("empty argument");
     assertThat(dfs.fails("-rm", "/d/sub")).contains("use -rm -r");
-    assertThat(dfs.fails("-rm", "/gone")).contains("/gone does not exist");
+    assertThat(dfs.fails("-rm", "/gone")).contains("/gone: No such file or directory");
     assertThat(dfs.paths("-R", "/")).hasSize(4);
 
     assertThat(dfs.ok("-rm", "-rf", "-skipTrash", "/gone", "/d/sub")).isEqualTo("Deleted /d/sub\n");
@@ -234,7 +234,8 @@ class DfsCommandsTest {
         "u+x,go-r|700 711",
         "a=rX|444 555",
         "+t|1644 1755",
-        "g=|604 705"
+        "g=|604 705",
+        "-w|444 555"
       })
   void chmodTakesOctalAndLetters(String mode, String fileThenDirectory) {
     dfs.ok("-chmod", "-R", mode, "/d");

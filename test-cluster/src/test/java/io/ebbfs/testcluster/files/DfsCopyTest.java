@@ -125,8 +125,8 @@ class DfsCopyTest {
     Files.setPosixFilePermissions(local.resolve("f"), PosixFilePermissions.fromString("rw-------"));
 
     assertThat(dfs.fails("-put", "f", "/f"))
-        .isEqualTo("ebb: /f already exists; use -f to replace it.\n");
-    assertThat(dfs.fails("-get", "/f", "f")).contains("already exists");
+        .isEqualTo("ebb: /f: File exists; use -f to replace it.\n");
+    assertThat(dfs.fails("-get", "/f", "f")).contains("File exists");
     assertThat(local.resolve("f")).hasContent("local");
 
     dfs.ok("-get", "-f", "/f", "f");
@@ -145,7 +145,7 @@ class DfsCopyTest {
     write("b/f", "second");
     dfs.ok("-mkdir", "/kept", "/forced");
 
-    assertThat(dfs.fails("-put", "a/f", "b/f", "/kept")).contains("/kept/f already exists");
+    assertThat(dfs.fails("-put", "a/f", "b/f", "/kept")).contains("/kept/f: File exists");
     dfs.ok("-put", "-f", "a/f", "b/f", "/forced");
 
     assertThat(dfs.ok("-cat", "/kept/f")).startsWith("first");
@@ -206,7 +206,7 @@ class DfsCopyTest {
     assertThat(dfs.fails("-put", "a", "gone", "b", "/").lines())
         .singleElement()
         .asString()
-        .endsWith("gone does not exist.");
+        .endsWith("gone: No such file or directory.");
     assertThat(dfs.paths("/")).containsExactly("/a", "/b");
   }
 
