@@ -43,6 +43,8 @@ final class Launcher {
             .redirectErrorStream(true);
     builder.environment().clear();
     builder.environment().putAll(invocation.environment());
+    // As an argument it would bury the rest of the command in the output of ps.
+    builder.environment().put("CLASSPATH", System.getProperty("java.class.path"));
     Process process = builder.start();
     try {
       ProcessId.of(process.pid()).save(member.pidFile());
@@ -65,7 +67,7 @@ final class Launcher {
         .omitEmptyStrings()
         .split(invocation.environment().getOrDefault(OPTIONS_VARIABLE, JVM_OPTIONS))
         .forEach(command::add);
-    command.addAll(List.of("-cp", System.getProperty("java.class.path"), "io.ebbfs.cli.Ebb"));
+    command.add("io.ebbfs.cli.Ebb");
     command.addAll(List.of(member.role(), "--conf", member.cluster().conf().toString()));
     if (member.isNamenode()) {
       command.add("-formatIfBlank");

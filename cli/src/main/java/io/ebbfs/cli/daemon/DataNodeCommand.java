@@ -1,6 +1,8 @@
 package io.ebbfs.cli.daemon;
 
+import static io.ebbfs.common.config.Settings.DATANODE_ADDRESS;
 import static io.ebbfs.common.config.Settings.DATANODE_HTTP_ADDRESS;
+import static io.ebbfs.common.config.Settings.TRANSFER_ADDRESS;
 
 import io.ebbfs.cli.shell.Action;
 import io.ebbfs.cli.shell.Context;
@@ -21,7 +23,10 @@ import picocli.CommandLine.Command;
 public final class DataNodeCommand implements Action {
   @Override
   public ExitCode run(Context context) throws IOException, InterruptedException {
-    Foreground.prepare(context).run("datanode", DATANODE_HTTP_ADDRESS, DataNode::start);
+    Foreground.prepare(context)
+        .checkFree(DATANODE_ADDRESS)
+        .checkFree(TRANSFER_ADDRESS)
+        .run("datanode", DATANODE_HTTP_ADDRESS, DataNode::start);
     return ExitCode.DONE;
   }
 }

@@ -9,7 +9,10 @@ import io.ebbfs.common.Daemon;
 import io.ebbfs.common.EbbException;
 import io.ebbfs.common.config.Config;
 import io.ebbfs.common.config.Setting;
+import io.ebbfs.common.rpc.Network;
 import java.io.IOException;
+import java.net.InetSocketAddress;
+import java.net.ServerSocket;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.concurrent.ExecutionException;
@@ -54,9 +57,19 @@ final class Foreground {
     }
   }
 
+  /** Finds a port that is in use before the daemon has written anything. */
+  Foreground checkFree(Setting<HostAndPort> address) throws EbbException {
+    InetSocketAddress wanted = Network.listenAddress(config, address);
+    try (ServerSocket probe = new ServerSocket()) {
+      probe.bind(wanted);
+      return this;
+    } catch (IOException e) {
+      throw Network.cannotListen(config, address, e);
+    }
+  }
+
   void run(String role, Setting<HostAndPort> httpAddress, Starter starter)
       throws IOException, InterruptedException {
-    // The port is taken first, so that a clash is found before anything is written.
     try (StatusServer status = StatusServer.bind(config, httpAddress);
         Daemon daemon = starter.start(config);
         OnExit stop = OnExit.run(() -> stop(role, daemon))) {

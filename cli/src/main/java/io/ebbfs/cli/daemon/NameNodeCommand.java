@@ -1,5 +1,6 @@
 package io.ebbfs.cli.daemon;
 
+import static io.ebbfs.common.config.Settings.NAMENODE_ADDRESS;
 import static io.ebbfs.common.config.Settings.NAMENODE_HTTP_ADDRESS;
 import static io.ebbfs.common.config.Settings.NAME_DIR;
 
@@ -40,7 +41,7 @@ public final class NameNodeCommand implements Action {
       NameNode.format(config);
       context.console().printf("Formatted %s; now run 'ebb namenode'.", config.get(NAME_DIR));
     } else {
-      foreground.run("namenode", NAMENODE_HTTP_ADDRESS, this::start);
+      foreground.checkFree(NAMENODE_ADDRESS).run("namenode", NAMENODE_HTTP_ADDRESS, this::start);
     }
     return ExitCode.DONE;
   }

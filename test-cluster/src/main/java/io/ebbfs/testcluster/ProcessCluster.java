@@ -1,0 +1,87 @@
+package io.ebbfs.testcluster;
+
+import static com.google.common.io.RecursiveDeleteOption.ALLOW_INSECURE;
+import static java.nio.file.StandardOpenOption.APPEND;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import com.google.common.collect.ObjectArrays;
+import com.google.common.io.MoreFiles;
+import io.ebbfs.cli.cluster.ClusterDir;
+import io.ebbfs.cli.cluster.Stopper;
+import io.ebbfs.common.EbbException;
+import io.ebbfs.common.config.Config;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Map;
+
+/** A cluster of real processes, driven through {@code bin/ebb}. Closing it kills and deletes it. */
+public final class ProcessCluster implements AutoCloseable {
+  private final ClusterDir dir;
+  private final EbbLauncher ebb;
+
+  private ProcessCluster(EbbLauncher launcher, Path root) {
+    this.dir = new ClusterDir(root.toAbsolutePath());
+    this.ebb = launcher.with("EBB_CONF_DIR", confDir().toString());
+  }
+
+  /**
+   * Returns when the cluster is ready.
+   *
+   * @param root a directory that the cluster has to itself
+   * @param options those of {@code ebb cluster start}, such as {@code --datanodes 3}
+   */
+  public static ProcessCluster start(EbbLauncher launcher, Path root, String... options)
+      throws IOException, InterruptedException {
+    ProcessCluster cluster = new ProcessCluster(launcher, root);
+    String[] start = {"cluster", "start", "--dir", cluster.dir.root().toString()};
+    cluster.ebb.run(ObjectArrays.concat(start, options, String.class));
+    return cluster;
+  }
+
+  /** Runs commands against this cluster. */
+  public EbbLauncher ebb() {
+    return ebb;
+  }
+
+  public Path confDir() {
+    return dir.root().resolve("conf");
+  }
+
+  /** For a client in this process. */
+  public Config config() throws EbbException {
+    return Config.load(confDir(), Map.of());
+  }
+
+  /** A process's entry in {@code ebb cluster status --json}. */
+  public JsonNode status(String name) throws IOException, InterruptedException {
+    for (JsonNode process : ebb.run("cluster", "status", "--json").json().path("processes")) {
+      if (process.path("name").asText().equals(name)) {
+        return process;
+      }
+    }
+    throw new IllegalArgumentException("The cluster has no process " + name);
+  }
+
+  /** Adds nodes to the exclude file. It takes effect at {@code dfsadmin -refreshNodes}. */
+  public void exclude(String... names) throws IOException {
+    Files.write(confDir().resolve("dfs.exclude"), List.of(names), APPEND);
+  }
+
+  /** Sends SIGKILL to all of them at once, and returns when they have exited. */
+  public void kill(String... names) throws IOException {
+    Stopper.kill(dir.members(List.of(names)));
+  }
+
+  /** Deletes all that a process has stored. */
+  public void wipe(String name) throws IOException, InterruptedException {
+    MoreFiles.deleteRecursively(Path.of(status(name).path("dir").asText()), ALLOW_INSECURE);
+  }
+
+  @Override
+  public void close() throws IOException {
+    Stopper.kill(dir.members());
+    MoreFiles.deleteRecursively(dir.root(), ALLOW_INSECURE);
+  }
+}
