@@ -22,6 +22,13 @@
       <artifactId>awaitility</artifactId>
       <version>${awaitility.version}</version>
     </dependency>
+    <!-- For the benchmarks, which fetch the rest of Hadoop when they run. -->
+    <dependency>
+      <groupId>org.apache.hadoop</groupId>
+      <artifactId>hadoop-client-api</artifactId>
+      <version>3.5.0</version>
+      <scope>provided</scope>
+    </dependency>
     <dependency>
       <groupId>com.tngtech.archunit</groupId>
       <artifactId>archunit</artifactId>

@@ -1,0 +1,80 @@
+package io.ebbfs.testcluster.bench;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import io.ebbfs.client.EbbAdmin;
+import io.ebbfs.client.EbbClient;
+import io.ebbfs.common.EbbPath;
+import io.ebbfs.proto.AdminState;
+import io.ebbfs.proto.DatanodeReport;
+import io.ebbfs.testcluster.EbbLauncher;
+import io.ebbfs.testcluster.ProcessCluster;
+import java.io.IOException;
+import java.io.InputStream;
+import java.io.OutputStream;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+
+/** Ebb as {@code ebb cluster start} makes it, with no setting changed. */
+final class EbbContender implements Contender {
+  private static final String DRAINED = "dn1";
+
+  private final ProcessCluster cluster;
+  private final EbbClient client;
+  private final EbbAdmin admin;
+  private final List<ProcessHandle> daemons = new ArrayList<>();
+
+  EbbContender(Path home, Path dir) throws IOException, InterruptedException {
+    cluster =
+        ProcessCluster.start(
+            EbbLauncher.of(home, dir), dir.resolve("ebb"), "--datanodes", String.valueOf(DATANODES));
+    client = EbbClient.connect(cluster.config());
+    admin = EbbAdmin.connect(cluster.config());
+    for (JsonNode process : cluster.ebb().run("cluster", "status", "--json").json().path("processes")) {
+      ProcessHandle.of(process.path("pid").asLong()).ifPresent(daemons::add);
+    }
+  }
+
+  @Override
+  public OutputStream create(String path) throws IOException {
+    return client.create(EbbPath.of(path));
+  }
+
+  @Override
+  public InputStream open(String path) throws IOException {
+    return client.open(EbbPath.of(path));
+  }
+
+  @Override
+  public List<Long> replicas() throws IOException {
+    return admin.report().getDatanodesList().stream().map(DatanodeReport::getBlocks).toList();
+  }
+
+  @Override
+  public void startDrain() throws IOException {
+    cluster.exclude(DRAINED);
+    admin.refreshNodes(false, false);
+  }
+
+  @Override
+  public boolean isDecommissioned() throws IOException {
+    return admin.drains(List.of(DRAINED)).getDrains(0).getState() == AdminState.DECOMMISSIONED;
+  }
+
+  @Override
+  public void killDrainedNode() throws IOException {
+    cluster.kill(DRAINED);
+  }
+
+  @Override
+  public List<ProcessHandle> daemons() {
+    return daemons;
+  }
+
+  @Override
+  public void close() throws IOException {
+    client.close();
+    admin.close();
+    cluster.close();
+  }
+}
