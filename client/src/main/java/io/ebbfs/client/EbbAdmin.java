@@ -6,6 +6,7 @@ import io.ebbfs.common.EbbPath;
 import io.ebbfs.common.config.Config;
 import io.ebbfs.common.config.Settings;
 import io.ebbfs.proto.AdminServiceGrpc;
+import io.ebbfs.proto.BackupServiceGrpc;
 import io.ebbfs.proto.CheckBlockRequest;
 import io.ebbfs.proto.CheckedFile;
 import io.ebbfs.proto.ClusterReport;
@@ -23,6 +24,9 @@ import io.ebbfs.proto.RefreshNodesResponse;
 import io.ebbfs.proto.ReplicaLocation;
 import io.ebbfs.proto.SafeModeRequest;
 import io.ebbfs.proto.SafeModeStatus;
+import java.io.IOException;
+import java.io.OutputStream;
+import java.io.UncheckedIOException;
 import java.util.List;
 import java.util.function.Consumer;
 
@@ -92,6 +96,24 @@ public final class EbbAdmin implements AutoCloseable {
         DataServiceGrpc.getLocateReplicaMethod(),
         Datanodes.replica(node, block.value()),
         datanodes.timeout());
+  }
+
+  /** Writes the namespace as it is at one moment. What was written is no backup if this throws. */
+  public void backUp(OutputStream file) throws IOException {
+    try {
+      namenode.stream(
+          BackupServiceGrpc.getBackUpMethod(),
+          Empty.getDefaultInstance(),
+          piece -> {
+            try {
+              piece.getData().writeTo(file);
+            } catch (IOException e) {
+              throw new UncheckedIOException(e);
+            }
+          });
+    } catch (UncheckedIOException e) {
+      throw e.getCause();
+    }
   }
 
   @Override

@@ -18,11 +18,12 @@ import io.ebbfs.namenode.admission.HostsRefresh;
 import io.ebbfs.namenode.admission.Registrar;
 import io.ebbfs.namenode.decommission.DecommissionManager;
 import io.ebbfs.namenode.editlog.Edit;
+import io.ebbfs.namenode.editlog.Epochs;
 import io.ebbfs.namenode.editlog.NamespaceWriter;
 import io.ebbfs.namenode.editlog.RowStore;
-import io.ebbfs.namenode.editlog.Schema.Counter;
 import io.ebbfs.namenode.editlog.Snapshot;
 import io.ebbfs.namenode.hosts.Resolver;
+import io.ebbfs.namenode.monitor.DiskGuard;
 import io.ebbfs.namenode.monitor.EditFeed;
 import io.ebbfs.namenode.monitor.JournalingOutbox;
 import io.ebbfs.namenode.monitor.LiveSettings;
@@ -37,6 +38,7 @@ import io.ebbfs.namenode.namespace.Leases;
 import io.ebbfs.namenode.namespace.Namespace;
 import io.ebbfs.namenode.replication.MonitorCore;
 import io.ebbfs.namenode.rpc.AdminRpc;
+import io.ebbfs.namenode.rpc.BackupRpc;
 import io.ebbfs.namenode.rpc.FileRpc;
 import io.ebbfs.namenode.rpc.FsckRpc;
 import io.ebbfs.namenode.rpc.HeartbeatRpc;
@@ -44,6 +46,7 @@ import io.ebbfs.namenode.status.ClusterStatus;
 import io.ebbfs.namenode.status.MonitorGauges;
 import io.grpc.BindableService;
 import io.grpc.Server;
+import java.nio.file.Path;
 import java.time.InstantSource;
 import java.util.ArrayDeque;
 import java.util.Deque;
@@ -79,6 +82,11 @@ public final class NameNode implements Daemon {
     return RowStore.format(config.get(Settings.NAME_DIR), Namespace::format);
   }
 
+  /** As {@link #format}, with the namespace of a backup. */
+  public static void restore(Config config, Path backup) throws EbbException {
+    RowStore.restore(config.get(Settings.NAME_DIR), backup);
+  }
+
   public static NameNode start(Config config) throws EbbException {
     return start(config, Resolver.SYSTEM);
   }
@@ -104,7 +112,7 @@ public final class NameNode implements Daemon {
     writer = new NamespaceWriter(store, InstantSource.system(), this::publish, metrics);
     stops.push(writer::close);
     endWith(writer.ended());
-    await(writer.submit(tx -> tx.next(Counter.EPOCH)));
+    await(writer.submit(Epochs::begin));
 
     Server server = network.serve(config, Settings.NAMENODE_ADDRESS, startServices(resolver));
     stops.push(server::shutdownNow);
@@ -118,6 +126,10 @@ public final class NameNode implements Daemon {
         new DecommissionManager(inbox, writer, this::fileOf, settings::current, metrics);
     MonitorCore core = startMonitor(decommission);
     BlockLayer blocks = new MonitoredBlocks(core, inbox, config.get(Settings.MIN_REPLICATION));
+
+    DiskGuard diskGuard = new DiskGuard(store::freeBytes, settings::current, inbox);
+    diskGuard.start();
+    stops.push(diskGuard::close);
 
     Leases leases = new Leases(config, System::nanoTime);
     Housekeeper housekeeper = new Housekeeper(store, writer, blocks, leases, metrics);
@@ -137,6 +149,7 @@ public final class NameNode implements Daemon {
     return new BindableService[] {
       new FileRpc(store, writer, blocks, leases, config, treeWalks),
       new FsckRpc(store, blocks, treeWalks),
+      new BackupRpc(store, threads("backup", 2)),
       new HeartbeatRpc(writer, new Registrar(applied, core.nodes()), inbox),
       new AdminRpc(hosts, status, new SafeModeSwitch(writer, inbox), settings, threads("admin", 8))
     };

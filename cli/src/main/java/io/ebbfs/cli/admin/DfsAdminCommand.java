@@ -12,7 +12,8 @@ import picocli.CommandLine.Command;
       ReportCommand.class,
       SafeModeCommand.class,
       TopologyCommand.class,
-      ReconfigCommand.class
+      ReconfigCommand.class,
+      BackupCommand.class
     },
     footerHeading = "%nExamples:%n",
     footer = {

@@ -20,7 +20,13 @@ import picocli.CommandLine.Parameters;
     footerHeading = "%nExamples:%n",
     footer = {"  ebb dfsadmin -safemode enter", "  ebb dfsadmin -safemode wait"})
 final class SafeModeCommand implements Action {
-  @Parameters(paramLabel = "enter|leave|get|wait", description = "wait returns once it is off.")
+  @Parameters(
+      paramLabel = "enter|leave|get|wait|forceExit",
+      description = {
+        "wait returns once it is off.",
+        "forceExit goes on from a restored backup, and deletes the replicas of files that were"
+            + " written after it."
+      })
   private String verb = "";
 
   @Override
@@ -29,9 +35,12 @@ final class SafeModeCommand implements Action {
         switch (verb.toLowerCase(Locale.ROOT)) {
           case "enter" -> request(context, SafeModeRequest.Action.ENTER);
           case "leave" -> request(context, SafeModeRequest.Action.LEAVE);
+          case "forceexit" -> request(context, SafeModeRequest.Action.FORCE_EXIT);
           case "get" -> request(context, SafeModeRequest.Action.GET);
           case "wait" -> awaitEnd(context);
-          default -> throw new UsageException("Expected enter, leave, get or wait, not '%s'", verb);
+          default ->
+              throw new UsageException(
+                  "Expected enter, leave, get, wait or forceExit, not '%s'", verb);
         };
     Console console = context.console();
     if (context.json()) {

@@ -4,6 +4,7 @@ import static io.ebbfs.common.config.Settings.NAMENODE_ADDRESS;
 import static io.ebbfs.common.config.Settings.NAMENODE_HTTP_ADDRESS;
 import static io.ebbfs.common.config.Settings.NAME_DIR;
 
+import com.google.common.primitives.Booleans;
 import io.ebbfs.cli.shell.Action;
 import io.ebbfs.cli.shell.Context;
 import io.ebbfs.cli.shell.ExitCode;
@@ -12,6 +13,7 @@ import io.ebbfs.common.Daemon;
 import io.ebbfs.common.config.Config;
 import io.ebbfs.namenode.NameNode;
 import java.io.IOException;
+import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Option;
 
@@ -30,16 +32,27 @@ public final class NameNodeCommand implements Action {
   @Option(names = "-formatIfBlank", description = "Formats first if there is no file system yet.")
   private boolean formatIfBlank;
 
+  @Option(
+      names = "-restore",
+      paramLabel = "BACKUP",
+      description = "As -format, with the namespace that 'ebb dfsadmin -backup' saved.")
+  private @Nullable String backup;
+
   @Override
   public ExitCode run(Context context) throws IOException, InterruptedException {
-    if (format && formatIfBlank) {
-      throw new UsageException("-format and -formatIfBlank do not go together");
+    if (Booleans.countTrue(format, formatIfBlank, backup != null) > 1) {
+      throw new UsageException("Give only one of -format, -formatIfBlank and -restore");
     }
     Config config = context.config();
     Foreground foreground = Foreground.prepare(context);
     if (format) {
       NameNode.format(config);
       context.console().printf("Formatted %s; now run 'ebb namenode'.", config.get(NAME_DIR));
+    } else if (backup != null) {
+      NameNode.restore(config, context.localPath(backup));
+      context
+          .console()
+          .printf("Restored %s; the namenode will start on it in safe mode.", config.get(NAME_DIR));
     } else {
       foreground.checkFree(NAMENODE_ADDRESS).run("namenode", NAMENODE_HTTP_ADDRESS, this::start);
     }

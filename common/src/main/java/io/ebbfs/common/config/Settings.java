@@ -32,6 +32,8 @@ public final class Settings {
 
   public static final Setting<Path> NAME_DIR =
       add(new Setting<>("dfs.namenode.name.dir", "../data/namenode", Values::path));
+  public static final Setting<Long> NAME_DIR_RESERVED =
+      add(Setting.of("dfs.namenode.resource.du.reserved", "100m", Units::parseSize));
   public static final Setting<HostAndPort> NAMENODE_HTTP_ADDRESS =
       add(Setting.of("dfs.namenode.http-address", "127.0.0.1:9870", Values::address));
   public static final Setting<Optional<Path>> HOSTS =

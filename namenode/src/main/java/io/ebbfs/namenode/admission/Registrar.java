@@ -7,9 +7,9 @@ import io.ebbfs.common.EbbException;
 import io.ebbfs.common.NodeId;
 import io.ebbfs.namenode.blocks.Holdings.Total;
 import io.ebbfs.namenode.decommission.DrainEdits;
+import io.ebbfs.namenode.editlog.Epochs;
 import io.ebbfs.namenode.editlog.NodeRows;
 import io.ebbfs.namenode.editlog.Schema;
-import io.ebbfs.namenode.editlog.Schema.Counter;
 import io.ebbfs.namenode.editlog.Schema.Fact;
 import io.ebbfs.namenode.editlog.Transaction;
 import io.ebbfs.namenode.hosts.HostsLists;
@@ -67,7 +67,12 @@ public final class Registrar {
     if (!row.equals(before)) {
       NodeRows.put(tx, row.toBuilder());
     }
-    noticeIfOutOfDate(tx, registration);
+    boolean metBefore = known != null && !known.runId().isEmpty();
+    if (!metBefore
+        && Epochs.areBehind(tx, registration.getHighestEpoch(), registration.getHighestTxid())) {
+      Epochs.markOutOfDate(
+          tx, "This namespace is an old copy: " + NodeRows.nameOf(row) + " has seen later edits");
+    }
     return row;
   }
 
@@ -116,21 +121,6 @@ public final class Registrar {
       if (!row.getReplaced() && (sameAddress || sameName)) {
         NodeRows.put(tx, row.toBuilder().setReplaced(true).setDead(true));
       }
-    }
-  }
-
-  private static void noticeIfOutOfDate(Transaction tx, Registration registration) {
-    if (registration.getHighestTxid() > tx.get(Counter.TXID)
-        || registration.getHighestEpoch() > tx.get(Counter.EPOCH)) {
-      tx.put(
-          Schema.FACTS,
-          Fact.OUT_OF_DATE,
-          ("%s has seen edit %d, and this namespace ends at edit %d, so it is an old copy;"
-                  + " start the namenode on the current one.")
-              .formatted(
-                  registration.getAddress().getName(),
-                  registration.getHighestTxid(),
-                  tx.get(Counter.TXID)));
     }
   }
 }

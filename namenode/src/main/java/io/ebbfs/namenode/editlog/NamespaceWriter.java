@@ -2,6 +2,7 @@ package io.ebbfs.namenode.editlog;
 
 import static io.ebbfs.proto.ErrorCode.IO_ERROR;
 import static io.ebbfs.proto.ErrorCode.NOT_READY;
+import static io.ebbfs.proto.ErrorCode.SAFE_MODE;
 import static io.ebbfs.proto.ErrorCode.UNREACHABLE;
 
 import com.codahale.metrics.Counter;
@@ -96,6 +97,13 @@ public final class NamespaceWriter implements AutoCloseable {
         answers.add(next.decide(tx));
         boolean full = batch.size() >= MAX_BATCH_OPERATIONS || tx.size() >= MAX_BATCH_CHANGES;
         next = full ? null : waiting.poll();
+      }
+      if (tx.size() > 0 && !store.hasRoomFor(tx)) {
+        EbbException full =
+            new EbbException(
+                SAFE_MODE, "The namenode is in safe mode, as its disk is full; free space there.");
+        batch.forEach(request -> request.answer().completeExceptionally(full));
+        return next == null;
       }
       if (tx.size() > 0) {
         listener.accept(store.commit(tx));

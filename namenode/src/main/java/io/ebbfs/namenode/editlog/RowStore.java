@@ -13,7 +13,9 @@ import io.ebbfs.common.EbbException;
 import io.ebbfs.common.text.Causes;
 import io.ebbfs.namenode.editlog.Schema.Counter;
 import io.ebbfs.namenode.editlog.Schema.Fact;
+import java.io.EOFException;
 import java.io.IOException;
+import java.io.InputStream;
 import java.nio.channels.FileChannel;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -22,6 +24,7 @@ import java.util.UUID;
 import java.util.concurrent.locks.Lock;
 import java.util.concurrent.locks.StampedLock;
 import java.util.function.Consumer;
+import java.util.function.LongSupplier;
 import java.util.stream.Stream;
 import org.rocksdb.BlockBasedTableConfig;
 import org.rocksdb.BloomFilter;
@@ -37,6 +40,7 @@ public final class RowStore implements AutoCloseable {
   private static final String ROWS = "rows";
   private static final String UNFINISHED = "rows.formatting";
   private static final List<String> IGNORED = List.of(UNFINISHED, "lost+found");
+  private static final long LEAST_FREE_BYTES = 1 << 20;
   private static final long CACHE_BYTES = 256 << 20;
 
   static {
@@ -48,6 +52,7 @@ public final class RowStore implements AutoCloseable {
   private final WriteOptions synced = new WriteOptions().setSync(true);
   private final Options options = new Options();
   private final RocksDB db;
+  private final LongSupplier freeBytes;
 
   /** Shared by snapshots, and taken whole only to close: a read after that would crash the JVM. */
   private final StampedLock lifetime = new StampedLock();
@@ -55,7 +60,8 @@ public final class RowStore implements AutoCloseable {
   private volatile boolean closed;
   private long lastTxid;
 
-  private RowStore(Path rows, boolean create) throws RocksDBException {
+  private RowStore(Path rows, boolean create, LongSupplier freeBytes) throws RocksDBException {
+    this.freeBytes = freeBytes;
     options
         .setCreateIfMissing(create)
         .setCompressionType(CompressionType.LZ4_COMPRESSION)
@@ -77,37 +83,77 @@ public final class RowStore implements AutoCloseable {
   /** Makes the store of a new cluster, whole or not at all, and returns the cluster's id. */
   public static String format(Path dir, Consumer<Transaction> firstRows) throws EbbException {
     String clusterId = UUID.randomUUID().toString();
+    create(
+        dir,
+        "format",
+        store ->
+            store.commit(
+                tx -> {
+                  tx.put(Schema.COUNTERS, Counter.FORMAT_VERSION, Schema.FORMAT_VERSION);
+                  tx.put(Schema.FACTS, Fact.CLUSTER_ID, clusterId);
+                  firstRows.accept(tx);
+                }));
+    return clusterId;
+  }
+
+  /** Makes a store from a backup, whole or not at all. A namenode starts on it in safe mode. */
+  public static void restore(Path dir, Path backup) throws EbbException {
+    create(
+        dir,
+        "restore into",
+        store -> {
+          try (InputStream in = Files.newInputStream(backup)) {
+            BackupFormat.read(in, store.db);
+          } catch (IOException e) {
+            String why = e instanceof EOFException ? "it is cut short" : Causes.of(e);
+            throw new EbbException(IO_ERROR, "Cannot read the backup %s: %s.", backup, why)
+                .causedBy(e);
+          }
+          store.takeUp(backup);
+          store.commit(tx -> Epochs.markOutOfDate(tx, "This namespace was restored from a backup"));
+        });
+  }
+
+  private interface Filling {
+    void fill(RowStore store) throws IOException, RocksDBException;
+  }
+
+  private static void create(Path dir, String verb, Filling filling) throws EbbException {
     Path unfinished = dir.resolve(UNFINISHED);
     try {
-      requireBlank(Files.createDirectories(dir));
-      if (Files.exists(unfinished)) {
-        MoreFiles.deleteRecursively(unfinished, RecursiveDeleteOption.ALLOW_INSECURE);
+      requireBlank(Files.createDirectories(dir), verb);
+      try {
+        deleteIfExists(unfinished);
+        try (RowStore store = new RowStore(unfinished, true, () -> Long.MAX_VALUE)) {
+          filling.fill(store);
+        }
+        Files.move(unfinished, dir.resolve(ROWS), ATOMIC_MOVE);
+      } finally {
+        deleteIfExists(unfinished);
       }
-      try (RowStore store = new RowStore(unfinished, true);
-          Transaction tx = store.begin(System.currentTimeMillis())) {
-        tx.put(Schema.COUNTERS, Counter.FORMAT_VERSION, Schema.FORMAT_VERSION);
-        tx.put(Schema.FACTS, Fact.CLUSTER_ID, clusterId);
-        firstRows.accept(tx);
-        store.commit(tx);
-      }
-      Files.move(unfinished, dir.resolve(ROWS), ATOMIC_MOVE);
       try (FileChannel directory = FileChannel.open(dir)) {
         directory.force(true);
       }
-      return clusterId;
     } catch (EbbException e) {
       throw e;
     } catch (IOException | RocksDBException e) {
-      throw new EbbException(IO_ERROR, "Cannot format %s: %s.", dir, Causes.of(e)).causedBy(e);
+      throw new EbbException(IO_ERROR, "Cannot %s %s: %s.", verb, dir, Causes.of(e)).causedBy(e);
     }
   }
 
-  private static void requireBlank(Path dir) throws IOException {
+  private static void deleteIfExists(Path tree) throws IOException {
+    if (Files.exists(tree)) {
+      MoreFiles.deleteRecursively(tree, RecursiveDeleteOption.ALLOW_INSECURE);
+    }
+  }
+
+  private static void requireBlank(Path dir, String verb) throws IOException {
     try (Stream<Path> names = Files.list(dir)) {
       if (names.anyMatch(name -> !IGNORED.contains(String.valueOf(name.getFileName())))) {
         throw new EbbException(
             ALREADY_EXISTS,
-            "Will not format %s, as it already holds %s; choose an empty dfs.namenode.name.dir.",
+            "Will not %s %s, as it already holds %s; choose an empty dfs.namenode.name.dir.",
+            verb,
             dir,
             isFormatted(dir) ? "a cluster's namespace" : "files");
       }
@@ -115,6 +161,10 @@ public final class RowStore implements AutoCloseable {
   }
 
   public static RowStore open(Path dir) throws EbbException {
+    return open(dir, dir.toFile()::getUsableSpace);
+  }
+
+  static RowStore open(Path dir, LongSupplier freeBytes) throws EbbException {
     if (!isFormatted(dir)) {
       throw new EbbException(
           NOT_FOUND,
@@ -124,27 +174,40 @@ public final class RowStore implements AutoCloseable {
     }
     RowStore store;
     try {
-      store = new RowStore(dir.resolve(ROWS), false);
+      store = new RowStore(dir.resolve(ROWS), false, freeBytes);
     } catch (RocksDBException e) {
       throw Causes.of(e).contains("/LOCK")
           ? new EbbException(REFUSED, "%s is in use by another namenode; stop that first.", dir)
           : new EbbException(IO_ERROR, "Cannot open %s: %s.", dir, Causes.of(e)).causedBy(e);
     }
-    long version;
-    try (Snapshot rows = store.snapshot()) {
-      version = rows.get(Counter.FORMAT_VERSION);
-      store.lastTxid = rows.get(Counter.TXID);
-    }
-    if (version > Schema.FORMAT_VERSION) {
+    try {
+      store.takeUp(dir);
+    } catch (EbbException e) {
       store.close();
-      throw new EbbException(
-          REFUSED,
-          "%s has format version %d, and this Ebb reads up to %d; run a newer Ebb.",
-          dir,
-          version,
-          Schema.FORMAT_VERSION);
+      throw e;
     }
     return store;
+  }
+
+  /** Goes on from the rows that are there, unless a newer Ebb wrote them. */
+  private void takeUp(Path origin) throws EbbException {
+    try (Snapshot rows = snapshot()) {
+      long version = rows.get(Counter.FORMAT_VERSION);
+      if (version > Schema.FORMAT_VERSION) {
+        throw new EbbException(
+            REFUSED,
+            "%s has format version %d, and this Ebb reads up to %d; run a newer Ebb.",
+            origin,
+            version,
+            Schema.FORMAT_VERSION);
+      }
+      lastTxid = rows.get(Counter.TXID);
+    }
+  }
+
+  /** On the store's disk. */
+  public long freeBytes() {
+    return freeBytes.getAsLong();
   }
 
   /** Any thread may take one, and must close it soon. */
@@ -167,6 +230,18 @@ public final class RowStore implements AutoCloseable {
   /** One thread at a time begins and commits. */
   Transaction begin(long nowMillis) {
     return new Transaction(db, lastTxid + 1, nowMillis);
+  }
+
+  /** A write that runs out of space has an unknown outcome, so none is begun without room. */
+  boolean hasRoomFor(Transaction tx) {
+    return freeBytes() >= LEAST_FREE_BYTES + tx.bytes();
+  }
+
+  private void commit(Consumer<Transaction> changes) throws RocksDBException {
+    try (Transaction tx = begin(System.currentTimeMillis())) {
+      changes.accept(tx);
+      commit(tx);
+    }
   }
 
   Edit commit(Transaction tx) throws RocksDBException {

@@ -47,6 +47,8 @@ public final class Schema {
     TXID,
     /** Rises with each start of a namenode. */
     EPOCH,
+    /** The edit that began the epoch. */
+    EPOCH_TXID,
     LAST_BLOCK_ID,
     LAST_INODE_ID,
     /** Garbage is a queue, whose keys are above the first of these and up to the second. */

@@ -18,7 +18,8 @@ public final class Transaction extends View implements AutoCloseable {
   private final ReadOptions latest = new ReadOptions();
   private final WriteBatchWithIndex overlay = new WriteBatchWithIndex(true);
   private final List<RowChange<?, ?>> changes = new ArrayList<>();
-  private final long txid;
+  private long txid;
+  private long bytes;
   private final long nowMillis;
 
   Transaction(RocksDB db, long txid, long nowMillis) {
@@ -31,6 +32,10 @@ public final class Transaction extends View implements AutoCloseable {
     return txid;
   }
 
+  void raiseTxidTo(long least) {
+    txid = Math.max(txid, least);
+  }
+
   /** The wall-clock time of this batch. */
   public long nowMillis() {
     return nowMillis;
@@ -39,7 +44,9 @@ public final class Transaction extends View implements AutoCloseable {
   /** Must not be called during a scan. */
   public <K, V> void put(Table<K, V> table, K key, V value) {
     try {
-      overlay.put(table.encodeKey(key), table.values().encoder().apply(value));
+      byte[] stored = table.values().encoder().apply(value);
+      overlay.put(table.encodeKey(key), stored);
+      bytes += stored.length;
     } catch (RocksDBException e) {
       throw diskFailure(e);
     }
@@ -90,6 +97,11 @@ public final class Transaction extends View implements AutoCloseable {
     } catch (RocksDBException e) {
       throw diskFailure(e);
     }
+  }
+
+  /** About how many the values take. */
+  long bytes() {
+    return bytes;
   }
 
   int size() {

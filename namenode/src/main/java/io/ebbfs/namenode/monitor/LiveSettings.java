@@ -17,7 +17,8 @@ public final class LiveSettings {
           Settings.INVALIDATE_SHARE,
           Settings.PENDING_TIMEOUT,
           Settings.DECOMMISSION_INTERVAL,
-          Settings.DECOMMISSION_NODES);
+          Settings.DECOMMISSION_NODES,
+          Settings.NAME_DIR_RESERVED);
 
   /** Each refresh of the nodes reads these anew. */
   private static final List<Setting<?>> READ_WHEN_USED =

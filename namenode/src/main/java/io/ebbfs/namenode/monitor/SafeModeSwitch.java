@@ -3,6 +3,7 @@ package io.ebbfs.namenode.monitor;
 import static io.ebbfs.namenode.editlog.Answers.await;
 
 import io.ebbfs.common.EbbException;
+import io.ebbfs.namenode.editlog.Epochs;
 import io.ebbfs.namenode.editlog.NamespaceWriter;
 import io.ebbfs.namenode.editlog.Schema;
 import io.ebbfs.namenode.editlog.Schema.Counter;
@@ -24,20 +25,25 @@ public final class SafeModeSwitch {
   }
 
   public SafeModeStatus apply(Action action) throws EbbException {
-    if (action == Action.ENTER || action == Action.LEAVE) {
-      await(writer.submit(tx -> hold(tx, action == Action.ENTER)));
+    boolean leaving = action == Action.LEAVE || action == Action.FORCE_EXIT;
+    if (leaving || action == Action.ENTER) {
+      await(writer.submit(tx -> hold(tx, action)));
     }
-    if (action == Action.LEAVE) {
+    if (leaving) {
       monitor.tell(MonitorCore::finishStarting);
     }
-    return await(monitor.ask(core -> core.safeMode().status()));
+    SafeModeStatus status = await(monitor.ask(core -> core.safeMode().status()));
+    if (leaving && status.getOn()) {
+      throw new EbbException(ErrorCode.REFUSED, "Safe mode stays on. %s", status.getReason());
+    }
+    return status;
   }
 
-  private static boolean hold(Transaction tx, boolean held) throws EbbException {
-    String outOfDate = tx.get(Schema.FACTS, Fact.OUT_OF_DATE);
-    if (!held && outOfDate != null) {
-      throw new EbbException(ErrorCode.REFUSED, "Safe mode cannot end: %s", outOfDate);
+  private static boolean hold(Transaction tx, Action action) {
+    if (action == Action.FORCE_EXIT && tx.get(Schema.FACTS, Fact.OUT_OF_DATE) != null) {
+      Epochs.giveUpLaterEdits(tx);
     }
+    boolean held = action == Action.ENTER;
     tx.put(Schema.COUNTERS, Counter.SAFE_MODE, held ? 1L : 0L);
     return held;
   }

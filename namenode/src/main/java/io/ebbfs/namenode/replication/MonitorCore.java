@@ -124,6 +124,7 @@ public final class MonitorCore {
 
   public void foundOutOfDate(String reason) {
     ledger.safeMode().setOutOfDate(reason);
+ ledger.sessions().setOutOfDate(ledger.safeMode().isOutOfDate());
   }
 
   /** Every change of the edits up to this one has been given. */
@@ -158,6 +159,11 @@ public final class MonitorCore {
 
   public void recover(BlockId block) {
     ledger.openBlocks().recover(block);
+  }
+
+  /** Why the namenode must write as little as it can, or empty. */
+  public void diskLow(String reason) {
+    ledger.safeMode().setDiskLow(reason);
   }
 
   public void setCeilings(Ceilings ceilings) {

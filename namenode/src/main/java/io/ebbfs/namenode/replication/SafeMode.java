@@ -7,15 +7,16 @@ public final class SafeMode {
   private volatile boolean starting = true;
   private volatile boolean heldByOperator;
   private volatile String outOfDate = "";
+  private volatile String diskLow = "";
 
   /** The block map is incomplete, so no block is judged. */
   public boolean isStarting() {
     return starting;
   }
 
-  /** It will not end by itself. */
+  /** It will not end until an operator acts. */
   public boolean isHeld() {
-    return heldByOperator || isOutOfDate();
+    return heldByOperator || isOutOfDate() || !diskLow.isEmpty();
   }
 
   /** A datanode has seen later edits than this namespace has. */
@@ -31,6 +32,8 @@ public final class SafeMode {
     String reason = "";
     if (isOutOfDate()) {
       reason = outOfDate;
+    } else if (!diskLow.isEmpty()) {
+      reason = diskLow;
     } else if (heldByOperator) {
       reason = "An operator turned it on; 'ebb dfsadmin -safemode leave' ends it.";
     } else if (starting) {
@@ -49,6 +52,10 @@ public final class SafeMode {
 
   void setHeldByOperator(boolean held) {
     heldByOperator = held;
+  }
+
+  void setDiskLow(String reason) {
+    diskLow = reason;
   }
 
   void setOutOfDate(String reason) {

@@ -25,7 +25,8 @@ final class Sessions {
   private final Welcome.Builder welcome = Welcome.newBuilder();
   private final MonitorTime time;
   private final Duration interval;
-  private long lastChallenge;
+  private boolean outOfDate;
+ private long lastChallenge;
 
   Sessions(MonitorTime time, Timing timing) {
     this.time = time;
@@ -46,6 +47,15 @@ final class Sessions {
     common.setTxid(txid);
   }
 
+  /** An out-of-date namenode shows no epoch, so no datanode obeys it or prefers it to the real one. */
+  void setOutOfDate(boolean outOfDate) {
+    this.outOfDate = outOfDate;
+  }
+
+  private HeartbeatReply.Builder commonFields() {
+    return outOfDate ? common.clone().clearEpoch().clearTxid() : common.clone();
+  }
+
   Session open(Datanode node, Link link) {
     Session session = new Session(node, link, withNews::add);
     byNode.put(node, session);
@@ -57,7 +67,7 @@ final class Sessions {
   /** Ends a session. Of what it held, only {@code farewell} is sent. */
   void close(Session session, Action farewell, Failure reason) {
     drop(session);
-    HeartbeatReply.Builder last = common.clone().setSequence(session.sequence());
+    HeartbeatReply.Builder last = commonFields().setSequence(session.sequence());
     last.addCommandsBuilder().setAction(farewell).setReason(reason.getMessage());
     session.link().send(last.build());
     session.link().close(reason);
@@ -108,7 +118,7 @@ final class Sessions {
 
   void flush() {
     if (!withNews.isEmpty()) {
-      HeartbeatReply shared = common.build();
+      HeartbeatReply shared = commonFields().build();
       withNews.forEach(session -> session.flush(shared, time.now()));
       withNews.clear();
     }

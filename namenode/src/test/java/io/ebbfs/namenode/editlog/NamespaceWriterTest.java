@@ -1,5 +1,7 @@
 package io.ebbfs.namenode.editlog;
 
+import java.time.Duration;
+import java.util.concurrent.atomic.AtomicLong;
 import static io.ebbfs.proto.ErrorCode.REFUSED;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
@@ -24,7 +26,8 @@ class NamespaceWriterTest {
   @TempDir Path dir;
   private final List<Edit> edits = new CopyOnWriteArrayList<>();
   private Consumer<Edit> listener = edits::add;
-  private RowStore store;
+  private final AtomicLong freeBytes = new AtomicLong(Long.MAX_VALUE);
+ private RowStore store;
   private NamespaceWriter writer;
 
   @BeforeEach
@@ -34,7 +37,7 @@ class NamespaceWriterTest {
   }
 
   private void open() throws Exception {
-    store = RowStore.open(dir);
+    store = RowStore.open(dir, freeBytes::get);
     writer =
         new NamespaceWriter(
             store, InstantSource.system(), edit -> listener.accept(edit), new MetricRegistry());
@@ -44,6 +47,20 @@ class NamespaceWriterTest {
   void close() {
     writer.close();
     store.close();
+  }
+
+  @Test
+  void aFullDiskRefusesEditsWholeAndTheWriterGoesOnWhenThereIsRoom() {
+    freeBytes.set(4096);
+
+    assertThat(writer.submit(tx -> tx.next(Counter.EPOCH)))
+        .failsWithin(Duration.ofSeconds(30))
+        .withThrowableThat()
+        .withMessageContaining("disk is full");
+    assertThat(writer.submit(tx -> tx.get(Counter.EPOCH)).join()).isZero();
+    freeBytes.set(1 << 30);
+
+    assertThat(writer.submit(tx -> tx.next(Counter.EPOCH)).join()).isEqualTo(1);
   }
 
   @Test

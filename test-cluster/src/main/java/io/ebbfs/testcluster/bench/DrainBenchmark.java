@@ -58,7 +58,8 @@ public final class DrainBenchmark implements Callable<Integer> {
   public static void main(String[] arguments) {
     DrainBenchmark benchmark = new DrainBenchmark();
     Runtime.getRuntime().addShutdownHook(new Thread(benchmark::cleanUp));
-    System.exit(new CommandLine(benchmark).setCaseInsensitiveEnumValuesAllowed(true).execute(arguments));
+    System.exit(
+        new CommandLine(benchmark).setCaseInsensitiveEnumValuesAllowed(true).execute(arguments));
   }
 
   @Override
@@ -69,7 +70,9 @@ public final class DrainBenchmark implements Callable<Integer> {
       for (int i = 1; i <= runs; i++) {
         for (Side side : sides) {
           Run run = run(side, workload);
-          print("  run %d  %-4s  %6.2f s  %6.2f CPU s  %,d blocks", i, side, run.seconds(), run.cpuSeconds(), run.blocks());
+          print(
+              "  run %d  %-4s  %6.2f s  %6.2f CPU s  %,d blocks",
+              i, side, run.seconds(), run.cpuSeconds(), run.blocks());
           seconds.computeIfAbsent(side, unused -> new ArrayList<>()).add(run.seconds());
         }
       }
@@ -84,7 +87,9 @@ public final class DrainBenchmark implements Callable<Integer> {
         (side, times) -> {
           double median = Quantiles.median().compute(times);
           medians.add(median);
-          print("  median %-4s  %6.2f s  (%.2f to %.2f)", side, median, Collections.min(times), Collections.max(times));
+          print(
+              "  median %-4s  %6.2f s  (%.2f to %.2f)",
+              side, median, Collections.min(times), Collections.max(times));
         });
     if (medians.size() == 2) {
       print("  HDFS takes %.2f times as long as Ebb", medians.get(1) / medians.get(0));
@@ -96,7 +101,8 @@ public final class DrainBenchmark implements Callable<Integer> {
       Contender cluster = start(side, workload);
       workload.load(cluster);
       long replicas = (long) REPLICATION * workload.files;
-      Polling.until("every replica", () -> cluster.replicas().stream().mapToLong(n -> n).sum() >= replicas);
+      Polling.until(
+          "every replica", () -> cluster.replicas().stream().mapToLong(n -> n).sum() >= replicas);
       long blocks = cluster.replicas().get(0);
       // What the load left in memory must not be written out in the drain's time.
       new ProcessBuilder("sync").start().waitFor();
@@ -119,7 +125,10 @@ public final class DrainBenchmark implements Callable<Integer> {
   private synchronized Contender start(Side side, Workload workload)
       throws IOException, InterruptedException {
     scratch = Files.createTempDirectory("ebb-bench");
-    running = side == Side.EBB ? new EbbContender(home, scratch) : new HdfsContender(home, scratch, workload);
+    running =
+        side == Side.EBB
+            ? new EbbContender(home, scratch)
+            : new HdfsContender(home, scratch, workload);
     return running;
   }
 

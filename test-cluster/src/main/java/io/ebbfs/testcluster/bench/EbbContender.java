@@ -27,10 +27,14 @@ final class EbbContender implements Contender {
   EbbContender(Path home, Path dir) throws IOException, InterruptedException {
     cluster =
         ProcessCluster.start(
-            EbbLauncher.of(home, dir), dir.resolve("ebb"), "--datanodes", String.valueOf(DATANODES));
+            EbbLauncher.of(home, dir),
+            dir.resolve("ebb"),
+            "--datanodes",
+            String.valueOf(DATANODES));
     client = EbbClient.connect(cluster.config());
     admin = EbbAdmin.connect(cluster.config());
-    for (JsonNode process : cluster.ebb().run("cluster", "status", "--json").json().path("processes")) {
+    for (JsonNode process :
+        cluster.ebb().run("cluster", "status", "--json").json().path("processes")) {
       ProcessHandle.of(process.path("pid").asLong()).ifPresent(daemons::add);
     }
   }

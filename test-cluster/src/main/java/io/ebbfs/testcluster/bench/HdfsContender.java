@@ -1,13 +1,11 @@
 package io.ebbfs.testcluster.bench;
 
-import com.google.common.net.HostAndPort;
 import io.ebbfs.cli.cluster.Ports;
 import java.io.File;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.OutputStream;
 import java.io.Reader;
-import java.net.InetAddress;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
@@ -120,7 +118,8 @@ final class HdfsContender implements Contender {
       return live().size() == DATANODES && !dfs.setSafeMode(SafeModeAction.GET);
     } catch (IOException notYet) {
       if (!daemons.stream().allMatch(Process::isAlive)) {
-        throw new IOException("An HDFS daemon exited:\n" + Files.readString(dir.resolve("nn.log")), notYet);
+        throw new IOException(
+            "An HDFS daemon exited:\n" + Files.readString(dir.resolve("nn.log")), notYet);
       }
       return false;
     }
