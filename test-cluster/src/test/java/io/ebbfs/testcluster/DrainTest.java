@@ -150,7 +150,7 @@ class DrainTest extends ClusterTest {
 
     assertThatThrownBy(() -> cluster.exclude("dn1", "dn2"))
         .hasMessageContainingAll(
-            "need 3 copies",
+            "calls for 3 datanodes",
             "only 2 datanodes would remain (4 in service, less 2 leaving)",
             "/small/",
             "-force");

@@ -96,12 +96,12 @@ public final class DrainArithmetic {
                     isInService(each) || each.getAdminState() == AdminState.DECOMMISSION_INPROGRESS)
             .count();
     String arithmetic =
-        "%s %s %s that need %d copies, but only %s would remain (%d in service, less %d leaving)"
+        "%s %s %s whose replication calls for %s, but only %s would remain (%d in service, less %d leaving)"
             .formatted(
                 nameOf(row),
                 node.blockListKnown() ? "holds" : "may hold any of",
                 count(blocks, "block"),
-                copies,
+                count(copies, "datanode"),
                 count(remaining.size(), "datanode"),
                 notDead,
                 notDead - remaining.size());

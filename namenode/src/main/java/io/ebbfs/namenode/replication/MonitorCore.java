@@ -97,8 +97,10 @@ public final class MonitorCore {
     ledger.sessions().setClusterId(clusterId);
   }
 
+  /** What nodes reported under an earlier epoch is asked for again. */
   public void epochBegan(long epoch) {
     ledger.sessions().setEpoch(epoch);
+    ledger.nodes().all().forEach(membership::distrust);
   }
 
   public void nodeChanged(NodeId id, NodeRow row) {
@@ -124,7 +126,7 @@ public final class MonitorCore {
 
   public void foundOutOfDate(String reason) {
     ledger.safeMode().setOutOfDate(reason);
- ledger.sessions().setOutOfDate(ledger.safeMode().isOutOfDate());
+    ledger.sessions().setOutOfDate(ledger.safeMode().isOutOfDate());
   }
 
   /** Every change of the edits up to this one has been given. */

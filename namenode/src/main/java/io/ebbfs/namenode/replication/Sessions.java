@@ -26,7 +26,7 @@ final class Sessions {
   private final MonitorTime time;
   private final Duration interval;
   private boolean outOfDate;
- private long lastChallenge;
+  private long lastChallenge;
 
   Sessions(MonitorTime time, Timing timing) {
     this.time = time;
@@ -47,7 +47,9 @@ final class Sessions {
     common.setTxid(txid);
   }
 
-  /** An out-of-date namenode shows no epoch, so no datanode obeys it or prefers it to the real one. */
+  /**
+   * An out-of-date namenode shows no epoch, so no datanode obeys it or prefers it to the real one.
+   */
   void setOutOfDate(boolean outOfDate) {
     this.outOfDate = outOfDate;
   }

@@ -1,7 +1,5 @@
 package io.ebbfs.namenode.editlog;
 
-import java.time.Duration;
-import java.util.concurrent.atomic.AtomicLong;
 import static io.ebbfs.proto.ErrorCode.REFUSED;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
@@ -10,11 +8,13 @@ import com.codahale.metrics.MetricRegistry;
 import io.ebbfs.common.EbbException;
 import io.ebbfs.namenode.editlog.Schema.Counter;
 import java.nio.file.Path;
+import java.time.Duration;
 import java.time.InstantSource;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.Consumer;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.AfterEach;
@@ -27,7 +27,7 @@ class NamespaceWriterTest {
   private final List<Edit> edits = new CopyOnWriteArrayList<>();
   private Consumer<Edit> listener = edits::add;
   private final AtomicLong freeBytes = new AtomicLong(Long.MAX_VALUE);
- private RowStore store;
+  private RowStore store;
   private NamespaceWriter writer;
 
   @BeforeEach
