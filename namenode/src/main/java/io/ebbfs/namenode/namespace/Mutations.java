@@ -75,10 +75,22 @@ public final class Mutations {
                 once(call, AddBlockResponse.parser(), tx -> writes.addBlock(tx, request, last)));
   }
 
-  /** Commits first, as only a sealed block is repaired up to the minimum. */
-  public CompletableFuture<SealBlockResponse> sealBlock(SealBlockRequest request) {
-    return once(
-            request.getCall(), SealBlockResponse.parser(), tx -> FileWrites.sealBlock(tx, request))
+  /**
+   * A broken pipeline may have lost bytes that it acknowledged, and a seal above what its members
+   * hold would take the synced bytes along. So the writer's length stands only once the minimum
+   * number of nodes have reported it; failing that, recovery finds the length.
+   */
+  public CompletableFuture<SealBlockResponse> sealBlock(SealBlockRequest request)
+      throws EbbException {
+    CallId call = request.getCall();
+    WrittenBlock last = mustBeDurable(call, request.getInode(), request.getBlock());
+    if (last.getLength() > 0) {
+      blocks.recover(new BlockId(last.getId()));
+    }
+    return awaitMinimum(last.getId(), last.getLength())
+        .thenCompose(
+            unused ->
+                once(call, SealBlockResponse.parser(), tx -> FileWrites.sealBlock(tx, request)))
         .thenCompose(
             response ->
                 awaitMinimum(request.getBlock().getId(), response.getLength())

@@ -117,12 +117,14 @@ class FileWritesTest extends NamespaceFixture {
   }
 
   @Test
-  void sealBlockCommitsAndThenWaitsOnEveryTry() {
+  void sealBlockCommitsNoLengthThatTooFewNodesHaveReported() {
     long file = ns.create("/f");
     SealBlockRequest seal = ns.sealRequest(file, written(ns.addBlock(file), 10));
     holdBelowMinimum();
     refused(NOT_READY, () -> ns.files.sealBlock(seal));
-    assertThat(ns.status("/f").getLength()).isEqualTo(10);
+    assertThat(ns.status("/f").getLength()).isZero();
+    assertThat(ns.blocks.recovering).hasSize(1);
+    ns.sealRecovered(seal.getBlock().getId(), 10);
     refused(NOT_READY, () -> ns.files.sealBlock(seal));
     ns.blocks.minimum = CompletableFuture.allOf();
     assertThat(ns.files.sealBlock(seal).getLength()).isEqualTo(10);
