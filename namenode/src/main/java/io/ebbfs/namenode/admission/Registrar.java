@@ -37,7 +37,7 @@ public final class Registrar {
     requireSameCluster(tx, registration);
     NodeId id = new NodeId(registration.getAddress().getId());
     Datanode known = nodes.find(id);
-    if (known != null && known.isLive() && !known.runId().equals(registration.getRunId())) {
+    if (known != null && isTwin(known, registration)) {
       throw new EbbException(
           REFUSED,
           "This datanode has the id of %s, which is running at %s:%d; a data directory must not be"
@@ -76,6 +76,20 @@ public final class Registrar {
     return row;
   }
 
+  /**
+   * A new process at the same address is no twin: the old one died without a word, as in a power
+   * loss. The monitor has it wait until that one is stale.
+   */
+  private static boolean isTwin(Datanode known, Registration registration) {
+    return known.isLive()
+        && !known.runId().equals(registration.getRunId())
+        && !isSameAddress(known.address(), registration.getAddress());
+  }
+
+  private static boolean isSameAddress(NodeAddress one, NodeAddress other) {
+    return one.getHost().equals(other.getHost()) && one.getPort() == other.getPort();
+  }
+
   private static void requireSameCluster(Transaction tx, Registration registration)
       throws EbbException {
     String cluster = tx.get(Schema.FACTS, Fact.CLUSTER_ID);
@@ -110,15 +124,13 @@ public final class Registrar {
     for (NodeRow row : NodeRows.all(tx)) {
       NodeAddress old = row.getAddress();
       Datanode node = nodes.find(NodeRows.idOf(row));
-      boolean sameAddress =
-          old.getHost().equals(newcomer.getHost()) && old.getPort() == newcomer.getPort();
       // A name that is merely the host's is shared by every node on that host.
       boolean sameName =
           old.getName().equals(newcomer.getName())
               && !old.getName().equals(row.getHostname())
               && node != null
               && !node.isLive();
-      if (!row.getReplaced() && (sameAddress || sameName)) {
+      if (!row.getReplaced() && (isSameAddress(old, newcomer) || sameName)) {
         NodeRows.put(tx, row.toBuilder().setReplaced(true).setDead(true));
       }
     }
