@@ -52,6 +52,7 @@ import java.util.ArrayDeque;
 import java.util.Deque;
 import java.util.List;
 import java.util.Optional;
+import java.util.Random;
 import java.util.SplittableRandom;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CopyOnWriteArrayList;
@@ -125,7 +126,8 @@ public final class NameNode implements Daemon {
     DecommissionManager decommission =
         new DecommissionManager(inbox, writer, this::fileOf, settings::current, metrics);
     MonitorCore core = startMonitor(decommission);
-    BlockLayer blocks = new MonitoredBlocks(core, inbox, config.get(Settings.MIN_REPLICATION));
+    BlockLayer blocks =
+        new MonitoredBlocks(core, inbox, new Random(), config.get(Settings.MIN_REPLICATION));
 
     DiskGuard diskGuard = new DiskGuard(store::freeBytes, settings::current, inbox);
     diskGuard.start();

@@ -22,7 +22,6 @@ import io.ebbfs.namenode.replication.Census;
 import io.ebbfs.namenode.replication.Inspector.Found;
 import io.ebbfs.proto.RefreshNodesRequest;
 import io.ebbfs.proto.RefreshNodesResponse;
-import io.ebbfs.proto.rows.HostsRow;
 import java.util.List;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -84,24 +83,14 @@ public final class HostsRefresh {
       known = NodeRows.all(rows).stream().map(AppliedHosts::identityOf).toList();
     }
     HostsLists lists = HostsLists.read(current).resolve(known, before, resolver);
-    HostsRow stored = lists.toRow();
     Census census = await(monitor.ask(core -> core.inspector().census()));
     int replication = config.get(Settings.REPLICATION);
     RefreshPlan plan =
         await(
             writer.submit(
-                tx -> {
-                  RefreshPlan made =
-                      new RefreshPlan(
-                          NodeRows.all(tx), before, lists, census, replication, tx.nowMillis());
-                  if (!request.getDryRun() && isGranted(made, request)) {
-                    made.changedRows.forEach(row -> NodeRows.put(tx, row.toBuilder()));
-                    AppliedHosts.put(tx, stored);
-                  }
-                  return made;
-                }));
+                tx -> RefreshPlan.decide(tx, before, lists, census, replication, request)));
     List<String> unmatched = lists.warnings(known);
-    if (!isGranted(plan, request)) {
+    if (!plan.isGranted(request)) {
       throw refusal(plan, unmatched);
     }
     if (!request.getDryRun()) {
@@ -112,10 +101,6 @@ public final class HostsRefresh {
         .addAllWarnings(plan.warnings)
         .addAllWarnings(unmatched)
         .build();
-  }
-
-  private static boolean isGranted(RefreshPlan plan, RefreshNodesRequest request) {
-    return request.getForce() || (plan.cutOff.isEmpty() && plan.shortfall.isEmpty());
   }
 
   private EbbException refusal(RefreshPlan plan, List<String> unmatched) throws EbbException {

@@ -12,19 +12,21 @@ import io.ebbfs.namenode.blocks.Holdings.Total;
 import io.ebbfs.namenode.decommission.DrainArithmetic;
 import io.ebbfs.namenode.decommission.DrainArithmetic.Shortfall;
 import io.ebbfs.namenode.decommission.DrainEdits;
+import io.ebbfs.namenode.editlog.NodeRows;
+import io.ebbfs.namenode.editlog.Transaction;
 import io.ebbfs.namenode.hosts.HostsLists;
 import io.ebbfs.namenode.replication.Census;
 import io.ebbfs.namenode.replication.NodeCensus;
 import io.ebbfs.proto.DrainStatus.Origin;
 import io.ebbfs.proto.Liveness;
+import io.ebbfs.proto.RefreshNodesRequest;
 import io.ebbfs.proto.rows.NodeRow;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 
-/** What new hosts lists would do to each node, and what stands against it. It changes nothing. */
-final class RefreshPlan {
-  final List<NodeRow> changedRows = new ArrayList<>();
+/** What new hosts lists would do to each node, and what stands against it. */
+public final class RefreshPlan {
   final List<String> changes = new ArrayList<>();
   final List<String> warnings = new ArrayList<>();
 
@@ -32,14 +34,15 @@ final class RefreshPlan {
   final List<String> cutOff = new ArrayList<>();
 
   /** Why the drains of live nodes could not finish. A dead or stale node is never refused. */
-  final Optional<Shortfall> shortfall;
+  public final Optional<Shortfall> shortfall;
 
   private final HostsLists before;
   private final HostsLists lists;
   private final Census census;
+  private final List<NodeRow> changedRows = new ArrayList<>();
   private final List<NodeRow> starting = new ArrayList<>();
 
-  RefreshPlan(
+  private RefreshPlan(
       List<NodeRow> rows,
       HostsLists before,
       HostsLists lists,
@@ -64,6 +67,28 @@ final class RefreshPlan {
     if (lists.admitsAll() && !before.admitsAll()) {
       warnings.add("The include list is now empty, so every datanode is admitted.");
     }
+  }
+
+  /** Judges new lists and, unless they are refused or this is a dry run, puts them in force. */
+  public static RefreshPlan decide(
+      Transaction tx,
+      HostsLists before,
+      HostsLists lists,
+      Census census,
+      int defaultReplication,
+      RefreshNodesRequest request) {
+    RefreshPlan plan =
+        new RefreshPlan(
+            NodeRows.all(tx), before, lists, census, defaultReplication, tx.nowMillis());
+    if (!request.getDryRun() && plan.isGranted(request)) {
+      plan.changedRows.forEach(row -> NodeRows.put(tx, row.toBuilder()));
+      AppliedHosts.put(tx, lists.toRow());
+    }
+    return plan;
+  }
+
+  public boolean isGranted(RefreshNodesRequest request) {
+    return request.getForce() || (cutOff.isEmpty() && shortfall.isEmpty());
   }
 
   private NodeRow shutOut(NodeRow row, boolean admitsNobody) {

@@ -42,11 +42,35 @@ public final class NamespaceWriter implements AutoCloseable {
   /** The listener runs on the writer's thread, and must not block. */
   public NamespaceWriter(
       RowStore store, InstantSource clock, Consumer<Edit> listener, MetricRegistry metrics) {
+    this(store, clock, listener, metrics.counter("editlog.syncs"));
+    thread.start();
+  }
+
+  private NamespaceWriter(
+      RowStore store, InstantSource clock, Consumer<Edit> listener, Counter syncs) {
     this.store = store;
     this.clock = clock;
     this.listener = listener;
-    this.syncs = metrics.counter("editlog.syncs");
-    thread.start();
+    this.syncs = syncs;
+  }
+
+  /** A writer with no thread. Its driver decides when {@link #step} runs. */
+  public static NamespaceWriter stepped(
+      RowStore store, InstantSource clock, Consumer<Edit> listener) {
+    return new NamespaceWriter(store, clock, listener, new Counter());
+  }
+
+  public boolean hasWaiting() {
+    return !waiting.isEmpty();
+  }
+
+  /** Writes one batch of a {@link #stepped} writer, which must have an operation waiting. */
+  public void step() {
+    try {
+      writeBatch(new ArrayList<>());
+    } catch (RocksDBException e) {
+      throw View.diskFailure(e);
+    }
   }
 
   /** The answer completes on the writer's thread, so what follows it must not block. */

@@ -29,10 +29,12 @@ import java.util.stream.Stream;
 import org.rocksdb.BlockBasedTableConfig;
 import org.rocksdb.BloomFilter;
 import org.rocksdb.CompressionType;
+import org.rocksdb.Env;
 import org.rocksdb.LRUCache;
 import org.rocksdb.Options;
 import org.rocksdb.RocksDB;
 import org.rocksdb.RocksDBException;
+import org.rocksdb.RocksMemEnv;
 import org.rocksdb.WriteOptions;
 
 /** The namenode's RocksDB. Its synced write-ahead log is the edit log. */
@@ -51,6 +53,7 @@ public final class RowStore implements AutoCloseable {
   private final BloomFilter filter = new BloomFilter(10);
   private final WriteOptions synced = new WriteOptions().setSync(true);
   private final Options options = new Options();
+  private final Env env;
   private final RocksDB db;
   private final LongSupplier freeBytes;
 
@@ -60,9 +63,12 @@ public final class RowStore implements AutoCloseable {
   private volatile boolean closed;
   private long lastTxid;
 
-  private RowStore(Path rows, boolean create, LongSupplier freeBytes) throws RocksDBException {
+  private RowStore(Env env, Path rows, boolean create, LongSupplier freeBytes)
+      throws RocksDBException {
+    this.env = env;
     this.freeBytes = freeBytes;
     options
+        .setEnv(env)
         .setCreateIfMissing(create)
         .setCompressionType(CompressionType.LZ4_COMPRESSION)
         .setKeepLogFileNum(3)
@@ -83,17 +89,30 @@ public final class RowStore implements AutoCloseable {
   /** Makes the store of a new cluster, whole or not at all, and returns the cluster's id. */
   public static String format(Path dir, Consumer<Transaction> firstRows) throws EbbException {
     String clusterId = UUID.randomUUID().toString();
-    create(
-        dir,
-        "format",
-        store ->
-            store.commit(
-                tx -> {
-                  tx.put(Schema.COUNTERS, Counter.FORMAT_VERSION, Schema.FORMAT_VERSION);
-                  tx.put(Schema.FACTS, Fact.CLUSTER_ID, clusterId);
-                  firstRows.accept(tx);
-                }));
+    create(dir, "format", store -> store.writeFirstRows(clusterId, firstRows));
     return clusterId;
+  }
+
+  /** The store of a new cluster, which touches no disk and lasts until it is closed. */
+  public static RowStore inMemory(String clusterId, Consumer<Transaction> firstRows) {
+    try {
+      Env memory = new RocksMemEnv(Env.getDefault());
+      RowStore store = new RowStore(memory, Path.of("/", ROWS), true, () -> Long.MAX_VALUE);
+      store.writeFirstRows(clusterId, firstRows);
+      return store;
+    } catch (RocksDBException e) {
+      throw View.diskFailure(e);
+    }
+  }
+
+  private void writeFirstRows(String clusterId, Consumer<Transaction> firstRows)
+      throws RocksDBException {
+    commit(
+        tx -> {
+          tx.put(Schema.COUNTERS, Counter.FORMAT_VERSION, Schema.FORMAT_VERSION);
+          tx.put(Schema.FACTS, Fact.CLUSTER_ID, clusterId);
+          firstRows.accept(tx);
+        });
   }
 
   /** Makes a store from a backup, whole or not at all. A namenode starts on it in safe mode. */
@@ -124,7 +143,8 @@ public final class RowStore implements AutoCloseable {
       requireBlank(Files.createDirectories(dir), verb);
       try {
         deleteIfExists(unfinished);
-        try (RowStore store = new RowStore(unfinished, true, () -> Long.MAX_VALUE)) {
+        try (RowStore store =
+            new RowStore(Env.getDefault(), unfinished, true, () -> Long.MAX_VALUE)) {
           filling.fill(store);
         }
         Files.move(unfinished, dir.resolve(ROWS), ATOMIC_MOVE);
@@ -174,7 +194,7 @@ public final class RowStore implements AutoCloseable {
     }
     RowStore store;
     try {
-      store = new RowStore(dir.resolve(ROWS), false, freeBytes);
+      store = new RowStore(Env.getDefault(), dir.resolve(ROWS), false, freeBytes);
     } catch (RocksDBException e) {
       throw Causes.of(e).contains("/LOCK")
           ? new EbbException(REFUSED, "%s is in use by another namenode; stop that first.", dir)
@@ -267,5 +287,6 @@ public final class RowStore implements AutoCloseable {
     synced.close();
     filter.close();
     cache.close();
+    env.close(); // Closing the default one does nothing.
   }
 }

@@ -54,6 +54,15 @@ public final class MonitorInbox {
     }
   }
 
+  public boolean isEmpty() {
+    return events.isEmpty();
+  }
+
+  /** Runs the oldest event, for a driver that has no thread to wait with. There must be one. */
+  public void runNext(MonitorCore core) {
+    events.remove().action().accept(core);
+  }
+
   @Nullable Event poll(Duration wait) throws InterruptedException {
     return events.poll(wait.toNanos(), TimeUnit.NANOSECONDS);
   }

@@ -23,10 +23,10 @@ import java.util.ArrayList;
 import java.util.Collections;
 import java.util.Comparator;
 import java.util.List;
-import java.util.Random;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ThreadLocalRandom;
 import java.util.function.Predicate;
+import java.util.random.RandomGenerator;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -39,12 +39,13 @@ public final class MonitoredBlocks implements BlockLayer {
   private final MonitorInbox inbox;
   private final PipelinePlanner planner;
 
-  public MonitoredBlocks(MonitorCore core, MonitorInbox inbox, int minReplication) {
+  public MonitoredBlocks(
+      MonitorCore core, MonitorInbox inbox, RandomGenerator random, int minReplication) {
     this.blocks = core.blocks();
     this.nodes = core.nodes();
     this.safeMode = core.safeMode();
     this.inbox = inbox;
-    this.planner = new PipelinePlanner(nodes, new Random(), minReplication);
+    this.planner = new PipelinePlanner(nodes, random, minReplication);
   }
 
   @Override

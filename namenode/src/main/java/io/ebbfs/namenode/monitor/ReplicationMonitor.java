@@ -31,7 +31,7 @@ public final class ReplicationMonitor implements AutoCloseable {
   private void run() {
     try {
       while (true) {
-        boolean more = core.turn(System.nanoTime());
+        boolean more = core.turn(System.nanoTime(), MonitorCore.BUDGET);
         takeEvents(more ? Duration.ZERO : core.tick());
       }
     } catch (InterruptedException e) {

@@ -9,7 +9,7 @@ import io.ebbfs.proto.rows.GarbageRow;
 import java.util.List;
 
 /** Removes inodes: at once what is small, and the rest through a queue that is worked in slices. */
-final class Garbage {
+public final class Garbage {
   /** Entries and blocks. Small enough that the clients' edits behind a slice hardly wait. */
   private static final int SLICE = 256;
 
@@ -55,7 +55,7 @@ final class Garbage {
   }
 
   /** Works off one slice, and returns the position up to which the queue is done. */
-  static long reclaim(Transaction tx) {
+  public static long reclaim(Transaction tx) {
     long done = tx.get(Counter.GARBAGE_RECLAIMED);
     int budget = SLICE;
     while (budget > 0) {

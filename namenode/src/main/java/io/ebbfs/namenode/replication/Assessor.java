@@ -117,7 +117,16 @@ final class Assessor {
     return news;
   }
 
-  private boolean assessOpen(Block block) {
+  private boolean assessOpen(Block found) {
+    Block block = found;
+    for (Replica replica : found.replicas()) {
+      // A member stays one when its disk goes, and no walk of that node would find the block there.
+      if (replica.disk().isGone()) {
+        openBlocks.replicaLost(block.id(), replica.node());
+        block = block.with(Replica.unconfirmedOn(replica.node()));
+        blocks.update(block);
+      }
+    }
     boolean news = false;
     for (Drain drain : drains.concerning(block)) {
       news |= drain.noteOpen(block);

@@ -3,6 +3,7 @@ package io.ebbfs.namenode.replication;
 import io.ebbfs.namenode.blocks.Block;
 import io.ebbfs.namenode.nodes.Datanode;
 import io.ebbfs.namenode.nodes.Disk;
+import java.time.Duration;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Deque;
@@ -31,6 +32,7 @@ final class Audit {
   private final Cursor everything;
   private final Deque<Cursor> leavingDisks = new ArrayDeque<>();
   private int nextDrain;
+  private long passEndedAt;
 
   Audit(Ledger ledger, Assessor assessor, Outbox outbox) {
     this.ledger = ledger;
@@ -54,10 +56,15 @@ final class Audit {
     }
   }
 
-  /** Every change so far must have been judged. */
-  void tick() {
-    if (!check(everything)) {
+  /**
+   * Every change so far must have been judged.
+   *
+   * @param rest the time from the end of one pass over every block to the start of the next
+   */
+  void tick(Duration rest) {
+    if (ledger.time().hasPassed(rest, passEndedAt) && !check(everything)) {
       everything.next = 0;
+      passEndedAt = ledger.time().now();
     }
     if (!leavingDisks.isEmpty() && !check(leavingDisks.element())) {
       leavingDisks.remove();

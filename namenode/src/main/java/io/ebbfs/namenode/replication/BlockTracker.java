@@ -82,21 +82,21 @@ final class BlockTracker {
     BlockId id = new BlockId(report.getBlockId());
     Datanode node = disk.node();
     Block block = blocks.find(id);
-    if (block == null) {
+    boolean whole =
+        block == null || (report.getKind() != Kind.CORRUPT && report.getLength() >= block.length());
+    if (whole) {
       scheduler.arrived(id, node);
+    }
+    if (block == null) {
       // An id that this namespace never gave out is not its to delete.
       if (id.value() <= lastBlockId) {
         ledger.invalidations().add(node, id);
       }
       return null;
     }
-    Replica.State state = Replica.State.GOOD;
+    Replica.State state = whole ? Replica.State.GOOD : Replica.State.BAD;
     if (ledger.invalidations().isOutstanding(node, id)) {
       state = Replica.State.DELETING;
-    } else if (report.getKind() == Kind.CORRUPT || report.getLength() < block.length()) {
-      state = Replica.State.BAD;
-    } else {
-      scheduler.arrived(id, node);
     }
     assessor.update(block.with(new Replica(disk, state)));
     ledger.openBlocks().answered(id, node, report);
@@ -112,6 +112,8 @@ final class BlockTracker {
     if (block != null && block.on(node) != null) {
       lose(block, node);
       ledger.openBlocks().answered(id, node, report);
+    } else if (block != null) {
+      assessor.assess(block); // The node can be its target again.
     }
   }
 
@@ -125,6 +127,7 @@ final class BlockTracker {
   }
 
   private void lose(Block block, Datanode node) {
+    ledger.openBlocks().replicaLost(block.id(), node);
     // A drain answers for every block that its node held, and a pipeline keeps its members.
     assessor.update(
         node.isLeaving() || block.isOpen()

@@ -6,7 +6,11 @@ import java.time.Duration;
 
 /** HDFS's drain settings. They can only slow Ebb down, and unset they do not bind. */
 public record Ceilings(
-    int maxStreams, int workMultiplier, double invalidateShare, Duration pendingTimeout) {
+    int maxStreams,
+    int workMultiplier,
+    double invalidateShare,
+    Duration pendingTimeout,
+    Duration auditInterval) {
   /** The period of HDFS's own monitor, to which two of its settings refer. */
   static final Duration ITERATION = Duration.ofSeconds(3);
 
@@ -15,6 +19,7 @@ public record Ceilings(
         config.get(Settings.MAX_STREAMS).orElse(Integer.MAX_VALUE),
         config.get(Settings.WORK_MULTIPLIER).orElse(Integer.MAX_VALUE),
         config.get(Settings.INVALIDATE_SHARE).orElse(1.0),
-        config.get(Settings.PENDING_TIMEOUT));
+        config.get(Settings.PENDING_TIMEOUT),
+        config.get(Settings.DECOMMISSION_INTERVAL));
   }
 }

@@ -21,16 +21,14 @@ final class CopyPlanner {
   private final PendingReplications pending;
   private final CopyFailures failures;
   private final OpenBlocks openBlocks;
+  private final Invalidations invalidations;
   private final PlacementPolicy policy;
 
-  CopyPlanner(
-      PendingReplications pending,
-      CopyFailures failures,
-      OpenBlocks openBlocks,
-      PlacementPolicy policy) {
-    this.pending = pending;
-    this.failures = failures;
-    this.openBlocks = openBlocks;
+  CopyPlanner(Ledger ledger, PlacementPolicy policy) {
+    this.pending = ledger.pending();
+    this.failures = ledger.failures();
+    this.openBlocks = ledger.openBlocks();
+    this.invalidations = ledger.invalidations();
     this.policy = policy;
   }
 
@@ -94,10 +92,11 @@ final class CopyPlanner {
         : placement;
   }
 
-  /** A bad replica may be replaced in place. One that is being deleted would take the new along. */
+  /** A bad replica may be replaced in place. An unanswered delete would take the new one along. */
   private boolean canTake(Block block, Datanode node) {
     Replica held = block.on(node);
     return pending.find(block.id(), node) == null
+        && !invalidations.isOutstanding(node, block.id())
         && (held == null
             || held.state() == Replica.State.BAD
             || held.state() == Replica.State.UNCONFIRMED);

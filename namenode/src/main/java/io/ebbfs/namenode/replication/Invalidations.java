@@ -33,14 +33,16 @@ final class Invalidations {
   private final Set<Datanode> sendable = new LinkedHashSet<>();
   private final Set<Datanode> servedThisIteration = new HashSet<>();
   private final Sessions sessions;
+  private long maxNodes;
 
   Invalidations(Sessions sessions) {
     this.sessions = sessions;
   }
 
+  /** Queues the delete of a block that no file has, which stays right however long it waits. */
   void add(Datanode node, BlockId block) {
     if (sessions.of(node) != null && !isOutstanding(node, block)) {
-      byNode.computeIfAbsent(node, unused -> new Backlog()).queued.add(block.value());
+      backlogOf(node).queued.add(block.value());
       sendable.add(node);
     }
   }
@@ -78,22 +80,45 @@ final class Invalidations {
     servedThisIteration.clear();
   }
 
-  /** Sends what the nodes have room for, to at most {@code maxNodes} of them in an iteration. */
-  void send(long maxNodes) {
+  /** Sets how many nodes may be sent deletes in one iteration. */
+  void limitTo(long nodes) {
+    maxNodes = nodes;
+  }
+
+  /** Sends what the nodes have room for. */
+  void sendQueued() {
     for (Iterator<Datanode> waiting = sendable.iterator(); waiting.hasNext(); ) {
       Datanode node = waiting.next();
-      if (servedThisIteration.contains(node) || servedThisIteration.size() < maxNodes) {
-        servedThisIteration.add(node);
+      if (mayServe(node)) {
         waiting.remove();
-        Backlog backlog = byNode.get(node);
-        while (backlog != null
-            && !backlog.queued.isEmpty()
-            && backlog.sent.size() < MAX_UNANSWERED) {
-          long block = backlog.queued.removeFirstLong();
-          backlog.sent.add(block);
-          sessions.tell(node, Action.DNA_INVALIDATE, block);
+        Backlog backlog = backlogOf(node);
+        while (!backlog.queued.isEmpty() && backlog.sent.size() < MAX_UNANSWERED) {
+          send(node, backlog, backlog.queued.removeFirstLong());
         }
       }
     }
+  }
+
+  /** For a delete that must not wait in a queue. Returns false if the node can take none now. */
+  boolean sendNow(Datanode node, BlockId block) {
+    boolean room = mayServe(node) && backlogOf(node).sent.size() < MAX_UNANSWERED;
+    if (room) {
+      send(node, backlogOf(node), block.value());
+    }
+    return room;
+  }
+
+  private boolean mayServe(Datanode node) {
+    return servedThisIteration.size() < maxNodes || servedThisIteration.contains(node);
+  }
+
+  private void send(Datanode node, Backlog backlog, long block) {
+    servedThisIteration.add(node);
+    backlog.sent.add(block);
+    sessions.tell(node, Action.DNA_INVALIDATE, block);
+  }
+
+  private Backlog backlogOf(Datanode node) {
+    return byNode.computeIfAbsent(node, unused -> new Backlog());
   }
 }

@@ -23,7 +23,7 @@ import org.jspecify.annotations.Nullable;
  */
 public final class MonitorCore {
   /** Blocks to look at in each part of a turn, which then takes about a millisecond. */
-  private static final int BUDGET = 512;
+  public static final int BUDGET = 512;
 
   private static final Duration LONGEST_TICK = Duration.ofMillis(100);
 
@@ -55,8 +55,7 @@ public final class MonitorCore {
     time = new MonitorTime(nowNanos, tick.multipliedBy(2));
     ledger = Ledger.blank(time, timing, config.get(Settings.REPLICATION), outbox);
     PlacementPolicy policy = new PlacementPolicy(ledger.nodes(), random);
-    CopyPlanner planner =
-        new CopyPlanner(ledger.pending(), ledger.failures(), ledger.openBlocks(), policy);
+    CopyPlanner planner = new CopyPlanner(ledger, policy);
     assessor = new Assessor(ledger, planner);
     scheduler = new CopyScheduler(ledger, assessor, planner, ceilings, outbox);
     waiters =
@@ -200,19 +199,19 @@ public final class MonitorCore {
   }
 
   /** Does a bounded amount of work. Returns true if there is more that waits for nothing. */
-  public boolean turn(long nowNanos) {
+  public boolean turn(long nowNanos, int budget) {
     time.advanceTo(nowNanos);
     if (time.hasPassed(tick, tickedAt)) {
       tickedAt = time.now();
       runTimers();
     }
-    ledger.sweeps().work(BUDGET);
+    ledger.sweeps().work(budget);
     fullReports.work(membership::reported);
     propagate();
     if (ledger.safeMode().isStarting() && hasHeardEnough()) {
       finishStarting();
     }
-    boolean more = repairAndDelete();
+    boolean more = repairAndDelete(budget);
     if (isAllJudged()) {
       prove();
     }
@@ -233,12 +232,13 @@ public final class MonitorCore {
     membership.tick();
     propagate();
     scheduler.tick();
+    trimmer.tick();
     waiters.tick();
     ledger.openBlocks().tick();
     ledger.openBlocks().takeOverdue().forEach(assessor::assess);
     ledger.sessions().tick();
     if (isAllJudged()) {
-      audit.tick();
+      audit.tick(ceilings.auditInterval());
     }
   }
 
@@ -254,17 +254,18 @@ public final class MonitorCore {
     return !ledger.safeMode().isStarting() && ledger.sweeps().isIdle();
   }
 
-  private boolean repairAndDelete() {
+  private boolean repairAndDelete(int budget) {
     if (ledger.safeMode().isOn()) {
       trimmer.abandonBatch();
       return false;
     }
-    boolean more = scheduler.work(BUDGET);
-    more |= trimmer.work();
+    boolean more = scheduler.work(budget);
     double share = ceilings.invalidateShare();
     ledger
         .invalidations()
-        .send(share < 1 ? (long) Math.ceil(share * ledger.nodes().liveCount()) : Long.MAX_VALUE);
+        .limitTo(share < 1 ? (long) Math.ceil(share * ledger.nodes().liveCount()) : Long.MAX_VALUE);
+    ledger.invalidations().sendQueued();
+    more |= trimmer.work();
     return more;
   }
 

@@ -22,6 +22,10 @@ final class OpenBlock {
     answers.put(member, answer);
   }
 
+  void forgetAnswer(Datanode member) {
+    answers.remove(member);
+  }
+
   /** The length that the member reported, or 0. */
   long lengthOn(Datanode member) {
     return answers.getOrDefault(member, ReplicaChange.getDefaultInstance()).getLength();

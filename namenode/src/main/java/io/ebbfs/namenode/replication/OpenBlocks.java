@@ -59,6 +59,14 @@ final class OpenBlocks {
     }
   }
 
+  /** What the member said of its replica no longer holds, so a recovery asks it again. */
+  void replicaLost(BlockId id, Datanode member) {
+    OpenBlock block = open.get(id);
+    if (block != null) {
+      block.forgetAnswer(member);
+    }
+  }
+
   /** What a member has reported of an open block, or 0. */
   long lengthOn(BlockId id, Datanode member) {
     OpenBlock block = open.get(id);

@@ -42,9 +42,9 @@ final class Sweeps {
   }
 
   void work(int budget) {
-    for (int spent = 0; spent < budget && !turns.isEmpty(); spent += SLICE) {
+    for (int left = budget; left > 0 && !turns.isEmpty(); left -= SLICE) {
       Sweep sweep = turns.remove();
-      if (advance(sweep)) {
+      if (advance(sweep, Math.min(left, SLICE))) {
         turns.add(sweep);
       } else {
         bySet.remove(sweep.slots);
@@ -53,8 +53,8 @@ final class Sweeps {
     }
   }
 
-  private static boolean advance(Sweep sweep) {
-    for (int i = 0; i < SLICE; i++) {
+  private static boolean advance(Sweep sweep, int steps) {
+    for (int i = 0; i < steps; i++) {
       int slot = (int) sweep.slots.nextValue(sweep.cursor);
       if (slot < 0) {
         return false;

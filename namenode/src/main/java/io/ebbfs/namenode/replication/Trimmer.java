@@ -10,14 +10,16 @@ import io.ebbfs.namenode.blocks.Standing;
 import io.ebbfs.namenode.nodes.Datanode;
 import io.ebbfs.namenode.nodes.NodeTable;
 import io.ebbfs.namenode.nodes.Topology;
-import it.unimi.dsi.fastutil.ints.IntArrayList;
+import java.util.ArrayList;
 import java.util.LinkedHashSet;
+import java.util.List;
 import java.util.Set;
 import org.roaringbitmap.RoaringBitmap;
 
 /**
  * Deletes surplus and bad replicas, a batch at a time. The holders of a batch are challenged, and
- * each block is then judged again on the copies of those that answered.
+ * each block is then judged again on the copies of those that answered. A trim is sent in the turn
+ * in which it is judged or not at all, as its reason would go stale in a queue.
  */
 final class Trimmer {
   private static final int BATCH = 1024;
@@ -27,10 +29,16 @@ final class Trimmer {
   private final Assessor assessor;
   private final Sessions sessions;
   private final Invalidations invalidations;
-  private final IntArrayList batch = new IntArrayList();
+
+  /** The blocks as they were when their holders were challenged. */
+  private final List<Block> batch = new ArrayList<>();
+
   private final Set<Datanode> witnesses = new LinkedHashSet<>();
   private long challenge;
   private int cursor;
+
+  /** The last batch found no node with room for a delete, so the next waits for a tick. */
+  private boolean resting;
 
   Trimmer(
       BlockMap blocks,
@@ -47,7 +55,7 @@ final class Trimmer {
 
   /** Returns true if it could do more without waiting. */
   boolean work() {
-    if (batch.isEmpty()) {
+    if (batch.isEmpty() && !resting) {
       gather();
     }
     boolean answered = true;
@@ -57,9 +65,16 @@ final class Trimmer {
     if (batch.isEmpty() || !answered) {
       return false;
     }
-    batch.forEach(this::trim);
+    resting = true;
+    for (Block challenged : batch) {
+      resting &= !trim(challenged);
+    }
     abandonBatch();
-    return true;
+    return !resting;
+  }
+
+  void tick() {
+    resting = false;
   }
 
   /** For when deletes are held back: the answers so far would be old by the time they resume. */
@@ -78,7 +93,7 @@ final class Trimmer {
     for (; slot >= 0 && batch.size() < BATCH; slot = (int) surplus.nextValue(cursor)) {
       Block block = blocks.at(slot);
       if (block != null) {
-        batch.add(slot);
+        batch.add(block);
         witnesses.addAll(block.holders(Standing.VOUCHED));
       }
       cursor = slot + 1;
@@ -86,22 +101,26 @@ final class Trimmer {
     challenge = sessions.newChallenge();
   }
 
-  private void trim(int slot) {
-    Block block = blocks.at(slot);
-    if (block == null || block.isOpen()) {
-      return;
+  /** Returns false if the block has a replica to spare, on a node that can take no delete now. */
+  private boolean trim(Block challenged) {
+    Block block = blocks.at(challenged.slot());
+    if (block == null || !block.equals(challenged)) {
+      return true; // The answers are older than the change, so it waits for the next batch.
     }
     Topology topology = nodes.topology();
     Block witnessed = block.without(r -> r.state() == Replica.State.GOOD && !hasAnswered(r.node()));
     Replica victim = Surplus.victim(witnessed, Health.of(witnessed, topology), topology);
     if (victim == null) {
       assessor.assess(block);
-      return;
+      return true;
     }
     Health after = Health.of(witnessed.without(victim::equals), topology);
     verify(after.vouched().copies() >= after.required().copies(), "unsafe trim of %s", block.id());
-    invalidations.add(victim.node(), block.id());
+    if (!invalidations.sendNow(victim.node(), block.id())) {
+      return false;
+    }
     assessor.update(block.with(victim.in(Replica.State.DELETING)));
+    return true;
   }
 
   private boolean hasAnswered(Datanode node) {
