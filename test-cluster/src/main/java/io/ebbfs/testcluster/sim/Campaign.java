@@ -1,0 +1,174 @@
+package io.ebbfs.testcluster.sim;
+
+import static io.ebbfs.testcluster.sim.Events.MILLISECOND;
+import static io.ebbfs.testcluster.sim.Events.SECOND;
+import static io.ebbfs.testcluster.sim.Simulation.MIB;
+import static java.util.stream.Collectors.toSet;
+
+import io.ebbfs.common.config.Settings;
+import io.ebbfs.namenode.replication.MonitorCore;
+import io.ebbfs.proto.rows.BlockRow;
+import io.ebbfs.testcluster.sim.SimWriter.State;
+import java.time.Duration;
+import java.util.List;
+import java.util.Optional;
+import java.util.Set;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
+
+/** One seed's run: a random cluster, a spell of random work and faults, and then a calm. */
+final class Campaign {
+  static final long BLOCK_SIZE = 8 * MIB;
+
+  private static final Duration STORM = Duration.ofSeconds(20);
+  private static final Duration CALM = Duration.ofSeconds(90);
+  private static final int HIGHEST_REPLICATION = 4;
+
+  /** Above any id that a run gives out. */
+  private static final long STRAY_BLOCK = 1_000_000;
+
+  private final Simulation sim;
+  private final World world;
+  private final Events events;
+
+  private Campaign(Simulation sim) {
+    this.sim = sim;
+    this.world = sim.world;
+    this.events = sim.world.events;
+  }
+
+  /** Returns what the run did, or throws the first {@link Violation}. */
+  static Totals run(long seed, @Nullable Consumer<String> trace) {
+    try (Simulation sim = cluster(seed).trace(trace).start()) {
+      Totals totals = new Totals();
+      sim.world.promises.whenDecommissioned(node -> totals.proofs++);
+      Campaign campaign = new Campaign(sim);
+      totals.faults = campaign.storm();
+      campaign.calm();
+      if (sim.world.events.chance(0.1)) {
+        campaign.restoreOldBackup();
+      }
+      totals.events = sim.world.events.count();
+      totals.copies = sim.copies().size();
+      totals.deletes = sim.deletes().size();
+      return totals;
+    }
+  }
+
+  private static Simulation.Builder cluster(long seed) {
+    Events dice = new Events(~seed, null);
+    return Simulation.seed(seed)
+        .nodes(dice.random().nextInt(4, 10))
+        .racks(dice.random().nextInt(1, 4))
+        .disks(dice.random().nextInt(1, 4), dice.oneOf(List.of(20, 1000)) * BLOCK_SIZE)
+        .setup(
+            new Setup(
+                dice.oneOf(List.of(2, 8, 10_000)),
+                dice.oneOf(List.of(2, 16, MonitorCore.BUDGET)),
+                dice.oneOf(List.of(1, 50, 1000)) * MILLISECOND,
+                dice.oneOf(List.of(1, 1, 30, 150)) * MILLISECOND))
+        .set(Settings.REPLICATION, dice.oneOf(List.of("2", "3", "3")))
+        .set(Settings.HEARTBEAT_INTERVAL, "1s")
+        .set(Settings.STALE_AFTER, dice.oneOf(List.of("3s", "5s")))
+        .set(Settings.DEAD_AFTER, dice.oneOf(List.of("6s", "12s")))
+        .set(Settings.SAFE_MODE_GRACE, "3s")
+        .set(Settings.DECOMMISSION_INTERVAL, dice.oneOf(List.of("1s", "24h", "24h")));
+  }
+
+  /** Returns the number of faults. */
+  private int storm() {
+    SimNode host = events.oneOf(world.nodes());
+    host.storage.install(STRAY_BLOCK, MIB, host.storage.disks.get(0));
+    Actor storm = new Actor(events);
+    Workload workload = new Workload(sim, storm, HIGHEST_REPLICATION);
+    workload.fill();
+    sim.run(Duration.ofSeconds(2));
+    events.setUnrest(events.oneOf(List.of(0.0, 0.002, 0.02)));
+    Faults faults = new Faults(sim, storm);
+    workload.begin();
+    faults.begin();
+    sim.run(STORM);
+    storm.stop();
+    events.setUnrest(0);
+    return faults.count();
+  }
+
+  /** Mends what can be mended, as an operator would, and leaves the rest to the namenode. */
+  private void calm() {
+    events.log("operator", "ends the faults");
+    sim.namenode.start();
+    sim.namenode.run().process.resume();
+    for (SimNode node : world.nodes()) {
+      node.start();
+      node.resume();
+      node.reconnect();
+      node.setFull(false);
+      node.scan();
+      if (node.storage.disks.stream().allMatch(disk -> disk.failed)) {
+        sim.reinstall(node);
+      }
+    }
+    Faults.CEILINGS.keySet().forEach(ceiling -> sim.namenode.reconfigure(ceiling, ""));
+    for (SimWriter writer : sim.writers()) {
+      writer.resume();
+      writer.close();
+    }
+    Convergence convergence = new Convergence(world);
+    sim.awaitNo(
+        CALM,
+        SECOND,
+        () -> {
+          giveUpLostFiles();
+          addMissingNode();
+          boolean writing = sim.writers().stream().anyMatch(w -> w.state() == State.OPEN);
+          return convergence
+              .flaw()
+              .or(() -> writing ? Optional.of("a writer is stuck") : Optional.empty());
+        });
+  }
+
+  private void giveUpLostFiles() {
+    world
+        .journal
+        .blocks()
+        .forEach(
+            (block, row) -> {
+              if (isLost(block, row)) {
+                world.promises.lost(block);
+                sim.writers().stream()
+                    .filter(w -> w.wrote(row))
+                    .forEach(w -> sim.client.delete(w.path));
+              }
+            });
+  }
+
+  private boolean isLost(long block, BlockRow row) {
+    if (row.hasLength()) {
+      return sim.holders(block).isEmpty();
+    }
+    List<SimNode> members = row.getMembersList().stream().map(world::nodeWithId).toList();
+    return members.stream().anyMatch(SimNode::isDestroyed)
+        && members.stream().allMatch(member -> member.storage.find(block) == null);
+  }
+
+  /** Each rack that is in service, and the cluster, must have nodes with room for every block. */
+  private void addMissingNode() {
+    List<SimNode> staying = world.nodes().stream().filter(world.journal::isStaying).toList();
+    List<SimNode> roomy =
+        staying.stream().filter(node -> node.storage.roomFor(BLOCK_SIZE, "") != null).toList();
+    Set<String> roomyRacks = roomy.stream().map(node -> node.rack).collect(toSet());
+    staying.stream()
+        .map(node -> node.rack)
+        .filter(rack -> !roomyRacks.contains(rack))
+        .findFirst()
+        .or(() -> roomy.size() < HIGHEST_REPLICATION ? Optional.of("/r1") : Optional.empty())
+        .ifPresent(sim::addNode);
+  }
+
+  /** Any delete of a block that the lost edits still want is caught as it is ordered. */
+  private void restoreOldBackup() {
+    sim.run(Duration.ofSeconds(2));
+    sim.namenode.restoreBackup(events.random().nextInt(sim.namenode.editCount() / 2));
+    sim.run(Duration.ofSeconds(6));
+  }
+}

@@ -1,0 +1,23 @@
+package io.ebbfs.testcluster.sim;
+
+import com.google.common.primitives.Ints;
+import io.ebbfs.common.config.Config;
+import io.ebbfs.common.config.Settings;
+import io.ebbfs.proto.rows.BlockRow;
+import java.util.List;
+
+/**
+ * The copies and racks that a block is due. It is worked out here anew, and not by the namenode.
+ */
+record Need(int copies, int racks) {
+  static Need of(BlockRow block, List<SimNode> inService, Journal journal, Config config) {
+    int replication = block.getReplication();
+    int most = Math.max(config.get(Settings.REPLICATION), inService.size());
+    return new Need(
+        Math.min(replication, most), Ints.min(2, replication, journal.racksOf(inService)));
+  }
+
+  boolean isMetBy(List<SimNode> holders, Journal journal) {
+    return holders.size() >= copies && journal.racksOf(holders) >= racks;
+  }
+}

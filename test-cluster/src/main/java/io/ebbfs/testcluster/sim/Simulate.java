@@ -1,0 +1,75 @@
+package io.ebbfs.testcluster.sim;
+
+import com.google.common.base.Throwables;
+import io.ebbfs.common.text.Units;
+import java.util.concurrent.Callable;
+import picocli.CommandLine;
+import picocli.CommandLine.Option;
+
+/** The program behind bin/simulate. */
+@CommandLine.Command(
+    name = "bin/simulate",
+    description = "Runs the namenode against simulated datanodes under random faults.",
+    footer = {
+      "",
+      "Examples:",
+      "  bin/simulate --seeds 20000",
+      "  bin/simulate --from 17 --seeds 1 --trace"
+    })
+public final class Simulate implements Callable<Integer> {
+  @Option(names = "--from", paramLabel = "SEED", description = "The first seed (default: 1).")
+  private long from = 1;
+
+  @Option(names = "--seeds", paramLabel = "N", description = "How many to run (default: 1000).")
+  private long seeds = 1000;
+
+  @Option(names = "--keep-going", description = "Go on after a seed has failed.")
+  private boolean keepGoing;
+
+  @Option(names = "--trace", description = "Print every message and fault.")
+  private boolean trace;
+
+  @Option(
+      names = {"-h", "--help"},
+      usageHelp = true,
+      description = "Show this help.")
+  @SuppressWarnings("UnusedVariable") // Picocli acts on it.
+  private boolean help;
+
+  public static void main(String[] args) {
+    System.exit(new CommandLine(new Simulate()).execute(args));
+  }
+
+  /** What to say of a seed that failed. */
+  static String failureOf(long seed, Violation violation) {
+    return "Seed %d failed %s%nReplay it with: bin/simulate --from %d --seeds 1 --trace"
+        .formatted(seed, violation.getMessage(), seed);
+  }
+
+  @Override
+  public Integer call() {
+    if (seeds < 1) {
+      System.err.println("simulate: --seeds must be at least 1.");
+      return CommandLine.ExitCode.USAGE;
+    }
+    Totals totals = new Totals();
+    long passed = 0;
+    long failed = 0;
+    while (passed + failed < seeds && (failed == 0 || keepGoing)) {
+      long seed = from + passed + failed;
+      try {
+        totals.add(Campaign.run(seed, trace ? System.out::println : null));
+        passed++;
+      } catch (Violation violation) {
+        failed++;
+        System.out.println(failureOf(seed, violation));
+        if (trace && violation.getCause() != null) {
+          System.out.print(Throwables.getStackTraceAsString(violation.getCause()));
+        }
+      }
+    }
+    System.out.printf(
+        "%s passed and %d failed: %s.%n", Units.count(passed, "seed"), failed, totals);
+    return failed == 0 ? 0 : 1;
+  }
+}

@@ -1,0 +1,91 @@
+package io.ebbfs.testcluster.sim;
+
+import static com.google.common.collect.Iterables.concat;
+import static io.ebbfs.testcluster.sim.History.NEVER;
+
+import io.ebbfs.common.config.Config;
+import io.ebbfs.common.config.Settings;
+import io.ebbfs.proto.Heartbeat;
+import io.ebbfs.proto.ReplicaChange;
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+
+/**
+ * Which copies the namenode has the right to count on, going by the disks and by what has crossed
+ * the wire. No protocol can know of a fault that came after a node's last word, so a copy that was
+ * lost since then still counts.
+ */
+final class Witnesses {
+  /**
+   * @param sentAt when the latest beat that the monitor has applied left the node
+   * @param challengedAt when the latest challenge that the node has answered left the namenode
+   */
+  private record Word(long sentAt, long challengedAt) {}
+
+  private static final Word SILENCE = new Word(NEVER, NEVER);
+
+  private final Map<SimNode, Word> lastWords = new LinkedHashMap<>();
+  private final World world;
+  private final long deadAfter;
+
+  Witnesses(World world, Config config) {
+    this.world = world;
+    this.deadAfter = config.get(Settings.DEAD_AFTER).toNanos();
+  }
+
+  /** A new namenode has heard nothing. */
+  void forgetAll() {
+    lastWords.clear();
+  }
+
+  void heard(SimNode node, Heartbeat beat, long sentAt, long challengedAt) {
+    lastWords.put(node, new Word(sentAt, Math.max(challengedAt, lastWord(node).challengedAt())));
+    for (ReplicaChange change : concat(beat.getChangesList(), beat.getReport().getReplicasList())) {
+      if (change.getLength() > 0) {
+        world.history.of(change.getBlockId()).reported(node);
+      }
+    }
+  }
+
+  private Word lastWord(SimNode node) {
+    return lastWords.getOrDefault(node, SILENCE);
+  }
+
+  /** Whether the node has a replica of any kind, or has lost one and not said so. */
+  boolean mayHold(SimNode node, long block) {
+    long lostAt = world.history.of(block).on(node).lostAt;
+    return node.storage.find(block) != null
+        || (lostAt != NEVER && lostAt >= lastWord(node).sentAt());
+  }
+
+  /** The staying nodes with a good copy that have answered a challenge from after {@code since}. */
+  List<SimNode> of(long block, long length, long since) {
+    List<SimNode> witnesses = new ArrayList<>();
+    world
+        .history
+        .of(block)
+        .stays
+        .forEach(
+            (node, stay) -> {
+              Word word = lastWord(node);
+              boolean lostSince = stay.lostAt >= word.sentAt() && stay.lostLength >= length;
+              if (world.journal.isStaying(node)
+                  && word.challengedAt() >= since
+                  && !node.owesDelete(block)
+                  && (lostSince || node.storage.hasGood(block, length))) {
+                witnesses.add(node);
+              }
+            });
+    return witnesses;
+  }
+
+  /** The staying nodes that the namenode cannot take for dead. */
+  List<SimNode> inService() {
+    return lastWords.keySet().stream()
+        .filter(node -> world.events.now() - lastWord(node).sentAt() < deadAfter)
+        .filter(node -> world.journal.isStaying(node) && !world.journal.row(node).getDead())
+        .toList();
+  }
+}

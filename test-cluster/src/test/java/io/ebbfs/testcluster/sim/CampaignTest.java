@@ -1,0 +1,40 @@
+package io.ebbfs.testcluster.sim;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import java.util.ArrayList;
+import java.util.List;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
+
+class CampaignTest {
+  private static final int SEEDS = 300;
+
+  @Test
+  void randomFaultsBreakNoPromiseAndTheClusterConvergesOnceTheyStop() {
+    Totals totals = new Totals();
+    for (long seed = 1; seed <= SEEDS; seed++) {
+      try {
+        totals.add(Campaign.run(seed, null));
+      } catch (Violation violation) {
+        throw new AssertionError(Simulate.failureOf(seed, violation), violation);
+      }
+    }
+
+    assertThat(List.of(totals.faults, totals.copies, totals.deletes, totals.proofs))
+        .allMatch(count -> count > SEEDS);
+  }
+
+  @ParameterizedTest
+  @ValueSource(longs = {1, 2, 3, 4, 5})
+  void theSameSeedGivesTheSameTrace(long seed) {
+    assertThat(traceOf(seed)).isEqualTo(traceOf(seed)).isNotEqualTo(traceOf(seed + 1));
+  }
+
+  private static List<String> traceOf(long seed) {
+    List<String> trace = new ArrayList<>();
+    Campaign.run(seed, trace::add);
+    return trace;
+  }
+}
