@@ -18,11 +18,13 @@ final class Launcher {
   private static final String OPTIONS_VARIABLE = "EBB_CLUSTER_OPTS";
 
   /**
-   * For many JVMs that share a few cores: a collector with no threads of its own, a heap that
-   * starts small and grows as needed, and no file in /tmp for {@code kill -9} to leave behind.
+   * For many JVMs that share a few cores: a collector with no threads of its own, no optimising
+   * compiler (it would take a third of the cores for minutes), a heap that starts small and grows
+   * as needed, and no file in /tmp for {@code kill -9} to leave behind.
    */
   private static final String JVM_OPTIONS =
-      "-XX:+UseSerialGC -Xms64m -XX:-UsePerfData -XX:+ExitOnOutOfMemoryError";
+      "-XX:+UseSerialGC -XX:TieredStopAtLevel=1 -Xms64m -XX:-UsePerfData"
+          + " -XX:+ExitOnOutOfMemoryError";
 
   private final Invocation invocation;
   private final Map<String, String> overrides;

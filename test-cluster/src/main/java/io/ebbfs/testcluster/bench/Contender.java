@@ -6,7 +6,7 @@ import java.io.InputStream;
 import java.io.OutputStream;
 import java.util.List;
 
-/** A fresh cluster of a namenode and five datanodes, whose first datanode is to be drained. */
+/** A fresh cluster of a namenode and five datanodes, which are numbered from 0. */
 interface Contender extends Closeable {
   int DATANODES = 5;
 
@@ -14,15 +14,15 @@ interface Contender extends Closeable {
 
   InputStream open(String path) throws IOException;
 
-  /** How many replicas each datanode has reported, starting with the first. */
+  /** How many replicas each datanode has reported. */
   List<Long> replicas() throws IOException;
 
-  /** Excludes the first datanode, and refreshes the nodes. */
-  void startDrain() throws IOException;
+  /** Excludes a datanode, and refreshes the nodes. */
+  void startDrain(int node) throws IOException;
 
-  boolean isDecommissioned() throws IOException;
+  boolean isDecommissioned(int node) throws IOException;
 
-  void killDrainedNode() throws IOException;
+  void kill(int node) throws IOException;
 
   List<ProcessHandle> daemons();
 }

@@ -11,6 +11,7 @@ import java.nio.file.Path;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Collections;
+import java.util.Comparator;
 import java.util.EnumMap;
 import java.util.List;
 import java.util.Locale;
@@ -103,18 +104,22 @@ public final class DrainBenchmark implements Callable<Integer> {
       long replicas = (long) REPLICATION * workload.files;
       Polling.until(
           "every replica", () -> cluster.replicas().stream().mapToLong(n -> n).sum() >= replicas);
-      long blocks = cluster.replicas().get(0);
+      // Placement is random, so the node that is nearest to a fair share makes runs comparable.
+      List<Long> held = cluster.replicas();
+      long share = replicas / Contender.DATANODES;
+      long blocks = Collections.min(held, Comparator.comparingLong(n -> Math.abs(n - share)));
+      int node = held.indexOf(blocks);
       // What the load left in memory must not be written out in the drain's time.
       new ProcessBuilder("sync").start().waitFor();
 
       Duration cpuBefore = cpuOf(cluster);
       long began = System.nanoTime();
-      cluster.startDrain();
-      Polling.until("the drain", cluster::isDecommissioned);
+      cluster.startDrain(node);
+      Polling.until("the drain", () -> cluster.isDecommissioned(node));
       double seconds = (System.nanoTime() - began) / 1e9;
       Duration cpu = cpuOf(cluster).minus(cpuBefore);
 
-      cluster.killDrainedNode();
+      cluster.kill(node);
       workload.verify(cluster);
       return new Run(seconds, cpu.toMillis() / 1e3, blocks);
     } finally {

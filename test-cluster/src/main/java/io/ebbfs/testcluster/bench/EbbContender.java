@@ -17,7 +17,6 @@ import java.util.List;
 
 /** Ebb as {@code ebb cluster start} makes it, with no setting changed. */
 final class EbbContender implements Contender {
-  private static final String DRAINED = "dn1";
 
   private final ProcessCluster cluster;
   private final EbbClient client;
@@ -55,19 +54,23 @@ final class EbbContender implements Contender {
   }
 
   @Override
-  public void startDrain() throws IOException {
-    cluster.exclude(DRAINED);
+  public void startDrain(int node) throws IOException {
+    cluster.exclude(nameOf(node));
     admin.refreshNodes(false, false);
   }
 
   @Override
-  public boolean isDecommissioned() throws IOException {
-    return admin.drains(List.of(DRAINED)).getDrains(0).getState() == AdminState.DECOMMISSIONED;
+  public boolean isDecommissioned(int node) throws IOException {
+    return admin.drains(List.of(nameOf(node))).getDrains(0).getState() == AdminState.DECOMMISSIONED;
   }
 
   @Override
-  public void killDrainedNode() throws IOException {
-    cluster.kill(DRAINED);
+  public void kill(int node) throws IOException {
+    cluster.kill(nameOf(node));
+  }
+
+  private static String nameOf(int node) {
+    return "dn" + (node + 1);
   }
 
   @Override

@@ -31,7 +31,7 @@ final class HdfsContender implements Contender {
   private final List<Process> daemons = new ArrayList<>();
   private final Configuration settings = new Configuration(false);
   private final Ports ports = new Ports(Set.of());
-  private final String drained = ports.next();
+  private final List<String> addresses = new ArrayList<>();
   private final DistributedFileSystem dfs;
 
   HdfsContender(Path home, Path dir, Workload workload) throws IOException, InterruptedException {
@@ -100,13 +100,14 @@ final class HdfsContender implements Contender {
     }
     daemons.add(launch("nn", "-Xmx4g", namenode));
     for (int i = 1; i <= DATANODES; i++) {
+      addresses.add(ports.next());
       daemons.add(
           launch(
               "dn" + i,
               "-Xmx1g",
               SERVER + "datanode.DataNode",
               "-Ddfs.datanode.data.dir=" + dir.resolve("dn" + i).toUri(),
-              "-Ddfs.datanode.address=" + (i == 1 ? drained : ports.next()),
+              "-Ddfs.datanode.address=" + addresses.get(i - 1),
               "-Ddfs.datanode.ipc.address=" + ports.next(),
               "-Ddfs.datanode.http.address=" + ports.next()));
     }
@@ -134,10 +135,9 @@ final class HdfsContender implements Contender {
         .start();
   }
 
-  /** The node that is to be drained comes first. */
   private List<DatanodeInfo> live() throws IOException {
     return Arrays.stream(dfs.getDataNodeStats(DatanodeReportType.LIVE))
-        .sorted(Comparator.comparing(node -> !node.getXferAddr().equals(drained)))
+        .sorted(Comparator.comparing(node -> addresses.indexOf(node.getXferAddr())))
         .toList();
   }
 
@@ -157,19 +157,19 @@ final class HdfsContender implements Contender {
   }
 
   @Override
-  public void startDrain() throws IOException {
-    Files.writeString(dir.resolve("exclude"), drained);
+  public void startDrain(int node) throws IOException {
+    Files.writeString(dir.resolve("exclude"), addresses.get(node));
     dfs.refreshNodes();
   }
 
   @Override
-  public boolean isDecommissioned() throws IOException {
-    return live().get(0).isDecommissioned();
+  public boolean isDecommissioned(int node) throws IOException {
+    return live().get(node).isDecommissioned();
   }
 
   @Override
-  public void killDrainedNode() {
-    daemons.get(1).destroyForcibly().onExit().join();
+  public void kill(int node) {
+    daemons.get(1 + node).destroyForcibly().onExit().join();
   }
 
   @Override
