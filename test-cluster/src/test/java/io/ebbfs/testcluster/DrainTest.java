@@ -105,6 +105,22 @@ class DrainTest extends ClusterTest {
   }
 
   @Test
+  void oneRefreshReturnsANodeAndDrainsAnotherWhoseCopiesAreAlreadyElsewhere() throws IOException {
+    start(4);
+    files.small(40);
+    cluster.exclude("dn1");
+    awaitDecommissioned("dn1");
+
+    cluster.exclude("dn2");
+
+    awaitDecommissioned("dn2");
+    cluster.awaitSettled();
+    cluster.wipe("dn2");
+    files.assertCopies(3);
+    files.assertIntact();
+  }
+
+  @Test
   void aRestartResumesADrainWithoutReadingTheExcludeFile() throws IOException {
     start(5, 1, SLOW);
     files.small(100);

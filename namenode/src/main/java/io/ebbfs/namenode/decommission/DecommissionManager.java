@@ -21,6 +21,7 @@ import io.ebbfs.namenode.decommission.DrainWatch.HoldUp;
 import io.ebbfs.namenode.editlog.NamespaceWriter;
 import io.ebbfs.namenode.editlog.NodeRows;
 import io.ebbfs.namenode.monitor.MonitorInbox;
+import io.ebbfs.namenode.nodes.Datanode;
 import io.ebbfs.namenode.replication.DrainProgress;
 import io.ebbfs.namenode.replication.MonitorCore;
 import io.ebbfs.namenode.replication.Proof;
@@ -109,21 +110,30 @@ public final class DecommissionManager implements AutoCloseable {
 
   /** The status of each of these nodes, which must be draining or decommissioned. It may block. */
   public List<DrainStatus> statusOf(List<NodeRow> rows) throws EbbException {
-    Map<NodeId, DrainProgress> inProgress = look();
+    // Rows and counters from one moment, so that a drain that has just ended shows as ended.
+    record Look(List<NodeRow> rows, Map<NodeId, DrainProgress> inProgress) {}
+    Look look =
+        await(
+            monitor.ask(
+                core ->
+                    new Look(
+                        rows.stream().map(row -> latest(core, row)).toList(),
+                        core.inspector().drains())));
     List<DrainStatus> statuses = new ArrayList<>();
-    for (NodeRow row : rows) {
-      DrainProgress progress = inProgress.get(NodeRows.idOf(row));
+    for (NodeRow row : look.rows()) {
+      DrainProgress progress = look.inProgress().get(NodeRows.idOf(row));
       statuses.add(progress == null ? DrainWatch.statusOf(row).build() : statusOf(progress));
     }
     return statuses;
   }
 
-  private synchronized DrainStatus statusOf(DrainProgress progress) throws EbbException {
-    return watch(progress).status(progress, files);
+  private static NodeRow latest(MonitorCore core, NodeRow row) {
+    Datanode node = core.nodes().find(NodeRows.idOf(row));
+    return node != null && node.row().hasDrain() ? node.row() : row;
   }
 
-  private Map<NodeId, DrainProgress> look() throws EbbException {
-    return await(monitor.ask(core -> core.inspector().drains()));
+  private synchronized DrainStatus statusOf(DrainProgress progress) throws EbbException {
+    return watch(progress).status(progress, files);
   }
 
   private DrainWatch watch(DrainProgress progress) {
@@ -137,7 +147,7 @@ public final class DecommissionManager implements AutoCloseable {
   }
 
   private void round() throws EbbException {
-    Map<NodeId, DrainProgress> inProgress = look();
+    Map<NodeId, DrainProgress> inProgress = await(monitor.ask(core -> core.inspector().drains()));
     synchronized (this) {
       watches.keySet().retainAll(inProgress.keySet());
     }

@@ -112,8 +112,19 @@ public final class DrainArithmetic {
   }
 
   private Optional<Shortfall> tooLittleSpace(List<NodeRow> leaving) {
-    long needed = leaving.stream().mapToLong(row -> bytesToPlace(census.of(idOf(row)))).sum();
-    long room = room();
+    long everything = census.blocks().values().stream().mapToLong(Total::bytes).sum();
+    long lackedByAll = 0;
+    long room = 0;
+    for (NodeRow row : remaining) {
+      NodeCensus node = census.of(idOf(row));
+      // However large a node is, it takes no block twice.
+      long lacked = everything - node.total().bytes();
+      lackedByAll += lacked;
+      room += node.blockListKnown() ? Math.min(node.remainingBytes(), lacked) : lacked;
+    }
+    long held = leaving.stream().mapToLong(row -> bytesToPlace(census.of(idOf(row)))).sum();
+    // Some of what is held may have its copies already, as after a cancelled drain.
+    long needed = Math.min(held, lackedByAll);
     if (needed <= room) {
       return Optional.empty();
     }
@@ -132,18 +143,6 @@ public final class DrainArithmetic {
             .mapToLong(held -> held.getValue().bytes())
             .sum();
     return Math.min(certain, node.bytesToMove());
-  }
-
-  private long room() {
-    long everything = census.blocks().values().stream().mapToLong(Total::bytes).sum();
-    long room = 0;
-    for (NodeRow row : remaining) {
-      NodeCensus node = census.of(idOf(row));
-      // However large a node is, it takes no block twice.
-      long lacking = everything - node.total().bytes();
-      room += node.blockListKnown() ? Math.min(node.remainingBytes(), lacking) : lacking;
-    }
-    return room;
   }
 
   /** For example "onto 4 datanodes with 200.0 GiB free". */
