@@ -38,6 +38,7 @@ final class BlockWriter {
   private final NamenodeLink namenode;
   private final Datanodes datanodes;
   private final long inode;
+  private final long generation;
   private final long blockSize;
 
   /** Bytes that no pipeline has been given. At most a window of them, after a failure. */
@@ -56,6 +57,7 @@ final class BlockWriter {
     this.namenode = namenode;
     this.datanodes = datanodes;
     this.inode = file.getInode();
+    this.generation = file.getGeneration();
     this.blockSize = file.getBlockSize();
   }
 
@@ -86,7 +88,10 @@ final class BlockWriter {
   /** Closes the file, after a write with the durability CLOSE. */
   void complete() throws EbbException {
     CompleteRequest.Builder request =
-        CompleteRequest.newBuilder().setCall(namenode.nextCallId()).setInode(inode);
+        CompleteRequest.newBuilder()
+            .setCall(namenode.nextCallId())
+            .setInode(inode)
+            .setGeneration(generation);
     if (finished != null) {
       request.setLast(finished);
     }
@@ -156,6 +161,7 @@ final class BlockWriter {
         AddBlockRequest.newBuilder()
             .setCall(namenode.nextCallId())
             .setInode(inode)
+            .setGeneration(generation)
             .addAllExcludedNodes(excluded)
             .setMaxLength(maxLength < blockSize ? maxLength : 0);
     if (finished != null) {
@@ -200,6 +206,7 @@ final class BlockWriter {
         SealBlockRequest.newBuilder()
             .setCall(namenode.nextCallId())
             .setInode(inode)
+            .setGeneration(generation)
             .setBlock(block)
             .build();
     long sealed = namenode.call(FileServiceGrpc.getSealBlockMethod(), request).getLength();

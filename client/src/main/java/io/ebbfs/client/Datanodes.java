@@ -2,6 +2,7 @@ package io.ebbfs.client;
 
 import com.google.common.cache.CacheBuilder;
 import com.google.common.net.HostAndPort;
+import com.google.common.util.concurrent.ListenableFuture;
 import io.ebbfs.common.EbbException;
 import io.ebbfs.common.rpc.RpcErrors;
 import io.ebbfs.proto.NodeAddress;
@@ -59,6 +60,13 @@ final class Datanodes {
       Waits.checkNotInterrupted();
       throw RpcErrors.fromStatus(e, describe(node));
     }
+  }
+
+  /** As {@link #call}, without waiting. The failure is gRPC's. */
+  <Q, R> ListenableFuture<R> start(NodeAddress node, MethodDescriptor<Q, R> method, Q request)
+      throws EbbException {
+    return ClientCalls.futureUnaryCall(
+        channel(node).newCall(method, CallOptions.DEFAULT.withDeadlineAfter(timeout)), request);
   }
 
   <Q, R> StreamingCall<Q, R> stream(NodeAddress node, MethodDescriptor<Q, R> method, int ahead)

@@ -6,16 +6,23 @@ import io.ebbfs.common.EbbPath;
 import io.ebbfs.common.config.Config;
 import io.ebbfs.common.config.Settings;
 import io.ebbfs.proto.AdminServiceGrpc;
+import io.ebbfs.proto.BacklogEntry;
+import io.ebbfs.proto.BacklogPage;
 import io.ebbfs.proto.BackupServiceGrpc;
 import io.ebbfs.proto.CheckBlockRequest;
 import io.ebbfs.proto.CheckedFile;
 import io.ebbfs.proto.ClusterReport;
 import io.ebbfs.proto.DataServiceGrpc;
+import io.ebbfs.proto.DemandReportRequest;
+import io.ebbfs.proto.DiagnosticServiceGrpc;
 import io.ebbfs.proto.DrainsRequest;
 import io.ebbfs.proto.DrainsResponse;
 import io.ebbfs.proto.Empty;
 import io.ebbfs.proto.FsckServiceGrpc;
+import io.ebbfs.proto.LeasedFile;
 import io.ebbfs.proto.NodeAddress;
+import io.ebbfs.proto.OpenFilesPage;
+import io.ebbfs.proto.OpenFilesRequest;
 import io.ebbfs.proto.PathRequest;
 import io.ebbfs.proto.ReconfigureRequest;
 import io.ebbfs.proto.ReconfigureResponse;
@@ -24,13 +31,18 @@ import io.ebbfs.proto.RefreshNodesResponse;
 import io.ebbfs.proto.ReplicaLocation;
 import io.ebbfs.proto.SafeModeRequest;
 import io.ebbfs.proto.SafeModeStatus;
+import io.grpc.MethodDescriptor;
 import java.io.IOException;
 import java.io.OutputStream;
 import java.io.UncheckedIOException;
 import java.util.List;
 import java.util.function.Consumer;
+import java.util.function.Function;
 
-/** An operator's calls to the namenode; {@code admin.proto} says what each does. Thread-safe. */
+/**
+ * An operator's calls to the namenode; {@code admin.proto} and {@code diagnostics.proto} say what
+ * each does. Thread-safe.
+ */
 public final class EbbAdmin implements AutoCloseable {
   private final Channels channels = new Channels();
   private final NamenodeLink namenode;
@@ -89,6 +101,31 @@ public final class EbbAdmin implements AutoCloseable {
         CheckBlockRequest.newBuilder().setBlockId(block.value()).build());
   }
 
+  public void listOpenFiles(EbbPath root, boolean blockingDecommission, Receiver<LeasedFile> each)
+      throws IOException {
+    OpenFilesRequest request =
+        OpenFilesRequest.newBuilder()
+            .setPath(root.toString())
+            .setBlockingDecommission(blockingDecommission)
+            .build();
+    receive(
+        DiagnosticServiceGrpc.getListOpenFilesMethod(), request, OpenFilesPage::getFilesList, each);
+  }
+
+  public void listBacklog(Receiver<BacklogEntry> each) throws IOException {
+    receive(
+        DiagnosticServiceGrpc.getListBacklogMethod(),
+        Empty.getDefaultInstance(),
+        BacklogPage::getEntriesList,
+        each);
+  }
+
+  public void demandReport(NodeAddress node) throws EbbException {
+    namenode.call(
+        DiagnosticServiceGrpc.getDemandReportMethod(),
+        DemandReportRequest.newBuilder().setNodeId(node.getId()).build());
+  }
+
   /** Asks the datanode itself. */
   public ReplicaLocation locateReplica(BlockId block, NodeAddress node) throws EbbException {
     return datanodes.call(
@@ -100,13 +137,25 @@ public final class EbbAdmin implements AutoCloseable {
 
   /** Writes the namespace as it is at one moment. What was written is no backup if this throws. */
   public void backUp(OutputStream file) throws IOException {
+    receive(
+        BackupServiceGrpc.getBackUpMethod(),
+        Empty.getDefaultInstance(),
+        piece -> List.of(piece.getData()),
+        data -> data.writeTo(file));
+  }
+
+  private <Q, R, T> void receive(
+      MethodDescriptor<Q, R> method, Q request, Function<R, List<T>> items, Receiver<T> each)
+      throws IOException {
     try {
       namenode.stream(
-          BackupServiceGrpc.getBackUpMethod(),
-          Empty.getDefaultInstance(),
-          piece -> {
+          method,
+          request,
+          reply -> {
             try {
-              piece.getData().writeTo(file);
+              for (T item : items.apply(reply)) {
+                each.accept(item);
+              }
             } catch (IOException e) {
               throw new UncheckedIOException(e);
             }

@@ -9,6 +9,7 @@ import static io.ebbfs.proto.ErrorCode.NOT_FOUND;
 import io.ebbfs.common.EbbException;
 import io.ebbfs.common.EbbPath;
 import io.ebbfs.common.config.Config;
+import io.ebbfs.proto.AppendRequest;
 import io.ebbfs.proto.Capacity;
 import io.ebbfs.proto.CreateRequest;
 import io.ebbfs.proto.CreateResponse;
@@ -16,11 +17,14 @@ import io.ebbfs.proto.DeleteRequest;
 import io.ebbfs.proto.Empty;
 import io.ebbfs.proto.FileServiceGrpc;
 import io.ebbfs.proto.FileStatus;
+import io.ebbfs.proto.LocateRequest;
 import io.ebbfs.proto.MkdirRequest;
 import io.ebbfs.proto.PathRequest;
+import io.ebbfs.proto.RecoverLeaseRequest;
 import io.ebbfs.proto.RenameRequest;
 import io.ebbfs.proto.SetAttributesRequest;
 import io.ebbfs.proto.TreeSummary;
+import io.ebbfs.proto.TruncateRequest;
 import java.io.IOException;
 import java.io.InputStream;
 import java.time.Instant;
@@ -82,7 +86,16 @@ public final class EbbClient implements AutoCloseable {
   }
 
   public EbbInputStream open(EbbPath path) throws EbbException {
-    return new EbbInputStream(FileBlocks.open(namenode, datanodes, path), datanodes);
+    return open(LocateRequest.newBuilder().setPath(path.toString()).build());
+  }
+
+  /** Opens a file that was seen earlier, as it is now and whatever its name has become. */
+  public EbbInputStream reopen(FileStatus file) throws EbbException {
+    return open(LocateRequest.newBuilder().setInode(file.getInode()).build());
+  }
+
+  private EbbInputStream open(LocateRequest request) throws EbbException {
+    return new EbbInputStream(FileBlocks.open(namenode, datanodes, request), datanodes);
   }
 
   /** Creates a file that must not exist, and any missing parents. */
@@ -101,9 +114,22 @@ public final class EbbClient implements AutoCloseable {
             .setBlockSize(options.blockSize() != 0 ? options.blockSize() : blockSize)
             .setOwner(user)
             .build();
-    CreateResponse file = namenode.call(FileServiceGrpc.getCreateMethod(), request);
+    return writeTo(path, namenode.call(FileServiceGrpc.getCreateMethod(), request));
+  }
+
+  /**
+   * Opens a file for writing at its end. One that has a live writer is refused, and one whose
+   * writer has been silent past the soft limit is recovered first.
+   */
+  public EbbOutputStream append(EbbPath path) throws EbbException {
+    AppendRequest request =
+        AppendRequest.newBuilder().setCall(namenode.nextCallId()).setPath(path.toString()).build();
+    return writeTo(path, namenode.call(FileServiceGrpc.getAppendMethod(), request));
+  }
+
+  private EbbOutputStream writeTo(EbbPath path, CreateResponse file) throws EbbException {
     BlockWriter blocks = new BlockWriter(namenode, datanodes, file);
-    return leases.hold(file, lease -> new EbbOutputStream(path, blocks, lease));
+    return leases.hold(file, lease -> new EbbOutputStream(path, file.getLength(), blocks, lease));
   }
 
   /** Stores all of {@code source} and returns its length. If the source fails, the write aborts. */
@@ -116,6 +142,30 @@ public final class EbbClient implements AutoCloseable {
     } finally {
       out.abort();
     }
+  }
+
+  /** Cuts a file to {@code length} bytes. An open one is treated as by {@link #append}. */
+  public void truncate(EbbPath path, long length) throws EbbException {
+    namenode.call(
+        FileServiceGrpc.getTruncateMethod(),
+        TruncateRequest.newBuilder()
+            .setCall(namenode.nextCallId())
+            .setPath(path.toString())
+            .setLength(length)
+            .build());
+  }
+
+  /**
+   * Takes a file from its writer, even a live one, and returns its status. If that is still open,
+   * the file closes once its datanodes have told the length of its last block.
+   */
+  public FileStatus recoverLease(EbbPath path) throws EbbException {
+    return namenode.call(
+        FileServiceGrpc.getRecoverLeaseMethod(),
+        RecoverLeaseRequest.newBuilder()
+            .setCall(namenode.nextCallId())
+            .setPath(path.toString())
+            .build());
   }
 
   /** Makes a directory that must not exist, in one that does. */

@@ -12,8 +12,9 @@ import java.util.concurrent.atomic.AtomicReference;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Writes a new file. {@link #flush} promises nothing; {@link #hflush}, {@link #hsync} and {@link
- * #close} do. Once a call has failed the write is aborted, and nothing can complete the file.
+ * Writes at the end of a file. {@link #flush} promises nothing; {@link #hflush}, {@link #hsync} and
+ * {@link #close} do. Once a call has failed the write is aborted, and nothing can complete the
+ * file.
  */
 public final class EbbOutputStream extends OutputStream {
   /** Leaves room in a packet for the short chunk that a flush makes it repeat. */
@@ -33,6 +34,7 @@ public final class EbbOutputStream extends OutputStream {
   }
 
   private final EbbPath path;
+  private final long start;
   private final BlockWriter blocks;
   private final Leases.Lease lease;
   private final AtomicReference<State> state = new AtomicReference<>(State.OPEN);
@@ -43,17 +45,18 @@ public final class EbbOutputStream extends OutputStream {
   /** Grows with the file, so that a small one costs little. */
   private ByteBuffer buffer = ByteBuffer.allocate(0);
 
-  private long position;
+  private long written;
 
-  EbbOutputStream(EbbPath path, BlockWriter blocks, Leases.Lease lease) {
+  EbbOutputStream(EbbPath path, long start, BlockWriter blocks, Leases.Lease lease) {
+    this.start = start;
     this.path = path;
     this.blocks = blocks;
     this.lease = lease;
   }
 
-  /** How many bytes have been written. */
+  /** The offset in the file of the next byte. */
   public synchronized long position() {
-    return position;
+    return start + written;
   }
 
   @Override
@@ -61,7 +64,7 @@ public final class EbbOutputStream extends OutputStream {
     checkOpen();
     makeRoom(1);
     buffer.put((byte) value);
-    position++;
+    written++;
   }
 
   @Override
@@ -73,7 +76,7 @@ public final class EbbOutputStream extends OutputStream {
       int count = Math.min(length - done, buffer.remaining());
       buffer.put(bytes, offset + done, count);
       done += count;
-      position += count;
+      written += count;
     }
   }
 
@@ -83,10 +86,12 @@ public final class EbbOutputStream extends OutputStream {
     send(Durability.FLUSH);
   }
 
-  /** As {@link #hflush}, and the bytes are on disk. */
+  /** As {@link #hflush}, and the bytes are on disk. Fails if the file was deleted or taken away. */
   public synchronized void hsync() throws EbbException {
     checkOpen();
     send(Durability.SYNC);
+    // Datanodes go on taking bytes until they hear of that.
+    attempt(lease::check);
   }
 
   /**
@@ -133,7 +138,7 @@ public final class EbbOutputStream extends OutputStream {
     if (buffer.position() == BUFFER_BYTES) {
       send(Durability.BUFFER);
     }
-    long size = Math.max(LEAST_BUFFER_BYTES, position + Math.max(position, wanted));
+    long size = Math.max(LEAST_BUFFER_BYTES, written + Math.max(written, wanted));
     buffer = ByteBuffer.allocate((int) Math.min(size, BUFFER_BYTES)).put(buffer.flip());
   }
 

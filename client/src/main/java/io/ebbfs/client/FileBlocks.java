@@ -3,16 +3,12 @@ package io.ebbfs.client;
 import static io.ebbfs.proto.ErrorCode.MISSING_BLOCK;
 import static io.ebbfs.proto.ErrorCode.NOT_FOUND;
 
-import io.ebbfs.common.BlockId;
 import io.ebbfs.common.EbbException;
-import io.ebbfs.common.EbbPath;
-import io.ebbfs.proto.DataServiceGrpc;
 import io.ebbfs.proto.FileServiceGrpc;
 import io.ebbfs.proto.FileStatus;
 import io.ebbfs.proto.LocateRequest;
 import io.ebbfs.proto.LocateResponse;
 import io.ebbfs.proto.LocatedBlock;
-import io.ebbfs.proto.NodeAddress;
 import java.util.OptionalLong;
 import org.jspecify.annotations.Nullable;
 
@@ -23,6 +19,7 @@ import org.jspecify.annotations.Nullable;
 final class FileBlocks {
   private final NamenodeLink namenode;
   private final FileStatus status;
+  private final long lastBlockId;
 
   /** The namenode's last answer: one bounded run of blocks. */
   private volatile LocateResponse located;
@@ -30,20 +27,20 @@ final class FileBlocks {
   private FileBlocks(NamenodeLink namenode, LocateResponse located, long openBytes) {
     this.namenode = namenode;
     this.located = located;
+    this.lastBlockId = located.getLastBlockId();
     FileStatus sealed = located.getStatus();
     this.status = sealed.toBuilder().setLength(sealed.getLength() + openBytes).build();
   }
 
-  static FileBlocks open(NamenodeLink namenode, Datanodes datanodes, EbbPath path)
+  static FileBlocks open(NamenodeLink namenode, Datanodes datanodes, LocateRequest request)
       throws EbbException {
-    LocateRequest request = LocateRequest.newBuilder().setPath(path.toString()).build();
     LocateResponse located = namenode.call(FileServiceGrpc.getLocateMethod(), request);
     while (located.hasOpenBlock()) {
       LocatedBlock open = located.getOpenBlock();
       OptionalLong length = OptionalLong.empty();
       EbbException silence = null;
       try {
-        length = lengthOf(open, datanodes, path);
+        length = OpenBlockLength.of(open, located.getStatus().getPath(), datanodes);
       } catch (EbbException e) {
         silence = e;
       }
@@ -60,40 +57,6 @@ final class FileBlocks {
       }
     }
     return new FileBlocks(namenode, located, 0);
-  }
-
-  /** Empty if every member of the pipeline says that it has no replica yet. */
-  private static OptionalLong lengthOf(LocatedBlock open, Datanodes datanodes, EbbPath path)
-      throws EbbException {
-    String trouble = open.getNodesCount() == 0 ? "none is live" : null;
-    for (NodeAddress node : datanodes.bestFirst(open.getNodesList())) {
-      try {
-        return OptionalLong.of(
-            datanodes
-                .call(
-                    node,
-                    DataServiceGrpc.getGetReplicaLengthMethod(),
-                    Datanodes.replica(node, open.getId()),
-                    datanodes.timeout())
-                .getLength());
-      } catch (EbbException e) {
-        if (e.code() != NOT_FOUND) {
-          Waits.checkNotInterrupted();
-          datanodes.shun(node.getId());
-          trouble = Clauses.of(e);
-        }
-      }
-    }
-    if (trouble != null) {
-      throw new EbbException(
-          MISSING_BLOCK,
-          "Cannot read %s: no datanode can tell the length of its open block %s (%s); try again"
-              + " when one is back.",
-          path,
-          new BlockId(open.getId()),
-          trouble);
-    }
-    return OptionalLong.empty();
   }
 
   /** The length includes the open block's bytes. */
@@ -122,13 +85,20 @@ final class FileBlocks {
     if (block == null) {
       throw new EbbException(
           MISSING_BLOCK,
-          "Cannot read %s: it is now shorter than when it was opened; open it again.",
+          "Cannot read %s: it was cut short after it was opened; open it again.",
           status.getPath());
     }
     return block;
   }
 
+  /** Passes over a block that was appended in place of bytes that the file has lost since. */
   private @Nullable LocatedBlock find(LocateResponse run, long position) {
+    LocatedBlock block = holding(run, position);
+    boolean sameWriter = run.getStatus().getGeneration() == status.getGeneration();
+    return block != null && (sameWriter || block.getId() <= lastBlockId) ? block : null;
+  }
+
+  private @Nullable LocatedBlock holding(LocateResponse run, long position) {
     long sealedLength = run.getStatus().getLength();
     if (position >= sealedLength && run.hasOpenBlock()) {
       return run.getOpenBlock().toBuilder()

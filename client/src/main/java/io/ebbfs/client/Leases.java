@@ -6,6 +6,7 @@ import com.google.common.util.concurrent.ThreadFactoryBuilder;
 import io.ebbfs.common.EbbException;
 import io.ebbfs.common.text.Printable;
 import io.ebbfs.proto.AbortRequest;
+import io.ebbfs.proto.CheckLeaseRequest;
 import io.ebbfs.proto.CreateResponse;
 import io.ebbfs.proto.FileServiceGrpc;
 import io.ebbfs.proto.RenewLeaseRequest;
@@ -30,8 +31,10 @@ final class Leases implements AutoCloseable {
   /** An abort often follows a failure of the namenode, and must not double the wait. */
   private static final Duration ABORT_DEADLINE = Duration.ofSeconds(1);
 
+  private static final Duration CHECK_DEADLINE = Duration.ofSeconds(1);
+
   private final NamenodeLink namenode;
-  private final Map<Long, EbbOutputStream> openByInode = new ConcurrentHashMap<>();
+  private final Map<Lease, EbbOutputStream> open = new ConcurrentHashMap<>();
 
   /** Repeated until answered, as the renewals for other files would keep these open too. */
   private final Set<AbortRequest> unansweredAborts = ConcurrentHashMap.newKeySet();
@@ -44,20 +47,44 @@ final class Leases implements AutoCloseable {
 
   /** One file's part in the client's lease. */
   final class Lease {
-    private final long inode;
+    private final CreateResponse file;
 
-    private Lease(long inode) {
-      this.inode = inode;
+    private Lease(CreateResponse file) {
+      this.file = file;
+    }
+
+    /**
+     * Throws if the namenode says that the file is no longer this writer's. Its silence proves
+     * nothing, and must not stop a write that needs only datanodes.
+     */
+    void check() throws EbbException {
+      CheckLeaseRequest request =
+          CheckLeaseRequest.newBuilder()
+              .setClient(namenode.clientId())
+              .setInode(file.getInode())
+              .setGeneration(file.getGeneration())
+              .build();
+      try {
+        namenode.callOnce(FileServiceGrpc.getCheckLeaseMethod(), request, CHECK_DEADLINE);
+      } catch (EbbException e) {
+        if (!e.isRetryable()) {
+          throw e;
+        }
+      }
     }
 
     void release() {
-      openByInode.remove(inode);
+      open.remove(this);
     }
 
     void abort() {
       release();
       AbortRequest request =
-          AbortRequest.newBuilder().setCall(namenode.nextCallId()).setInode(inode).build();
+          AbortRequest.newBuilder()
+              .setCall(namenode.nextCallId())
+              .setInode(file.getInode())
+              .setGeneration(file.getGeneration())
+              .build();
       // Once the namenode has missed one abort, closing a client waits for no more of them.
       boolean hopeless = renewer.isShutdown() && !unansweredAborts.isEmpty();
       if (hopeless || !tryAbort(request)) {
@@ -72,7 +99,7 @@ final class Leases implements AutoCloseable {
 
   synchronized EbbOutputStream hold(CreateResponse file, Function<Lease, EbbOutputStream> opener)
       throws EbbException {
-    Lease lease = new Lease(file.getInode());
+    Lease lease = new Lease(file);
     if (renewer.isShutdown()) {
       lease.abort();
       throw closedEarly();
@@ -87,13 +114,13 @@ final class Leases implements AutoCloseable {
       renewals = renewer.scheduleWithFixedDelay(this::renew, period, period, TimeUnit.MILLISECONDS);
     }
     EbbOutputStream stream = opener.apply(lease);
-    openByInode.put(file.getInode(), stream);
+    open.put(lease, stream);
     return stream;
   }
 
   private void renew() {
     unansweredAborts.removeIf(this::tryAbort);
-    if (openByInode.isEmpty()) {
+    if (open.isEmpty()) {
       return;
     }
     try {
@@ -127,7 +154,7 @@ final class Leases implements AutoCloseable {
   @Override
   public synchronized void close() {
     renewer.shutdownNow();
-    List.copyOf(openByInode.values()).forEach(stream -> stream.fail(closedEarly()));
+    List.copyOf(open.values()).forEach(stream -> stream.fail(closedEarly()));
   }
 
   private static EbbException closedEarly() {

@@ -3,6 +3,7 @@ package io.ebbfs.client;
 import static io.ebbfs.common.config.Settings.CLIENT_RETRY_FOR;
 import static io.ebbfs.common.config.Settings.NAMENODE_ADDRESS;
 import static io.ebbfs.common.config.Settings.SOCKET_TIMEOUT;
+import static io.ebbfs.proto.ErrorCode.IN_PROGRESS;
 import static io.ebbfs.proto.ErrorCode.UNREACHABLE;
 
 import com.google.common.base.Stopwatch;
@@ -46,7 +47,7 @@ final class NamenodeLink {
   private final Duration timeout;
   private final Duration retryFor;
   private final Duration retryFirstContactFor;
-  private final String clientId = UUID.randomUUID().toString();
+  private final String clientId = "pid" + ProcessHandle.current().pid() + "-" + UUID.randomUUID();
   private final AtomicLong calls = new AtomicLong();
   private volatile boolean hasAnswered;
 
@@ -64,7 +65,11 @@ final class NamenodeLink {
   }
 
   CallId nextCallId() {
-    return CallId.newBuilder().setClient(clientId).setNumber(calls.incrementAndGet()).build();
+    return CallId.newBuilder()
+        .setClient(clientId)
+        .setNumber(calls.incrementAndGet())
+        .setRetryForMillis(retryFor.toMillis())
+        .build();
   }
 
   <Q, R> R call(MethodDescriptor<Q, R> method, Q request) throws EbbException {
@@ -112,8 +117,10 @@ final class NamenodeLink {
 
   private <R> R retry(Attempt<R> attempt) throws EbbException {
     Stopwatch trying = Stopwatch.createStarted();
+    Duration excused = Duration.ZERO;
     Duration pause = FIRST_PAUSE;
     while (true) {
+      Duration began = trying.elapsed();
       try {
         R reply = attempt.run();
         hasAnswered = true;
@@ -122,13 +129,20 @@ final class NamenodeLink {
         if (e.code() != UNREACHABLE) {
           hasAnswered = true;
         }
+        if (!e.isRetryable()) {
+          throw e;
+        }
+        Waits.pause(pause);
+        pause = Comparators.min(pause.multipliedBy(2), LONGEST_PAUSE);
+        // Judged last, so that a process that was stopped repeats no call whose answer is
+        // forgotten.
         Duration patience = hasAnswered ? retryFor : retryFirstContactFor;
-        if (!e.isRetryable() || trying.elapsed().compareTo(patience) >= 0) {
+        if (e.code() == IN_PROGRESS) {
+          excused = excused.plus(trying.elapsed().minus(began));
+        } else if (trying.elapsed().minus(excused).compareTo(patience) >= 0) {
           throw e.code() == UNREACHABLE ? withNextStep(e) : e;
         }
       }
-      Waits.pause(pause);
-      pause = Comparators.min(pause.multipliedBy(2), LONGEST_PAUSE);
     }
   }
 

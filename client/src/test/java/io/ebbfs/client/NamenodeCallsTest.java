@@ -1,5 +1,6 @@
 package io.ebbfs.client;
 
+import static io.ebbfs.proto.ErrorCode.IN_PROGRESS;
 import static io.ebbfs.proto.ErrorCode.NOT_READY;
 import static io.ebbfs.proto.ErrorCode.SAFE_MODE;
 import static org.assertj.core.api.Assertions.assertThat;
@@ -44,6 +45,21 @@ class NamenodeCallsTest {
     assertThat(cluster.namenode.calls(MkdirRequest.class))
         .extracting(request -> request.getCall().getNumber())
         .containsExactly(1L, 1L, 1L, 2L);
+  }
+
+  @Test
+  void workInProgressIsWaitedForPastTheRetryTime() throws IOException {
+    AtomicInteger calls = new AtomicInteger();
+    cluster.namenode.refusal = request -> calls.incrementAndGet() < 6 ? IN_PROGRESS : null;
+    EbbClient impatient = cluster.client(Map.of("ebb.client.retry-for", "1ms"));
+
+    impatient.mkdir(path);
+
+    assertThat(cluster.namenode.calls(MkdirRequest.class))
+        .hasSize(6)
+        .allMatch(request -> request.getCall().getRetryForMillis() == 1);
+    cluster.namenode.refusal = request -> NOT_READY;
+    assertThatThrownBy(() -> impatient.mkdir(path)).hasMessageContaining("NOT_READY");
   }
 
   @Test

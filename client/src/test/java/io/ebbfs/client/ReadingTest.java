@@ -171,6 +171,17 @@ class ReadingTest {
   }
 
   @Test
+  void aMemberThatCameBackShortHidesNoFlushedByte() throws IOException {
+    EbbOutputStream out = client.create(path);
+    out.write(BYTES, 0, 5000);
+    out.hflush();
+
+    first.replicas.replaceAll((block, bytes) -> bytes.substring(0, 100));
+
+    assertThat(readAll()).isEqualTo(Arrays.copyOf(BYTES, 5000));
+  }
+
+  @Test
   void anOpenBlockWhoseNodesAreAllDownIsNotTakenForEmpty() throws IOException {
     EbbOutputStream out = client.create(path);
     out.write(BYTES, 0, 5000);

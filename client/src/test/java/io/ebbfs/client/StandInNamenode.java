@@ -8,6 +8,7 @@ import io.ebbfs.common.rpc.Replies;
 import io.ebbfs.proto.AbortRequest;
 import io.ebbfs.proto.AddBlockRequest;
 import io.ebbfs.proto.AddBlockResponse;
+import io.ebbfs.proto.CheckLeaseRequest;
 import io.ebbfs.proto.CompleteRequest;
 import io.ebbfs.proto.CreateRequest;
 import io.ebbfs.proto.CreateResponse;
@@ -190,6 +191,11 @@ final class StandInNamenode extends FileServiceGrpc.FileServiceImplBase {
 
   @Override
   public void renewLease(RenewLeaseRequest request, StreamObserver<Empty> call) {
+    answer(request, call, Empty::getDefaultInstance);
+  }
+
+  @Override
+  public void checkLease(CheckLeaseRequest request, StreamObserver<Empty> call) {
     answer(request, call, Empty::getDefaultInstance);
   }
 

@@ -77,7 +77,8 @@ class WritingTest {
       out.hsync();
     }
 
-    assertThat(callNames()).containsExactly("CreateRequest", "CompleteRequest");
+    assertThat(callNames())
+        .containsExactly("CreateRequest", "CheckLeaseRequest", "CompleteRequest");
   }
 
   @Test

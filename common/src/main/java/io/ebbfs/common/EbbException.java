@@ -38,7 +38,9 @@ public final class EbbException extends IOException {
 
   /** Whether the same call may succeed if it is simply sent again. */
   public boolean isRetryable() {
-    return code == ErrorCode.NOT_READY || code == ErrorCode.UNREACHABLE;
+    return code == ErrorCode.NOT_READY
+        || code == ErrorCode.IN_PROGRESS
+        || code == ErrorCode.UNREACHABLE;
   }
 
   public Failure toFailure() {

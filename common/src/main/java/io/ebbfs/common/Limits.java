@@ -1,16 +1,19 @@
 package io.ebbfs.common;
 
+import java.time.Duration;
+
 /** Bounds that clients and servers must agree on. */
 public final class Limits {
   public static final int MAX_REPLICATION = 512;
   public static final long MIN_BLOCK_BYTES = Checksums.CHUNK_BYTES;
   public static final long MAX_BLOCK_BYTES = 4L << 30;
-  public static final int MAX_BLOCKS_PER_FILE = 100_000;
+  public static final int MAX_BLOCKS_PER_FILE = 1_000_000;
   public static final int MAX_PACKET_BYTES = 1 << 20;
   public static final int MAX_MESSAGE_BYTES = 32 << 20;
   public static final int MAX_NAME_BYTES = 1024;
   public static final int MAX_PATH_BYTES = 16 << 10;
   public static final int MAX_PATH_DEPTH = 1000;
+  public static final Duration MAX_RETRY_FOR = Duration.ofDays(1);
 
   private Limits() {}
 }

@@ -36,9 +36,12 @@ import io.ebbfs.namenode.namespace.BlockOwners;
 import io.ebbfs.namenode.namespace.Housekeeper;
 import io.ebbfs.namenode.namespace.Leases;
 import io.ebbfs.namenode.namespace.Namespace;
+import io.ebbfs.namenode.namespace.RunningTime;
 import io.ebbfs.namenode.replication.MonitorCore;
 import io.ebbfs.namenode.rpc.AdminRpc;
 import io.ebbfs.namenode.rpc.BackupRpc;
+import io.ebbfs.namenode.rpc.CallerHost;
+import io.ebbfs.namenode.rpc.DiagnosticRpc;
 import io.ebbfs.namenode.rpc.FileRpc;
 import io.ebbfs.namenode.rpc.FsckRpc;
 import io.ebbfs.namenode.rpc.HeartbeatRpc;
@@ -133,7 +136,7 @@ public final class NameNode implements Daemon {
     diskGuard.start();
     stops.push(diskGuard::close);
 
-    Leases leases = new Leases(config, System::nanoTime);
+    Leases leases = new Leases(config, new RunningTime(System::nanoTime));
     Housekeeper housekeeper = new Housekeeper(store, writer, blocks, leases, metrics);
     editListeners.add(housekeeper::applied);
     housekeeper.start();
@@ -149,7 +152,8 @@ public final class NameNode implements Daemon {
 
     Executor treeWalks = threads("tree-walk", 2);
     return new BindableService[] {
-      new FileRpc(store, writer, blocks, leases, config, treeWalks),
+      CallerHost.shownTo(new FileRpc(store, writer, blocks, leases, config, treeWalks)),
+      new DiagnosticRpc(store, blocks, inbox, treeWalks),
       new FsckRpc(store, blocks, treeWalks),
       new BackupRpc(store, threads("backup", 2)),
       new HeartbeatRpc(writer, new Registrar(applied, core.nodes()), inbox),

@@ -86,12 +86,21 @@ public record EbbLauncher(Path script, Path workingDir, Map<String, String> envi
   }
 
   public Running start(String... arguments) throws IOException {
+    return start(ProcessBuilder.Redirect.from(new File("/dev/null")), arguments);
+  }
+
+  /** Its standard input is the process's output stream. */
+  public Running startPiped(String... arguments) throws IOException {
+    return start(ProcessBuilder.Redirect.PIPE, arguments);
+  }
+
+  private Running start(ProcessBuilder.Redirect input, String... arguments) throws IOException {
     Path out = Files.createTempFile("ebb", ".out");
     Path err = Files.createTempFile("ebb", ".err");
     ProcessBuilder builder =
         new ProcessBuilder(Lists.asList(script.toString(), arguments))
             .directory(workingDir.toFile())
-            .redirectInput(new File("/dev/null"))
+            .redirectInput(input)
             .redirectOutput(out.toFile())
             .redirectError(err.toFile());
     builder.environment().putAll(environment);

@@ -12,6 +12,9 @@ import picocli.CommandLine.Command;
       ReportCommand.class,
       SafeModeCommand.class,
       TopologyCommand.class,
+      ListOpenFilesCommand.class,
+      MetasaveCommand.class,
+      TriggerBlockReportCommand.class,
       ReconfigCommand.class,
       BackupCommand.class
     },

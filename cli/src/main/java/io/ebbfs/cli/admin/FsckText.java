@@ -71,7 +71,7 @@ final class FsckText {
         .collect(joining(", ", "[", "]"));
   }
 
-  private static String holder(CheckedReplica replica, boolean withRack) {
+  static String holder(CheckedReplica replica, boolean withRack) {
     return (withRack ? replica.getNode().getRack() + "/" : "")
         + Labels.address(replica.getNode())
         + " ("

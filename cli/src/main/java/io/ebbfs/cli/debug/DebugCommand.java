@@ -7,7 +7,10 @@ import picocli.CommandLine.Command;
     name = "debug",
     description = "Looks into a cluster, or mends it by hand.",
     synopsisSubcommandLabel = "COMMAND",
-    subcommands = {LocateReplicaCommand.class},
+    subcommands = {LocateReplicaCommand.class, RecoverLeaseCommand.class},
     footerHeading = "%nExamples:%n",
-    footer = {"  ebb debug locateReplica blk_17 dn2"})
+    footer = {
+      "  ebb debug locateReplica blk_17 dn2",
+      "  ebb debug recoverLease -path /logs/app.log"
+    })
 public final class DebugCommand {}

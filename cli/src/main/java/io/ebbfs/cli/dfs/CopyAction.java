@@ -2,6 +2,7 @@ package io.ebbfs.cli.dfs;
 
 import static io.ebbfs.proto.ErrorCode.REFUSED;
 
+import com.google.common.base.CharMatcher;
 import io.ebbfs.cli.shell.UsageException;
 import io.ebbfs.common.EbbException;
 import java.io.IOException;
@@ -70,6 +71,10 @@ abstract class CopyAction extends FileAction {
       shell.failures().attempt(() -> plan.startOn(copy));
       totals = copy.await();
     }
+    printTotals(shell, totals);
+  }
+
+  static void printTotals(FileShell shell, TreeCopy.Totals totals) throws IOException {
     if (shell.context().json()) {
       shell
           .console()
@@ -111,5 +116,14 @@ abstract class CopyAction extends FileAction {
         throw new EbbException(REFUSED, "Cannot copy %s over %s, which holds it.", from, to);
       }
     }
+  }
+
+  boolean overwrites() {
+    return overwrite;
+  }
+
+  static EbbException suggestingOverwrite(EbbException exists) {
+    String cause = CharMatcher.is('.').trimTrailingFrom(exists.getMessage());
+    return new EbbException(exists.code(), "%s; use -f to replace it.", cause).causedBy(exists);
   }
 }

@@ -9,6 +9,7 @@ import picocli.CommandLine.Command;
     synopsisSubcommandLabel = "COMMAND",
     subcommands = {
       PutCommand.class,
+      AppendCommand.class,
       GetCommand.class,
       CatCommand.class,
       TailCommand.class,
@@ -17,6 +18,7 @@ import picocli.CommandLine.Command;
       MvCommand.class,
       CpCommand.class,
       RmCommand.class,
+      TruncateCommand.class,
       DuCommand.class,
       DfCommand.class,
       CountCommand.class,

@@ -1,5 +1,8 @@
 package io.ebbfs.cli.dfs;
 
+import static io.ebbfs.proto.ErrorCode.MISSING_BLOCK;
+import static io.ebbfs.proto.ErrorCode.NOT_FOUND;
+
 import io.ebbfs.client.CreateOptions;
 import io.ebbfs.client.EbbClient;
 import io.ebbfs.client.EbbInputStream;
@@ -34,14 +37,31 @@ public final class EbbPlace implements Place {
     return status;
   }
 
-  /** Whether it has no bytes, counting those of an open block, which its status leaves out. */
-  boolean isEmpty() throws EbbException {
+  /** As {@link #status}, with the bytes that a reader would find in an open block. */
+  FileStatus readableStatus() throws EbbException {
     if (!status().getOpen()) {
-      return status().getLength() == 0;
+      return status();
     }
-    try (EbbInputStream in = open()) {
-      return in.length() == 0;
+    try (EbbInputStream in = client.reopen(status())) {
+      return status().toBuilder().setLength(in.length()).build();
     }
+  }
+
+  /** As {@link #readableStatus}, but a file that cannot be read still shows its sealed bytes. */
+  FileStatus listedStatus() throws EbbException {
+    FileStatus sealed = status();
+    try {
+      return readableStatus();
+    } catch (EbbException e) {
+      if (e.code() == MISSING_BLOCK || e.code() == NOT_FOUND) {
+        return sealed;
+      }
+      throw e;
+    }
+  }
+
+  boolean isEmpty() throws EbbException {
+    return readableStatus().getLength() == 0;
   }
 
   @Override

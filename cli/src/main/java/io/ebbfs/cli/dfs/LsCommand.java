@@ -55,7 +55,7 @@ final class LsCommand extends FileAction {
     try (Table table = new Table(shell.console(), " ", -10, 3, -1, -1, 10)) {
       FileShell.Task show =
           entry -> {
-            FileStatus status = entry.status();
+            FileStatus status = entry.listedStatus();
             report.add(entry, () -> table.add(row(status)), new StatusJson(status));
           };
       if (itself || !place.status().getDirectory()) {

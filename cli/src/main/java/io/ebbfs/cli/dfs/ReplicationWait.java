@@ -82,7 +82,8 @@ final class ReplicationWait {
                   MISSING_BLOCK,
                   "%s has a block with no readable copy; see 'ebb fsck'.",
                   status.getPath());
-        } else if (block.getStayingCopies() < block.getRequiredCopies()
+        } else if (block.getReplication() != status.getReplication()
+            || block.getStayingCopies() < block.getRequiredCopies()
             || block.getStayingCopies() > status.getReplication()) {
           left++;
           waitingFor = Objects.requireNonNullElse(waitingFor, status.getPath());

@@ -51,7 +51,7 @@ final class StatCommand extends FileAction {
             shell.forEach(
                 words.subList(hasFormat ? 1 : 0, words.size()),
                 place -> {
-                  FileStatus status = place.status();
+                  FileStatus status = place.listedStatus();
                   report.add(
                       place,
                       () -> print(shell.console(), format, place.name(), status),

@@ -135,8 +135,7 @@ public final class TreeCopy implements AutoCloseable {
       target.store(metered, overwrite);
     } catch (EbbException e) {
       if (e.code() == ALREADY_EXISTS && !overwrite) {
-        throw new EbbException(ALREADY_EXISTS, "%s: File exists; use -f to replace it.", target)
-            .causedBy(e);
+        throw CopyAction.suggestingOverwrite(e);
       }
       throw e;
     } catch (IOException e) {

@@ -4,7 +4,6 @@ import com.google.common.net.HostAndPort;
 import io.ebbfs.common.text.Units;
 import java.nio.file.Path;
 import java.time.Duration;
-import java.time.temporal.ChronoUnit;
 import java.util.Collections;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -24,7 +23,7 @@ public final class Settings {
   public static final Setting<Long> BLOCK_SIZE =
       add(Setting.of("dfs.blocksize", "128m", Values::blockSize));
   public static final Setting<Duration> CLIENT_RETRY_FOR =
-      add(Setting.of("ebb.client.retry-for", "30s", t -> Units.parseTime(t, ChronoUnit.SECONDS)));
+      add(Setting.of("ebb.client.retry-for", "30s", Values::retryTime));
   public static final Setting<Duration> SOCKET_TIMEOUT =
       add(Setting.of("dfs.client.socket-timeout", "20s", Values::millis));
 
@@ -50,6 +49,8 @@ public final class Settings {
       add(Setting.of("ebb.datanode.dead-after", "10m", Values::seconds));
   public static final Setting<Duration> SAFE_MODE_GRACE =
       add(Setting.of("ebb.namenode.safemode.grace", "20s", Values::seconds));
+  public static final Setting<Duration> LEASE_SOFT_LIMIT =
+      add(Setting.of("ebb.namenode.lease-soft-limit", "1m", Values::seconds));
   public static final Setting<Duration> LEASE_HARD_LIMIT =
       add(Setting.of("dfs.namenode.lease-hard-limit-sec", "20m", Values::seconds));
 

@@ -65,6 +65,15 @@ final class Values {
     return period(text, ChronoUnit.SECONDS);
   }
 
+  static Duration retryTime(String text) {
+    Duration time = Units.parseTime(text, ChronoUnit.SECONDS);
+    checkArgument(
+        time.compareTo(Limits.MAX_RETRY_FOR) <= 0,
+        "expected at most %s",
+        Units.time(Limits.MAX_RETRY_FOR));
+    return time;
+  }
+
   static Duration millis(String text) {
     return period(text, ChronoUnit.MILLIS);
   }

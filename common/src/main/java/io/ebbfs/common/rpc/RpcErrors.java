@@ -1,5 +1,11 @@
 package io.ebbfs.common.rpc;
 
+import static io.ebbfs.proto.ErrorCode.IN_PROGRESS;
+import static io.ebbfs.proto.ErrorCode.IO_ERROR;
+import static io.ebbfs.proto.ErrorCode.MISSING_BLOCK;
+import static io.ebbfs.proto.ErrorCode.NOT_ENOUGH_NODES;
+import static io.ebbfs.proto.ErrorCode.UNREACHABLE;
+
 import com.google.common.base.Ascii;
 import com.google.common.base.Throwables;
 import io.ebbfs.common.EbbException;
@@ -84,7 +90,7 @@ public final class RpcErrors {
       case INVALID_ARGUMENT -> Status.INVALID_ARGUMENT;
       case NOT_FOUND -> Status.NOT_FOUND;
       case ALREADY_EXISTS -> Status.ALREADY_EXISTS;
-      case NOT_READY, UNREACHABLE -> Status.UNAVAILABLE;
+      case NOT_READY, IN_PROGRESS, UNREACHABLE -> Status.UNAVAILABLE;
       case NO_SPACE, NOT_ENOUGH_NODES -> Status.RESOURCE_EXHAUSTED;
       case CHECKSUM_MISMATCH, MISSING_BLOCK -> Status.DATA_LOSS;
       case INTERNAL, IO_ERROR -> Status.INTERNAL;

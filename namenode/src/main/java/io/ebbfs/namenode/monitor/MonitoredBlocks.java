@@ -117,21 +117,14 @@ public final class MonitoredBlocks implements BlockLayer {
             core.awaitMinimum(
                 block,
                 length,
-                met -> {
-                  if (met) {
+                failure -> {
+                  if (failure == null) {
                     reached.complete(null);
                   } else {
-                    reached.completeExceptionally(tooFewCopies(block));
+                    reached.completeExceptionally(failure);
                   }
                 }));
     return reached;
-  }
-
-  private static EbbException tooFewCopies(BlockId block) {
-    return new EbbException(
-        ErrorCode.NOT_READY,
-        "Too few datanodes hold %s for it to be durable; see 'ebb dfsadmin -report'.",
-        block);
   }
 
   @Override
@@ -165,6 +158,7 @@ public final class MonitoredBlocks implements BlockLayer {
     Health health = Health.of(block, nodes.topology());
     return checked
         .setLength(block.length())
+        .setReplication(block.replication())
         .setRequiredCopies(health.required().copies())
         .setStayingCopies(health.staying().copies())
         .setMissing(health.isMissing())

@@ -30,7 +30,8 @@ public interface BlockLayer {
 
   /**
    * Completes when the minimum number of nodes have reported {@code length} synced bytes of an open
-   * or sealed block, or the block is gone. After some seconds it fails with NOT_READY instead.
+   * or sealed block, or the block is gone. Otherwise it soon fails: with IN_PROGRESS while copies
+   * are being made, with the reason if none can be, and else with NOT_READY.
    */
   CompletableFuture<Void> awaitMinimum(BlockId block, long length);
 

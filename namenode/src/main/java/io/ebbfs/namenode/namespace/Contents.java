@@ -1,7 +1,6 @@
 package io.ebbfs.namenode.namespace;
 
 import io.ebbfs.common.BlockId;
-import io.ebbfs.common.Limits;
 import io.ebbfs.namenode.editlog.ExtentKey;
 import io.ebbfs.namenode.editlog.Schema;
 import io.ebbfs.namenode.editlog.Transaction;
@@ -9,6 +8,8 @@ import io.ebbfs.namenode.editlog.View;
 import io.ebbfs.proto.rows.BlockRow;
 import io.ebbfs.proto.rows.ContentRow;
 import io.ebbfs.proto.rows.ExtentRow;
+import io.ebbfs.proto.rows.GarbageRow;
+import io.ebbfs.proto.rows.InodeRow;
 import java.util.ArrayList;
 import java.util.List;
 
@@ -23,13 +24,28 @@ final class Contents {
 
   private Contents() {}
 
-  /** The first extents, starting with the one that holds {@code offset}. */
+  /** The first of a file's extents, starting with the one that holds {@code offset}. */
+  static List<Extent> extents(View view, InodeRow file, long offset, int limit) {
+    return offset >= file.getLength()
+        ? List.of()
+        : extents(
+            view,
+            new ExtentKey(file.getContent(), offset + 1),
+            new ExtentKey(file.getContent(), file.getLength() + 1),
+            limit);
+  }
+
+  /** As for a file, but with those past its end that are yet to be reclaimed. */
   static List<Extent> extents(View view, long content, long offset, int limit) {
+    return extents(view, new ExtentKey(content, offset + 1), new ExtentKey(content + 1, 0), limit);
+  }
+
+  private static List<Extent> extents(View view, ExtentKey from, ExtentKey to, int limit) {
     List<Extent> extents = new ArrayList<>();
     view.scan(
         Schema.EXTENTS,
-        new ExtentKey(content, offset + 1),
-        new ExtentKey(content + 1, 0),
+        from,
+        to,
         (key, row) -> {
           extents.add(
               new Extent(
@@ -46,46 +62,73 @@ final class Contents {
         Schema.CONTENTS,
         id,
         content.toBuilder().setSealedBlocks(content.getSealedBlocks() + 1).build());
-    tx.put(
-        Schema.EXTENTS,
-        new ExtentKey(id, extent.end()),
-        ExtentRow.newBuilder().setBlock(extent.block().value()).setLength(extent.length()).build());
-    putSealed(tx, id, content.getReplication(), extent);
-  }
-
-  /** One edit for all of a file's blocks, which the limit on their number keeps bounded. */
-  static void setReplication(Transaction tx, Inode file, int replication) {
-    long id = file.row().getContent();
-    ContentRow content = tx.require(Schema.CONTENTS, id);
-    if (replication == content.getReplication()) {
-      return;
-    }
-    if (replication > content.getReplication()) {
-      tx.voidEarlierProofs();
-    }
-    tx.put(Schema.CONTENTS, id, content.toBuilder().setReplication(replication).build());
-    for (Extent extent : extents(tx, id, 0, Limits.MAX_BLOCKS_PER_FILE)) {
-      putSealed(tx, id, replication, extent);
-    }
-    OpenFile.openBlock(tx, file)
-        .ifPresent(
-            block ->
-                tx.put(
-                    Schema.BLOCKS,
-                    block,
-                    tx.require(Schema.BLOCKS, block).toBuilder()
-                        .setReplication(replication)
-                        .build()));
-  }
-
-  private static void putSealed(Transaction tx, long content, int replication, Extent extent) {
+    put(tx, id, extent);
     tx.put(
         Schema.BLOCKS,
         extent.block(),
         BlockRow.newBuilder()
-            .setContent(content)
-            .setReplication(replication)
+            .setContent(id)
+            .setReplication(content.getReplication())
             .setLength(extent.length())
             .build());
+  }
+
+  /** Makes an extent end at {@code length}, if one spans it. Its block keeps its sealed length. */
+  static void splitAt(Transaction tx, InodeRow file, long length) {
+    for (Extent spanning : extents(tx, file, length, 1)) {
+      if (spanning.offset() < length) {
+        tx.delete(Schema.EXTENTS, new ExtentKey(file.getContent(), spanning.end()));
+        put(
+            tx,
+            file.getContent(),
+            new Extent(spanning.block(), spanning.offset(), length - spanning.offset()));
+      }
+    }
+  }
+
+  private static void put(Transaction tx, long content, Extent extent) {
+    tx.put(
+        Schema.EXTENTS,
+        new ExtentKey(content, extent.end()),
+        ExtentRow.newBuilder().setBlock(extent.block().value()).setLength(extent.length()).build());
+  }
+
+  /** The blocks of a long file follow in slices. */
+  static void setReplication(Transaction tx, Inode file, int replication) {
+    long id = file.row().getContent();
+    ContentRow content = tx.require(Schema.CONTENTS, id);
+    if (replication != content.getReplication()) {
+      tx.put(Schema.CONTENTS, id, content.toBuilder().setReplication(replication).build());
+      if (replication > content.getReplication()) {
+        tx.voidEarlierProofs();
+      }
+      OpenFile.openBlock(tx, file).ifPresent(block -> stamp(tx, block, replication));
+      Garbage.begin(tx, GarbageRow.newBuilder().setRestampedContent(id));
+    }
+  }
+
+  /** Gives the next blocks their content's replication, and returns how many it looked at. */
+  static int restamp(Transaction tx, GarbageRow.Builder rest, int limit) {
+    ContentRow content = tx.get(Schema.CONTENTS, rest.getRestampedContent());
+    if (content == null) {
+      return 0;
+    }
+    List<Extent> extents = extents(tx, rest.getRestampedContent(), rest.getAfterOffset(), limit);
+    boolean raised = false;
+    for (Extent extent : extents) {
+      raised |= stamp(tx, extent.block(), content.getReplication());
+      rest.setAfterOffset(extent.end());
+    }
+    if (raised) {
+      tx.voidEarlierProofs();
+    }
+    return extents.size();
+  }
+
+  /** Returns whether the block needs more copies than before. */
+  private static boolean stamp(Transaction tx, BlockId block, int replication) {
+    BlockRow row = tx.require(Schema.BLOCKS, block);
+    tx.put(Schema.BLOCKS, block, row.toBuilder().setReplication(replication).build());
+    return replication > row.getReplication();
   }
 }

@@ -19,7 +19,6 @@ import io.ebbfs.proto.AbortRequest;
 import io.ebbfs.proto.AddBlockRequest;
 import io.ebbfs.proto.AddBlockResponse;
 import io.ebbfs.proto.AdminState;
-import io.ebbfs.proto.CallId;
 import io.ebbfs.proto.CompleteRequest;
 import io.ebbfs.proto.CreateRequest;
 import io.ebbfs.proto.CreateResponse;
@@ -51,7 +50,7 @@ final class FileWrites {
     this.defaultBlockSize = config.get(Settings.BLOCK_SIZE);
   }
 
-  CreateResponse create(Transaction tx, CreateRequest request) throws EbbException {
+  CreateResponse create(Transaction tx, CreateRequest request, String host) throws EbbException {
     EbbPath path = EbbPath.of(request.getPath());
     int replication =
         request.getReplication() == 0
@@ -81,7 +80,8 @@ final class FileWrites {
         Schema.CONTENTS,
         id,
         ContentRow.newBuilder().setReferences(1).setReplication(replication).setInode(id).build());
-    LeaseRow.Builder lease = LeaseRow.newBuilder().setClient(request.getCall().getClient());
+    LeaseRow.Builder lease =
+        LeaseRow.newBuilder().setClient(request.getCall().getClient()).setHost(host);
     if (request.getPublishOnClose()) {
       lease.setTarget(
           LeaseRow.Target.newBuilder()
@@ -92,13 +92,7 @@ final class FileWrites {
     } else {
       Tree.place(tx, trail, file.build());
     }
-    tx.put(Schema.LEASES, id, lease.build());
-    leases.renew(lease.getClient());
-    return CreateResponse.newBuilder()
-        .setInode(id)
-        .setBlockSize(blockSize)
-        .setRenewEveryMillis(leases.renewEvery().toMillis())
-        .build();
+    return leases.grant(tx, file.build(), lease);
   }
 
   /**
@@ -106,9 +100,9 @@ final class FileWrites {
    * which it says {@code claimed}. The length is 0 if there is nothing to wait for, as for a call
    * that has been answered already or will be refused.
    */
-  static WrittenBlock mustBeDurable(View view, CallId call, long inode, WrittenBlock claimed) {
-    LeaseRow lease = view.get(Schema.LEASES, inode);
-    if (lease == null || !OpenFile.isHeldBy(lease, call)) {
+  static WrittenBlock mustBeDurable(View view, Claim writer, WrittenBlock claimed) {
+    LeaseRow lease = writer.lease(view).orElse(null);
+    if (lease == null) {
       return WrittenBlock.getDefaultInstance();
     }
     if (lease.hasLastLength()) {
@@ -117,22 +111,16 @@ final class FileWrites {
     boolean plausible =
         claimed.getId() != 0
             && claimed.getId() == lease.getLastBlock()
-            && fits(claimed, Inode.withId(view, inode).row());
+            && fits(claimed, Inode.withId(view, writer.inode()).row());
     return plausible ? claimed : WrittenBlock.getDefaultInstance();
   }
 
   AddBlockResponse addBlock(Transaction tx, AddBlockRequest request, WrittenBlock durable)
       throws EbbException {
-    OpenFile file = OpenFile.heldBy(tx, request.getCall(), request.getInode());
+    OpenFile file = OpenFile.heldBy(tx, Claim.of(request));
     finishLastBlock(file, request.getPrevious(), durable);
     ContentRow content = tx.require(Schema.CONTENTS, file.row().getContent());
-    if (content.getSealedBlocks() >= Limits.MAX_BLOCKS_PER_FILE) {
-      throw new EbbException(
-          REFUSED,
-          "%s: A file has at most %d blocks; write it with a larger dfs.blocksize.",
-          file.path(),
-          Limits.MAX_BLOCKS_PER_FILE);
-    }
+    checkRoomForBlock(tx, file.row());
     long blockSize = file.row().getBlockSize();
     long maxLength =
         request.getMaxLength() > 0 ? Math.min(request.getMaxLength(), blockSize) : blockSize;
@@ -148,6 +136,20 @@ final class FileWrites {
         .build();
   }
 
+  static void checkRoomForBlock(View view, InodeRow file) throws EbbException {
+    if (view.require(Schema.CONTENTS, file.getContent()).getSealedBlocks()
+        >= Limits.MAX_BLOCKS_PER_FILE) {
+      throw new EbbException(
+          REFUSED,
+          "%s: A file has at most %d blocks, and each append starts one; go on in a new file, or"
+              + " merge its blocks with 'ebb dfs -cp' and, if they are full, a larger"
+              + " dfs.blocksize.",
+          Inode.pathOf(view, file.getId())
+              .orElseThrow(() -> OpenFile.leaseLost(view, file.getId())),
+          Limits.MAX_BLOCKS_PER_FILE);
+    }
+  }
+
   /** Asks the rows, so that no block is placed on a node after the edit that starts its drain. */
   private static boolean takesBlocks(View view, NodeId id) {
     NodeRow node = view.get(Schema.NODES, id);
@@ -158,13 +160,13 @@ final class FileWrites {
   }
 
   static SealBlockResponse sealBlock(Transaction tx, SealBlockRequest request) throws EbbException {
-    OpenFile file = OpenFile.heldBy(tx, request.getCall(), request.getInode());
+    OpenFile file = OpenFile.heldBy(tx, Claim.of(request));
     return SealBlockResponse.newBuilder().setLength(seal(file, request.getBlock())).build();
   }
 
   static Empty complete(Transaction tx, CompleteRequest request, WrittenBlock durable)
       throws EbbException {
-    OpenFile file = OpenFile.heldBy(tx, request.getCall(), request.getInode());
+    OpenFile file = OpenFile.heldBy(tx, Claim.of(request));
     finishLastBlock(file, request.getLast(), durable);
     file.complete();
     return Empty.getDefaultInstance();
@@ -178,7 +180,7 @@ final class FileWrites {
   }
 
   static Empty abort(Transaction tx, AbortRequest request) throws EbbException {
-    OpenFile.heldBy(tx, request.getCall(), request.getInode()).endLease();
+    OpenFile.heldBy(tx, Claim.of(request)).endLease();
     return Empty.getDefaultInstance();
   }
 
@@ -234,7 +236,8 @@ final class FileWrites {
     if (sealed < claimed.getLength()) {
       throw new EbbException(
           IO_ERROR,
-          "%s: Only %d of the %d bytes written to %s were recovered; write the file again.",
+          "%s: Only %d of the %d bytes written to %s outlasted the failure of all its datanodes;"
+              + " the file ends there, so append the rest.",
           file.path(),
           sealed,
           claimed.getLength(),

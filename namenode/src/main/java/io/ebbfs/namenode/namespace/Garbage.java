@@ -8,7 +8,10 @@ import io.ebbfs.proto.rows.ContentRow;
 import io.ebbfs.proto.rows.GarbageRow;
 import java.util.List;
 
-/** Removes inodes: at once what is small, and the rest through a queue that is worked in slices. */
+/**
+ * Removes or updates many rows: a few at once, and the rest through a queue that is worked in
+ * slices.
+ */
 public final class Garbage {
   /** Entries and blocks. Small enough that the clients' edits behind a slice hardly wait. */
   private static final int SLICE = 256;
@@ -50,6 +53,13 @@ public final class Garbage {
     }
   }
 
+  /** Does the first slice of some work in this edit, and queues the rest. */
+  static void begin(Transaction tx, GarbageRow.Builder work) {
+    if (advance(tx, work, SLICE) == SLICE) {
+      enqueue(tx, work);
+    }
+  }
+
   private static void enqueue(Transaction tx, GarbageRow.Builder garbage) {
     tx.put(Schema.GARBAGE, tx.next(Counter.GARBAGE_QUEUED), garbage.build());
   }
@@ -65,8 +75,7 @@ public final class Garbage {
       }
       // The row remembers its place, or each slice would wade through the tombstones of the last.
       GarbageRow.Builder rest = row.toBuilder();
-      int removed =
-          row.hasDirectory() ? reclaimEntries(tx, rest, budget) : reclaimBlocks(tx, rest, budget);
+      int removed = advance(tx, rest, budget);
       if (removed == budget) {
         tx.put(Schema.GARBAGE, done + 1, rest.build());
       } else {
@@ -78,6 +87,17 @@ public final class Garbage {
     return done;
   }
 
+  /** Returns how many items it did. Fewer than the limit means that none is left. */
+  private static int advance(Transaction tx, GarbageRow.Builder rest, int limit) {
+    return switch (rest.getOfCase()) {
+      case DIRECTORY -> reclaimEntries(tx, rest, limit);
+      case CONTENT -> reclaimBlocks(tx, rest.getContent(), rest, limit);
+      case CUT_CONTENT -> reclaimTail(tx, rest, limit);
+      case RESTAMPED_CONTENT -> Contents.restamp(tx, rest, limit);
+      case OF_NOT_SET -> throw new IllegalStateException("garbage of no kind");
+    };
+  }
+
   private static int reclaimEntries(Transaction tx, GarbageRow.Builder rest, int limit) {
     List<Inode> children = Inode.childrenAfter(tx, rest.getDirectory(), rest.getAfterName(), limit);
     for (Inode child : children) {
@@ -87,10 +107,26 @@ public final class Garbage {
     return children.size();
   }
 
-  private static int reclaimBlocks(Transaction tx, GarbageRow.Builder rest, int limit) {
-    List<Contents.Extent> extents =
-        Contents.extents(tx, rest.getContent(), rest.getAfterOffset(), limit);
-    deleteBlocks(tx, rest.getContent(), extents);
+  private static int reclaimTail(Transaction tx, GarbageRow.Builder rest, int limit) {
+    long id = rest.getCutContent();
+    int removed = reclaimBlocks(tx, id, rest, limit);
+    ContentRow content = tx.get(Schema.CONTENTS, id);
+    if (content != null) {
+      tx.put(
+          Schema.CONTENTS,
+          id,
+          content.toBuilder()
+              .setSealedBlocks(content.getSealedBlocks() - removed)
+              .setHasCutTail(removed == limit)
+              .build());
+    }
+    return removed;
+  }
+
+  private static int reclaimBlocks(
+      Transaction tx, long content, GarbageRow.Builder rest, int limit) {
+    List<Contents.Extent> extents = Contents.extents(tx, content, rest.getAfterOffset(), limit);
+    deleteBlocks(tx, content, extents);
     if (!extents.isEmpty()) {
       rest.setAfterOffset(extents.get(extents.size() - 1).end());
     }

@@ -90,6 +90,9 @@ record Inode(EntryKey key, InodeRow row) {
         .setGroup(row.getGroup())
         .setMode(row.getMode())
         .setOpen(row.getOpen())
+        .setGeneration(row.getGeneration())
+        .setTruncations(row.getTruncations())
+        .setTruncatedTo(row.getTruncatedTo())
         .build();
   }
 

@@ -1,11 +1,15 @@
 package io.ebbfs.namenode.namespace;
 
+import com.google.common.collect.Comparators;
 import io.ebbfs.common.EbbException;
 import io.ebbfs.common.config.Config;
 import io.ebbfs.common.config.Settings;
+import io.ebbfs.namenode.editlog.Schema;
+import io.ebbfs.namenode.editlog.Transaction;
+import io.ebbfs.proto.CreateResponse;
+import io.ebbfs.proto.rows.InodeRow;
+import io.ebbfs.proto.rows.LeaseRow;
 import java.time.Duration;
-import java.util.Collections;
-import java.util.List;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.LongSupplier;
@@ -15,17 +19,18 @@ public final class Leases {
   /** Stands for the writers not heard from since the start. No client has this id. */
   private static final String UNHEARD = "";
 
-  private static final Duration LONGEST_RENEWAL_PERIOD = Duration.ofSeconds(30);
   private static final int RENEWALS_PER_LIMIT = 4;
 
   private final Map<String, Long> renewedNanos = new ConcurrentHashMap<>();
   private final LongSupplier nanoTime;
   private final Duration hardLimit;
+  private final Duration softLimit;
   private final long startedNanos;
 
   public Leases(Config config, LongSupplier nanoTime) {
     this.nanoTime = nanoTime;
     this.hardLimit = config.get(Settings.LEASE_HARD_LIMIT);
+    this.softLimit = Comparators.min(config.get(Settings.LEASE_SOFT_LIMIT), hardLimit);
     this.startedNanos = nanoTime.getAsLong();
     renewedNanos.put(UNHEARD, startedNanos);
   }
@@ -34,9 +39,26 @@ public final class Leases {
     renewedNanos.put(Arguments.client(client), nanoTime());
   }
 
-  Duration renewEvery() {
-    return Collections.min(
-        List.of(LONGEST_RENEWAL_PERIOD, hardLimit.dividedBy(RENEWALS_PER_LIMIT)));
+  /** Gives a file that has just been opened to its writer. */
+  CreateResponse grant(Transaction tx, InodeRow file, LeaseRow.Builder lease) throws EbbException {
+    renew(lease.getClient());
+    tx.put(Schema.LEASES, file.getId(), lease.build());
+    return CreateResponse.newBuilder()
+        .setInode(file.getId())
+        .setGeneration(file.getGeneration())
+        .setLength(file.getLength())
+        .setBlockSize(file.getBlockSize())
+        .setRenewEveryMillis(softLimit.dividedBy(RENEWALS_PER_LIMIT).toMillis())
+        .build();
+  }
+
+  Duration softLimit() {
+    return softLimit;
+  }
+
+  /** Whether the writer has been silent past the soft limit. */
+  boolean mayBeTakenOver(String client) {
+    return since(renewedNanos.getOrDefault(client, startedNanos)).compareTo(softLimit) > 0;
   }
 
   boolean hasExpired(String client) {
@@ -53,6 +75,10 @@ public final class Leases {
   }
 
   private boolean isPastLimit(long sinceNanos) {
-    return Duration.ofNanos(nanoTime() - sinceNanos).compareTo(hardLimit) > 0;
+    return since(sinceNanos).compareTo(hardLimit) > 0;
+  }
+
+  private Duration since(long nanos) {
+    return Duration.ofNanos(nanoTime() - nanos);
   }
 }

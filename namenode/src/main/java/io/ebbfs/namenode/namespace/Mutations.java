@@ -14,17 +14,21 @@ import io.ebbfs.namenode.editlog.Transaction;
 import io.ebbfs.proto.AbortRequest;
 import io.ebbfs.proto.AddBlockRequest;
 import io.ebbfs.proto.AddBlockResponse;
+import io.ebbfs.proto.AppendRequest;
 import io.ebbfs.proto.CallId;
 import io.ebbfs.proto.CompleteRequest;
 import io.ebbfs.proto.CreateRequest;
 import io.ebbfs.proto.CreateResponse;
 import io.ebbfs.proto.DeleteRequest;
 import io.ebbfs.proto.Empty;
+import io.ebbfs.proto.FileStatus;
 import io.ebbfs.proto.MkdirRequest;
+import io.ebbfs.proto.RecoverLeaseRequest;
 import io.ebbfs.proto.RenameRequest;
 import io.ebbfs.proto.SealBlockRequest;
 import io.ebbfs.proto.SealBlockResponse;
 import io.ebbfs.proto.SetAttributesRequest;
+import io.ebbfs.proto.TruncateRequest;
 import io.ebbfs.proto.WrittenBlock;
 import io.ebbfs.proto.rows.RetryRow;
 import java.io.IOException;
@@ -37,6 +41,7 @@ public final class Mutations {
   private final NamespaceWriter writer;
   private final BlockLayer blocks;
   private final FileWrites writes;
+  private final Reopening reopening;
 
   public Mutations(
       RowStore store, NamespaceWriter writer, BlockLayer blocks, Leases leases, Config config) {
@@ -44,6 +49,7 @@ public final class Mutations {
     this.writer = writer;
     this.blocks = blocks;
     this.writes = new FileWrites(blocks, leases, config);
+    this.reopening = new Reopening(leases);
   }
 
   public CompletableFuture<Empty> mkdir(MkdirRequest request) {
@@ -62,13 +68,45 @@ public final class Mutations {
     return once(request.getCall(), Empty.parser(), tx -> Tree.setAttributes(tx, request));
   }
 
-  public CompletableFuture<CreateResponse> create(CreateRequest request) {
-    return once(request.getCall(), CreateResponse.parser(), tx -> writes.create(tx, request));
+  /** The host is the caller's, and is shown to those who find the file open. */
+  public CompletableFuture<CreateResponse> create(CreateRequest request, String host) {
+    return once(request.getCall(), CreateResponse.parser(), tx -> writes.create(tx, request, host));
+  }
+
+  public CompletableFuture<CreateResponse> append(AppendRequest request, String host) {
+    CallId call = request.getCall();
+    return takeOver(call, request.getPath())
+        .thenCompose(
+            unused ->
+                once(call, CreateResponse.parser(), tx -> reopening.append(tx, request, host)));
+  }
+
+  public CompletableFuture<Empty> truncate(TruncateRequest request) {
+    CallId call = request.getCall();
+    return takeOver(call, request.getPath())
+        .thenCompose(unused -> once(call, Empty.parser(), tx -> reopening.truncate(tx, request)));
+  }
+
+  public CompletableFuture<FileStatus> recoverLease(RecoverLeaseRequest request) {
+    return once(request.getCall(), FileStatus.parser(), tx -> Reopening.recoverLease(tx, request));
+  }
+
+  /** An edit of its own, as it must stand while the call is told to wait for the recovery. */
+  private CompletableFuture<Empty> takeOver(CallId call, String path) {
+    return writer.submit(
+        tx -> {
+          Arguments.client(call.getClient());
+          if (tx.get(Schema.RETRIES, call) == null) {
+            blocks.checkWritable();
+            reopening.takeOverIfAbandoned(tx, path);
+          }
+          return Empty.getDefaultInstance();
+        });
   }
 
   public CompletableFuture<AddBlockResponse> addBlock(AddBlockRequest request) throws EbbException {
     CallId call = request.getCall();
-    WrittenBlock last = mustBeDurable(call, request.getInode(), request.getPrevious());
+    WrittenBlock last = mustBeDurable(Claim.of(request), request.getPrevious());
     return awaitMinimum(last.getId(), last.getLength())
         .thenCompose(
             unused ->
@@ -83,7 +121,7 @@ public final class Mutations {
   public CompletableFuture<SealBlockResponse> sealBlock(SealBlockRequest request)
       throws EbbException {
     CallId call = request.getCall();
-    WrittenBlock last = mustBeDurable(call, request.getInode(), request.getBlock());
+    WrittenBlock last = mustBeDurable(Claim.of(request), request.getBlock());
     if (last.getLength() > 0) {
       blocks.recover(new BlockId(last.getId()));
     }
@@ -99,7 +137,7 @@ public final class Mutations {
 
   public CompletableFuture<Empty> complete(CompleteRequest request) throws EbbException {
     CallId call = request.getCall();
-    WrittenBlock last = mustBeDurable(call, request.getInode(), request.getLast());
+    WrittenBlock last = mustBeDurable(Claim.of(request), request.getLast());
     return awaitMinimum(last.getId(), last.getLength())
         .thenCompose(
             unused ->
@@ -114,10 +152,9 @@ public final class Mutations {
     return once(request.getCall(), Empty.parser(), tx -> FileWrites.abort(tx, request));
   }
 
-  private WrittenBlock mustBeDurable(CallId call, long inode, WrittenBlock claimed)
-      throws EbbException {
+  private WrittenBlock mustBeDurable(Claim claim, WrittenBlock claimed) throws EbbException {
     try (Snapshot rows = store.snapshot()) {
-      return FileWrites.mustBeDurable(rows, call, inode, claimed);
+      return FileWrites.mustBeDurable(rows, claim, claimed);
     }
   }
 
@@ -154,7 +191,10 @@ public final class Mutations {
       return earlier;
     }
     blocks.checkWritable();
-    RetryRow.Builder answer = RetryRow.newBuilder().setTxid(tx.txid());
+    RetryRow.Builder answer =
+        RetryRow.newBuilder()
+            .setTxid(tx.txid())
+            .setKeepUntilMillis(RetrySweep.keepUntilMillis(tx, call));
     try {
       answer.setResponse(tx.attempt(operation).toByteString());
     } catch (EbbException e) {

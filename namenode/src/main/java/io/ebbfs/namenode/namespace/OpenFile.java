@@ -10,7 +10,6 @@ import io.ebbfs.namenode.editlog.Schema;
 import io.ebbfs.namenode.editlog.Schema.Counter;
 import io.ebbfs.namenode.editlog.Transaction;
 import io.ebbfs.namenode.editlog.View;
-import io.ebbfs.proto.CallId;
 import io.ebbfs.proto.NodeAddress;
 import io.ebbfs.proto.rows.BlockRow;
 import io.ebbfs.proto.rows.InodeRow;
@@ -30,26 +29,23 @@ final class OpenFile {
     this.lease = lease;
   }
 
-  static OpenFile heldBy(Transaction tx, CallId call, long id) throws EbbException {
-    LeaseRow lease = tx.get(Schema.LEASES, id);
-    if (lease == null || !isHeldBy(lease, call)) {
-      throw leaseLost(tx, id);
-    }
-    return new OpenFile(tx, id, lease);
+  static OpenFile heldBy(Transaction tx, Claim claim) throws EbbException {
+    LeaseRow lease = claim.lease(tx).orElseThrow(() -> leaseLost(tx, claim.inode()));
+    return new OpenFile(tx, claim.inode(), lease);
   }
 
-  static boolean isHeldBy(LeaseRow lease, CallId call) {
-    return !lease.getEnded() && lease.getClient().equals(call.getClient());
+  static String holder(LeaseRow lease) {
+    return "client " + lease.getClient() + " at " + lease.getHost();
   }
 
-  private static EbbException leaseLost(View view, long id) {
+  static EbbException leaseLost(View view, long id) {
     return Inode.pathOf(view, id)
         .map(
             path ->
                 new EbbException(
                     LEASE_LOST,
-                    "%s: No longer open for this writer, as it was closed or its lease expired;"
-                        + " write it again.",
+                    "%s: No longer open for this writer, as its lease expired or was taken away;"
+                        + " see what the file holds, and append the rest.",
                     path))
         .orElseGet(
             () ->

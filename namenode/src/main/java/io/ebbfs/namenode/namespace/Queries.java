@@ -13,8 +13,10 @@ import io.ebbfs.namenode.editlog.Schema;
 import io.ebbfs.namenode.editlog.Snapshot;
 import io.ebbfs.namenode.editlog.View;
 import io.ebbfs.proto.CheckBlockRequest;
+import io.ebbfs.proto.CheckLeaseRequest;
 import io.ebbfs.proto.CheckedBlock;
 import io.ebbfs.proto.CheckedFile;
+import io.ebbfs.proto.Empty;
 import io.ebbfs.proto.FileStatus;
 import io.ebbfs.proto.ListRequest;
 import io.ebbfs.proto.ListResponse;
@@ -93,18 +95,17 @@ public final class Queries {
     if (offset < 0) {
       throw new EbbException(INVALID_ARGUMENT, "%s: Offset %d is negative.", path, offset);
     }
-    LocateResponse.Builder response = LocateResponse.newBuilder().setStatus(file.status(path));
-    long length = file.row().getLength();
-    if (offset < length) {
-      for (Contents.Extent extent :
-          Contents.extents(view, file.row().getContent(), offset, PAGE_BLOCKS)) {
-        response.addBlocks(
-            located(extent.block()).setOffset(extent.offset()).setLength(extent.length()));
-      }
+    LocateResponse.Builder response =
+        LocateResponse.newBuilder()
+            .setStatus(file.status(path))
+            .setLastBlockId(view.get(Schema.Counter.LAST_BLOCK_ID));
+    for (Contents.Extent extent : Contents.extents(view, file.row(), offset, PAGE_BLOCKS)) {
+      response.addBlocks(
+          located(extent.block()).setOffset(extent.offset()).setLength(extent.length()));
     }
     Optional<BlockId> open = OpenFile.openBlock(view, file);
     if (open.isPresent()) {
-      response.setOpenBlock(located(open.get()).setOffset(length));
+      response.setOpenBlock(located(open.get()).setOffset(file.row().getLength()));
     }
     return response.build();
   }
@@ -117,6 +118,16 @@ public final class Queries {
       nodes = blocks.locate(block);
     }
     return LocatedBlock.newBuilder().setId(block.value()).addAllNodes(nodes);
+  }
+
+  public Empty checkLease(CheckLeaseRequest request) throws EbbException {
+    Claim claim = new Claim(request.getClient(), request.getInode(), request.getGeneration());
+    try (Snapshot rows = store.snapshot()) {
+      if (claim.lease(rows).isEmpty() || Inode.pathOf(rows, claim.inode()).isEmpty()) {
+        throw OpenFile.leaseLost(rows, claim.inode());
+      }
+    }
+    return Empty.getDefaultInstance();
   }
 
   public CheckedFile checkBlock(CheckBlockRequest request) throws EbbException {

@@ -1,6 +1,8 @@
 package io.ebbfs.namenode.namespace;
 
+import com.google.common.primitives.Longs;
 import io.ebbfs.common.EbbException;
+import io.ebbfs.common.Limits;
 import io.ebbfs.namenode.editlog.NamespaceWriter;
 import io.ebbfs.namenode.editlog.RowStore;
 import io.ebbfs.namenode.editlog.Schema;
@@ -18,7 +20,8 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * Forgets old answers. Each sweep removes those that were there at the end of the one before, so
- * neither downtime nor a jump of the wall clock shortens the time for which a retry is safe.
+ * neither downtime nor a jump of the wall clock shortens the time for which a retry is safe. An
+ * answer whose client retries for longer stays for longer.
  */
 final class RetrySweep implements Chore {
   static final Duration KEEP_AT_LEAST = Duration.ofMinutes(10);
@@ -49,11 +52,8 @@ final class RetrySweep implements Chore {
     try (Snapshot rows = store.snapshot()) {
       page = rows.page(Schema.RETRIES, next, null, SLICE);
     }
-    List<CallId> old =
-        page.stream()
-            .filter(row -> row.getValue().getTxid() <= markedTxid)
-            .map(Map.Entry::getKey)
-            .toList();
+    List<Map.Entry<CallId, RetryRow>> old =
+        page.stream().filter(row -> row.getValue().getTxid() <= markedTxid).toList();
     if (!old.isEmpty()) {
       writer.submit(tx -> forget(tx, old)).join();
     }
@@ -66,8 +66,18 @@ final class RetrySweep implements Chore {
     return false;
   }
 
-  private static Empty forget(Transaction tx, List<CallId> calls) {
-    calls.forEach(call -> tx.delete(Schema.RETRIES, call));
+  /** Twice the client's time, as its last try may be slow and clocks may drift. */
+  static long keepUntilMillis(Transaction tx, CallId call) {
+    return tx.nowMillis()
+        + 2 * Longs.constrainToRange(call.getRetryForMillis(), 0, Limits.MAX_RETRY_FOR.toMillis());
+  }
+
+  private static Empty forget(Transaction tx, List<Map.Entry<CallId, RetryRow>> answers) {
+    for (Map.Entry<CallId, RetryRow> answer : answers) {
+      if (answer.getValue().getKeepUntilMillis() <= tx.nowMillis()) {
+        tx.delete(Schema.RETRIES, answer.getKey());
+      }
+    }
     return Empty.getDefaultInstance();
   }
 

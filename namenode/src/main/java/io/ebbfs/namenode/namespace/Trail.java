@@ -12,6 +12,7 @@ import io.ebbfs.namenode.editlog.EntryKey;
 import io.ebbfs.namenode.editlog.Schema;
 import io.ebbfs.namenode.editlog.View;
 import io.ebbfs.proto.rows.InodeRow;
+import io.ebbfs.proto.rows.LeaseRow;
 import java.util.ArrayList;
 import java.util.List;
 
@@ -91,6 +92,14 @@ final class Trail {
     return at(depth());
   }
 
+  Inode file() throws EbbException {
+    Inode target = target();
+    if (target.isDirectory()) {
+      throw new EbbException(IS_A_DIRECTORY, "%s: Is a directory.", path);
+    }
+    return target;
+  }
+
   /** Refuses unless a file or directory may take this path, in place of what is there. */
   void checkAvailable(boolean forDirectory, boolean overwrite) throws EbbException {
     if (!exists()) {
@@ -101,7 +110,9 @@ final class Trail {
       throw new EbbException(IS_A_DIRECTORY, "%s: Is a directory.", path);
     }
     if (!overwrite) {
-      throw new EbbException(ALREADY_EXISTS, "%s: File exists.", path);
+      LeaseRow lease = view.get(Schema.LEASES, existing.id());
+      String writer = lease == null ? "" : ", and is being written by " + OpenFile.holder(lease);
+      throw new EbbException(ALREADY_EXISTS, "%s: File exists%s.", path, writer);
     }
     if (forDirectory && !existing.isDirectory()) {
       throw new EbbException(NOT_A_DIRECTORY, "%s: Not a directory.", path);

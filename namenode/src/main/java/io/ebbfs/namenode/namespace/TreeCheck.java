@@ -9,9 +9,10 @@ import io.ebbfs.proto.CheckedBlock;
 import io.ebbfs.proto.CheckedFile;
 import io.ebbfs.proto.CheckedFiles;
 import java.util.ArrayDeque;
-import java.util.ArrayList;
 import java.util.Deque;
+import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 
 /** Checks every block of a tree. */
@@ -48,25 +49,24 @@ public final class TreeCheck implements SlicedRead<CheckedFiles> {
   private CheckedFile nextEntry(View view) throws EbbException {
     TreeWalk.Visit visit = waiting.element();
     Inode inode = visit.inode();
-    List<Contents.Extent> extents =
-        inode.isDirectory()
-            ? List.of()
-            : Contents.extents(view, inode.row().getContent(), offset, ENTRY_BLOCKS + 1);
-    List<BlockId> ids = new ArrayList<>();
-    Iterables.limit(extents, ENTRY_BLOCKS).forEach(extent -> ids.add(extent.block()));
+    List<Contents.Extent> extents = Contents.extents(view, inode.row(), offset, ENTRY_BLOCKS + 1);
+    // The length that a block has in the file, which a truncation may have made less than its own.
+    Map<BlockId, Long> lengths = new LinkedHashMap<>();
+    Iterables.limit(extents, ENTRY_BLOCKS)
+        .forEach(each -> lengths.put(each.block(), each.length()));
     if (extents.size() > ENTRY_BLOCKS) {
       offset = extents.get(ENTRY_BLOCKS).offset();
     } else {
-      OpenFile.openBlock(view, inode).ifPresent(ids::add);
+      OpenFile.openBlock(view, inode).ifPresent(open -> lengths.put(open, 0L));
       waiting.remove();
       offset = 0;
     }
     CheckedFile.Builder entry = CheckedFile.newBuilder().setStatus(inode.status(visit.path()));
-    for (BlockId id : ids) {
-      CheckedBlock block = queries.check(id);
+    for (Map.Entry<BlockId, Long> listed : lengths.entrySet()) {
+      CheckedBlock block = queries.check(listed.getKey());
       // A block that was deleted since the snapshot is not missing.
-      if (!block.getMissing() || queries.isStored(id)) {
-        entry.addBlocks(block);
+      if (!block.getMissing() || queries.isStored(listed.getKey())) {
+        entry.addBlocks(block.toBuilder().setLength(listed.getValue()));
       }
     }
     return entry.build();

@@ -1,5 +1,6 @@
 package io.ebbfs.namenode.replication;
 
+import com.google.common.collect.Streams;
 import io.ebbfs.common.BlockId;
 import io.ebbfs.namenode.nodes.Datanode;
 import io.ebbfs.proto.Command.Action;
@@ -10,8 +11,10 @@ import java.util.HashMap;
 import java.util.HashSet;
 import java.util.Iterator;
 import java.util.LinkedHashSet;
+import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Deletes that are decided and not yet answered. They last as long as a node's session: the next
@@ -51,6 +54,24 @@ final class Invalidations {
     Backlog backlog = byNode.get(node);
     return backlog != null
         && (backlog.queued.contains(block.value()) || backlog.sent.contains(block.value()));
+  }
+
+  List<BlockId> sentTo(Datanode node) {
+    Backlog backlog = byNode.get(node);
+    return backlog == null ? List.of() : backlog.sent.longStream().mapToObj(BlockId::new).toList();
+  }
+
+  /** From the head of the queue if {@code after} is null or has left it. */
+  List<BlockId> queuedAfter(Datanode node, @Nullable BlockId after, int limit) {
+    Backlog backlog = byNode.get(node);
+    if (backlog == null) {
+      return List.of();
+    }
+    Iterator<Long> ids =
+        after != null && backlog.queued.contains(after.value())
+            ? backlog.queued.iterator(after.value())
+            : backlog.queued.iterator();
+    return Streams.stream(ids).limit(limit).map(BlockId::new).toList();
   }
 
   void answered(Datanode node, BlockId block) {

@@ -2,16 +2,20 @@ package io.ebbfs.namenode.replication;
 
 import com.google.common.collect.Comparators;
 import io.ebbfs.common.BlockId;
+import io.ebbfs.common.EbbException;
 import io.ebbfs.common.NodeId;
 import io.ebbfs.common.config.Config;
 import io.ebbfs.common.config.Settings;
 import io.ebbfs.namenode.blocks.BlockMap;
+import io.ebbfs.namenode.nodes.Datanode;
 import io.ebbfs.namenode.nodes.NodeTable;
 import io.ebbfs.namenode.placement.PlacementPolicy;
+import io.ebbfs.proto.BacklogEntry;
 import io.ebbfs.proto.Heartbeat;
 import io.ebbfs.proto.rows.BlockRow;
 import io.ebbfs.proto.rows.NodeRow;
 import java.time.Duration;
+import java.util.List;
 import java.util.function.Consumer;
 import java.util.random.RandomGenerator;
 import org.jspecify.annotations.Nullable;
@@ -58,9 +62,7 @@ public final class MonitorCore {
     CopyPlanner planner = new CopyPlanner(ledger, policy);
     assessor = new Assessor(ledger, planner);
     scheduler = new CopyScheduler(ledger, assessor, planner, ceilings, outbox);
-    waiters =
-        new DurabilityWaiters(
-            ledger.blocks(), ledger.openBlocks(), time, config.get(Settings.MIN_REPLICATION));
+    waiters = new DurabilityWaiters(ledger, config.get(Settings.MIN_REPLICATION));
     tracker = new BlockTracker(ledger, assessor, scheduler, waiters);
     fullReports = new FullReports(ledger, tracker);
     membership = new Membership(ledger, timing, assessor, scheduler, fullReports, outbox);
@@ -153,9 +155,26 @@ public final class MonitorCore {
 
   // Requests
 
-  /** Answers true once the minimum number of nodes hold the length, or false after some seconds. */
-  public void awaitMinimum(BlockId block, long length, Consumer<Boolean> answer) {
+  /**
+   * Answers null once the minimum number of nodes hold the length, or soon says why they do not.
+   */
+  public void awaitMinimum(BlockId block, long length, Consumer<@Nullable EbbException> answer) {
     waiters.add(block, length, answer);
+  }
+
+  /** Returns false if the node is not live. */
+  public boolean demandReport(NodeId id) {
+    Datanode node = ledger.nodes().find(id);
+    if (node == null || !node.isLive()) {
+      return false;
+    }
+    membership.distrust(node);
+    propagate();
+    return true;
+  }
+
+  public List<BacklogEntry.Builder> advance(BacklogWalk walk) {
+    return walk.advance(ledger);
   }
 
   public void recover(BlockId block) {

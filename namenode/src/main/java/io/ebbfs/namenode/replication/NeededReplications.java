@@ -8,6 +8,7 @@ import java.util.Iterator;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
 import org.roaringbitmap.RoaringBitmap;
@@ -59,6 +60,14 @@ final class NeededReplications {
 
   void unpark(int slot) {
     parked.values().forEach(slots -> slots.remove(slot));
+  }
+
+  Optional<Reason> whyParked(int slot) {
+    return parked.keySet().stream().filter(reason -> parkedOn(reason).contains(slot)).findFirst();
+  }
+
+  boolean contains(int slot) {
+    return all.contains(slot);
   }
 
   RoaringBitmap parkedOn(Reason reason) {

@@ -13,7 +13,9 @@ import io.ebbfs.namenode.namespace.TreeTotals;
 import io.ebbfs.proto.AbortRequest;
 import io.ebbfs.proto.AddBlockRequest;
 import io.ebbfs.proto.AddBlockResponse;
+import io.ebbfs.proto.AppendRequest;
 import io.ebbfs.proto.Capacity;
+import io.ebbfs.proto.CheckLeaseRequest;
 import io.ebbfs.proto.CompleteRequest;
 import io.ebbfs.proto.CreateRequest;
 import io.ebbfs.proto.CreateResponse;
@@ -27,12 +29,14 @@ import io.ebbfs.proto.LocateRequest;
 import io.ebbfs.proto.LocateResponse;
 import io.ebbfs.proto.MkdirRequest;
 import io.ebbfs.proto.PathRequest;
+import io.ebbfs.proto.RecoverLeaseRequest;
 import io.ebbfs.proto.RenameRequest;
 import io.ebbfs.proto.RenewLeaseRequest;
 import io.ebbfs.proto.SealBlockRequest;
 import io.ebbfs.proto.SealBlockResponse;
 import io.ebbfs.proto.SetAttributesRequest;
 import io.ebbfs.proto.TreeSummary;
+import io.ebbfs.proto.TruncateRequest;
 import io.grpc.stub.StreamObserver;
 import java.util.concurrent.Executor;
 
@@ -107,7 +111,27 @@ public final class FileRpc extends FileServiceGrpc.FileServiceImplBase {
 
   @Override
   public void create(CreateRequest request, StreamObserver<CreateResponse> call) {
-    Replies.later(call, () -> mutations.create(request));
+    Replies.later(call, () -> mutations.create(request, CallerHost.current()));
+  }
+
+  @Override
+  public void append(AppendRequest request, StreamObserver<CreateResponse> call) {
+    Replies.later(call, () -> mutations.append(request, CallerHost.current()));
+  }
+
+  @Override
+  public void truncate(TruncateRequest request, StreamObserver<Empty> call) {
+    Replies.later(call, () -> mutations.truncate(request));
+  }
+
+  @Override
+  public void recoverLease(RecoverLeaseRequest request, StreamObserver<FileStatus> call) {
+    Replies.later(call, () -> mutations.recoverLease(request));
+  }
+
+  @Override
+  public void checkLease(CheckLeaseRequest request, StreamObserver<Empty> call) {
+    Replies.now(call, () -> queries.checkLease(request));
   }
 
   @Override

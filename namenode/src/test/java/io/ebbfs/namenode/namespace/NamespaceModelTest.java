@@ -1,16 +1,18 @@
 package io.ebbfs.namenode.namespace;
 
+import static io.ebbfs.namenode.namespace.ServedNamespace.PAST_SOFT_LIMIT;
 import static io.ebbfs.namenode.namespace.ServedNamespace.refused;
-import static io.ebbfs.proto.ErrorCode.ALREADY_EXISTS;
-import static io.ebbfs.proto.ErrorCode.INVALID_ARGUMENT;
-import static io.ebbfs.proto.ErrorCode.IS_A_DIRECTORY;
+import static io.ebbfs.namenode.namespace.ServedNamespace.written;
 import static io.ebbfs.proto.ErrorCode.NOT_A_DIRECTORY;
-import static io.ebbfs.proto.ErrorCode.NOT_EMPTY;
-import static io.ebbfs.proto.ErrorCode.NOT_FOUND;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import com.google.common.collect.Maps;
 import com.google.common.io.MoreFiles;
 import com.google.common.io.RecursiveDeleteOption;
+import com.google.common.primitives.Longs;
+import io.ebbfs.namenode.namespace.NamespaceModel.Item;
+import io.ebbfs.namenode.namespace.NamespaceModel.Lease;
+import io.ebbfs.proto.CheckedBlock;
 import io.ebbfs.proto.CheckedFile;
 import io.ebbfs.proto.ErrorCode;
 import io.ebbfs.proto.FileStatus;
@@ -20,7 +22,6 @@ import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
-import java.util.stream.LongStream;
 import net.jqwik.api.Arbitraries;
 import net.jqwik.api.Arbitrary;
 import net.jqwik.api.Combinators;
@@ -28,20 +29,36 @@ import net.jqwik.api.ForAll;
 import net.jqwik.api.Property;
 import net.jqwik.api.Provide;
 
-/** Holds the namespace against a map from each path to its length. */
+/** Holds the namespace against {@link NamespaceModel}. */
 class NamespaceModelTest {
-  private static final long DIRECTORY = -1;
-
   enum Kind {
     MKDIR,
     WRITE,
+    LEAVE_OPEN,
     PUBLISH,
     RENAME,
-    DELETE
+    DELETE,
+    APPEND,
+    TRUNCATE,
+    RECOVER_LEASE,
+    FALL_SILENT,
+    RENEW
   }
 
-  /** The flag is whichever of parents, overwrite and recursive the call has. */
-  record Step(Kind kind, String path, String target, boolean flag, int blocks) {}
+  /**
+   * The flag is the call's parents, overwrite or recursive; for an append, whether it stays open.
+   */
+  record Step(Kind kind, String path, String target, boolean flag, List<Long> blocks, int number) {
+    /** Most steps that need a file are aimed at one. */
+    String pathIn(NamespaceModel model) {
+      List<String> files = model.files();
+      boolean aimed =
+          List.of(Kind.APPEND, Kind.TRUNCATE, Kind.RECOVER_LEASE).contains(kind)
+              && !files.isEmpty()
+              && path.length() > 2;
+      return aimed ? files.get(number % files.size()) : path;
+    }
+  }
 
   @Provide
   Arbitrary<List<Step>> histories() {
@@ -56,11 +73,12 @@ class NamespaceModelTest {
             paths,
             paths,
             Arbitraries.of(true, false),
-            Arbitraries.integers().between(0, 4))
+            Arbitraries.longs().between(1, 4).list().ofMaxSize(4),
+            Arbitraries.integers().between(0, 9))
         .as(Step::new)
         .list()
-        .ofMinSize(30)
-        .ofMaxSize(60);
+        .ofMinSize(50)
+        .ofMaxSize(90);
   }
 
   @Property(tries = 30, seed = "7")
@@ -68,18 +86,19 @@ class NamespaceModelTest {
     Path dir = Files.createTempDirectory("ebb-model");
     try (ServedNamespace ns = new ServedNamespace(dir)) {
       ns.housekeeper.start();
-      Model model = new Model();
+      NamespaceModel model = new NamespaceModel();
       for (Step step : steps) {
-        ErrorCode refusal = model.apply(step);
+        String path = step.pathIn(model);
+        ErrorCode refusal = apply(model, step, path);
         if (refusal == null) {
-          run(ns, step);
+          run(ns, step, path);
         } else {
-          refused(refusal, () -> run(ns, step));
+          refused(refusal, () -> run(ns, step, path));
         }
-        assertThat(contents(ns)).as("after %s", step).isEqualTo(model.lengths);
+        assertThat(contents(ns)).as("after %s on %s", step, path).isEqualTo(expected(model));
       }
       ns.restart();
-      assertThat(contents(ns)).isEqualTo(model.lengths);
+      assertThat(contents(ns)).isEqualTo(expected(model));
       ns.housekeeper.start();
       ns.list("/").forEach(top -> ns.delete(top.getPath(), true));
       ns.assertOnlyTheRootRemains();
@@ -88,112 +107,74 @@ class NamespaceModelTest {
     }
   }
 
-  private static void run(ServedNamespace ns, Step step) {
+  private static ErrorCode apply(NamespaceModel model, Step step, String path) {
+    if (step.kind != Kind.FALL_SILENT && step.kind != Kind.RENEW && model.isBelowAFile(path)) {
+      return NOT_A_DIRECTORY;
+    }
+    return switch (step.kind) {
+      case MKDIR -> model.mkdir(path, step.flag);
+      case RENAME -> model.rename(path, step.target, step.flag);
+      case DELETE -> model.delete(path, step.flag);
+      case WRITE, PUBLISH, LEAVE_OPEN ->
+          model.write(path, step.flag, step.blocks, step.kind == Kind.LEAVE_OPEN);
+      case APPEND -> model.append(path, step.blocks, step.flag);
+      case TRUNCATE -> model.truncate(path, step.number);
+      case RECOVER_LEASE -> model.recoverLease(path);
+      case FALL_SILENT, RENEW -> {
+        model.setLeases(step.kind == Kind.RENEW ? Lease.LIVE : Lease.SILENT);
+        yield null;
+      }
+    };
+  }
+
+  private static void run(ServedNamespace ns, Step step, String path) {
     switch (step.kind) {
-      case MKDIR -> ns.mkdir(step.path, step.flag);
-      case RENAME -> ns.rename(step.path, step.target, step.flag);
-      case DELETE -> ns.delete(step.path, step.flag);
-      case WRITE, PUBLISH ->
-          ns.fill(
-              ns.create(
-                  step.path,
-                  file ->
-                      file.setOverwrite(step.flag).setPublishOnClose(step.kind == Kind.PUBLISH)),
-              LongStream.generate(() -> 1).limit(step.blocks).toArray());
+      case MKDIR -> ns.mkdir(path, step.flag);
+      case RENAME -> ns.rename(path, step.target, step.flag);
+      case DELETE -> ns.delete(path, step.flag);
+      case WRITE, PUBLISH, LEAVE_OPEN -> {
+        long file =
+            ns.create(
+                path,
+                request ->
+                    request.setOverwrite(step.flag).setPublishOnClose(step.kind == Kind.PUBLISH));
+        write(ns, file, step.blocks, step.kind == Kind.LEAVE_OPEN);
+      }
+      case APPEND -> write(ns, ns.append(path), step.blocks, step.flag);
+      case TRUNCATE -> ns.truncate(path, step.number);
+      case RECOVER_LEASE -> ns.recoverLease(path);
+      case RENEW -> ns.renew();
+      case FALL_SILENT -> {
+        // Renewed first, so that silences do not add up to the hard limit.
+        ns.renew();
+        ns.pass(PAST_SOFT_LIMIT);
+      }
     }
   }
 
-  private static Map<String, Long> contents(ServedNamespace ns) {
-    Map<String, Long> lengths = new TreeMap<>();
+  private static void write(ServedNamespace ns, long file, List<Long> blocks, boolean leftOpen) {
+    if (leftOpen) {
+      blocks.forEach(length -> ns.seal(file, written(ns.addBlock(file), length)));
+    } else {
+      ns.fill(file, Longs.toArray(blocks));
+    }
+  }
+
+  private static Map<String, Item> expected(NamespaceModel model) {
+    return Maps.transformValues(
+        model.items, item -> item.lease() == Lease.SILENT ? item.with(Lease.LIVE) : item);
+  }
+
+  private static Map<String, Item> contents(ServedNamespace ns) {
+    Map<String, Item> items = new TreeMap<>();
     for (CheckedFile file : ns.checkTree("/")) {
       FileStatus status = file.getStatus();
-      assertThat(file.getBlocksCount()).isEqualTo(status.getLength());
-      lengths.put(status.getPath(), status.getDirectory() ? DIRECTORY : status.getLength());
+      List<Long> blocks = file.getBlocksList().stream().map(CheckedBlock::getLength).toList();
+      Item item =
+          new Item(status.getDirectory(), blocks, status.getOpen() ? Lease.LIVE : Lease.NONE);
+      assertThat(status.getLength()).isEqualTo(item.length());
+      items.put(status.getPath(), item);
     }
-    return lengths;
-  }
-
-  /** Each operation returns its refusal, or null. */
-  private static final class Model {
-    final Map<String, Long> lengths = new TreeMap<>(Map.of("/", DIRECTORY));
-
-    ErrorCode apply(Step step) {
-      if (isBelowAFile(step.path)) {
-        return NOT_A_DIRECTORY;
-      }
-      return switch (step.kind) {
-        case MKDIR -> mkdir(step.path, step.flag);
-        case RENAME -> rename(step.path, step.target, step.flag);
-        case DELETE -> delete(step.path, step.flag);
-        case WRITE, PUBLISH -> write(step.path, step.flag, step.blocks);
-      };
-    }
-
-    private ErrorCode mkdir(String path, boolean parents) {
-      if (lengths.containsKey(path)) {
-        return parents && isDirectory(path) ? null : ALREADY_EXISTS;
-      }
-      return parents || isDirectory(parent(path)) ? put(path, DIRECTORY) : NOT_FOUND;
-    }
-
-    private ErrorCode write(String path, boolean overwrite, long length) {
-      if (isDirectory(path)) {
-        return IS_A_DIRECTORY;
-      }
-      return lengths.containsKey(path) && !overwrite ? ALREADY_EXISTS : put(path, length);
-    }
-
-    private ErrorCode delete(String path, boolean recursive) {
-      if (!recursive && tree(path).size() > 1) {
-        return NOT_EMPTY;
-      }
-      return lengths.keySet().removeAll(tree(path)) ? null : NOT_FOUND;
-    }
-
-    private ErrorCode rename(String source, String target, boolean overwrite) {
-      if (!lengths.containsKey(source)) {
-        return NOT_FOUND;
-      } else if (isBelowAFile(target)) {
-        return NOT_A_DIRECTORY;
-      } else if (target.startsWith(source + "/")) {
-        return INVALID_ARGUMENT;
-      } else if (!isDirectory(parent(target))) {
-        return NOT_FOUND;
-      } else if (isDirectory(target) && !isDirectory(source)) {
-        return IS_A_DIRECTORY;
-      } else if (lengths.containsKey(target) && !overwrite) {
-        return ALREADY_EXISTS;
-      } else if (lengths.containsKey(target) && isDirectory(source) && !isDirectory(target)) {
-        return NOT_A_DIRECTORY;
-      } else if (!source.equals(target) && tree(target).size() > 1) {
-        return NOT_EMPTY;
-      }
-      tree(source)
-          .forEach(
-              path -> lengths.put(target + path.substring(source.length()), lengths.remove(path)));
-      return null;
-    }
-
-    private ErrorCode put(String path, long length) {
-      lengths.put(path, length);
-      return lengths.containsKey(parent(path)) ? null : put(parent(path), DIRECTORY);
-    }
-
-    private List<String> tree(String top) {
-      return lengths.keySet().stream().filter(path -> (path + "/").startsWith(top + "/")).toList();
-    }
-
-    private boolean isDirectory(String path) {
-      return lengths.getOrDefault(path, 0L) == DIRECTORY;
-    }
-
-    private boolean isBelowAFile(String path) {
-      return lengths.keySet().stream()
-          .anyMatch(file -> !isDirectory(file) && path.startsWith(file + "/"));
-    }
-
-    private static String parent(String path) {
-      return path.substring(0, Math.max(1, path.lastIndexOf('/')));
-    }
+    return items;
   }
 }

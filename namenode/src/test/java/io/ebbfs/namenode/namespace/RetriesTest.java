@@ -11,12 +11,14 @@ import static org.assertj.core.api.Assertions.assertThat;
 import io.ebbfs.namenode.editlog.Schema;
 import io.ebbfs.proto.AddBlockRequest;
 import io.ebbfs.proto.AddBlockResponse;
+import io.ebbfs.proto.CallId;
 import io.ebbfs.proto.CompleteRequest;
 import io.ebbfs.proto.CreateRequest;
 import io.ebbfs.proto.CreateResponse;
 import io.ebbfs.proto.DeleteRequest;
 import io.ebbfs.proto.ErrorCode;
 import io.ebbfs.proto.MkdirRequest;
+import java.time.Duration;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.stream.IntStream;
@@ -76,10 +78,31 @@ class RetriesTest extends NamespaceFixture {
     ns.pass(RetrySweep.KEEP_AT_LEAST);
     eventually(() -> ns.count(Schema.RETRIES) <= 1);
     ns.files.mkdir(recent);
+    sweepUntilAnswers(0);
+  }
+
+  @Test
+  void anAnswerIsKeptForAsLongAsItsClientRetries() {
+    CallId patient =
+        ns.call().toBuilder().setRetryForMillis(Duration.ofHours(1).toMillis()).build();
+    MkdirRequest mkdir = MkdirRequest.newBuilder().setCall(patient).setPath("/d").build();
+    ns.files.mkdir(mkdir);
+    ns.mkdir("/", true);
+    ns.housekeeper.start();
+
+    ns.millis.addAndGet(Duration.ofHours(1).toMillis());
+    sweepUntilAnswers(1);
+    ns.files.mkdir(mkdir);
+
+    ns.millis.addAndGet(Duration.ofHours(1).toMillis());
+    sweepUntilAnswers(0);
+  }
+
+  private void sweepUntilAnswers(int left) {
     eventually(
         () -> {
           ns.pass(RetrySweep.KEEP_AT_LEAST);
-          return ns.count(Schema.RETRIES) == 0;
+          return ns.count(Schema.RETRIES) == left;
         });
   }
 }

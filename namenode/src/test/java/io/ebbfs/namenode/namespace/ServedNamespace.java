@@ -19,14 +19,17 @@ import io.ebbfs.namenode.editlog.Operation;
 import io.ebbfs.namenode.editlog.RowStore;
 import io.ebbfs.namenode.editlog.Schema;
 import io.ebbfs.namenode.editlog.Table;
+import io.ebbfs.namenode.rpc.CallerHost;
 import io.ebbfs.namenode.rpc.FileRpc;
 import io.ebbfs.namenode.rpc.FsckRpc;
 import io.ebbfs.proto.AbortRequest;
 import io.ebbfs.proto.AddBlockRequest;
+import io.ebbfs.proto.AppendRequest;
 import io.ebbfs.proto.CallId;
 import io.ebbfs.proto.CheckedFile;
 import io.ebbfs.proto.CompleteRequest;
 import io.ebbfs.proto.CreateRequest;
+import io.ebbfs.proto.CreateResponse;
 import io.ebbfs.proto.DeleteRequest;
 import io.ebbfs.proto.ErrorCode;
 import io.ebbfs.proto.FileServiceGrpc;
@@ -38,9 +41,12 @@ import io.ebbfs.proto.LocateRequest;
 import io.ebbfs.proto.LocateResponse;
 import io.ebbfs.proto.MkdirRequest;
 import io.ebbfs.proto.PathRequest;
+import io.ebbfs.proto.RecoverLeaseRequest;
 import io.ebbfs.proto.RenameRequest;
+import io.ebbfs.proto.RenewLeaseRequest;
 import io.ebbfs.proto.SealBlockRequest;
 import io.ebbfs.proto.SetAttributesRequest;
+import io.ebbfs.proto.TruncateRequest;
 import io.ebbfs.proto.WrittenBlock;
 import io.ebbfs.proto.rows.BlockRow;
 import io.ebbfs.proto.rows.NodeRow;
@@ -51,6 +57,7 @@ import java.nio.file.Path;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -67,6 +74,7 @@ import java.util.function.UnaryOperator;
 final class ServedNamespace implements AutoCloseable {
   static final String CLIENT = "client";
   static final Duration PAST_HARD_LIMIT = Duration.ofMinutes(21);
+  static final Duration PAST_SOFT_LIMIT = Duration.ofSeconds(61);
 
   final StandInBlocks blocks = new StandInBlocks();
   final AtomicLong millis = new AtomicLong(1);
@@ -74,6 +82,10 @@ final class ServedNamespace implements AutoCloseable {
   final AtomicInteger slicesQueued = new AtomicInteger();
   private final AtomicLong nanos = new AtomicLong();
   private final AtomicLong calls = new AtomicLong();
+
+  /** Of the last append to each inode, which the short forms of a writer's calls repeat. */
+  private final Map<Long, Long> generations = new HashMap<>();
+
   private final Network network = new Network("test");
   private final ExecutorService slowReads = Executors.newSingleThreadExecutor();
   private final Path dir;
@@ -120,7 +132,7 @@ final class ServedNamespace implements AutoCloseable {
         network.serve(
             config,
             Settings.NAMENODE_ADDRESS,
-            new FileRpc(store, writer, blocks, leases, config, counted),
+            CallerHost.shownTo(new FileRpc(store, writer, blocks, leases, config, counted)),
             new FsckRpc(store, blocks, counted));
     channel = network.channel(HostAndPort.fromParts("127.0.0.1", server.getPort()));
     files = FileServiceGrpc.newBlockingStub(channel);
@@ -245,8 +257,32 @@ final class ServedNamespace implements AutoCloseable {
         .getInode();
   }
 
+  long append(String path) {
+    CreateResponse file =
+        files.append(AppendRequest.newBuilder().setCall(call()).setPath(path).build());
+    generations.put(file.getInode(), file.getGeneration());
+    return file.getInode();
+  }
+
+  void truncate(String path, long length) {
+    files.truncate(
+        TruncateRequest.newBuilder().setCall(call()).setPath(path).setLength(length).build());
+  }
+
+  FileStatus recoverLease(String path) {
+    return files.recoverLease(
+        RecoverLeaseRequest.newBuilder().setCall(call()).setPath(path).build());
+  }
+
+  void renew() {
+    files.renewLease(RenewLeaseRequest.newBuilder().setClient(CLIENT).build());
+  }
+
   AddBlockRequest.Builder addRequest(long inode) {
-    return AddBlockRequest.newBuilder().setCall(call()).setInode(inode);
+    return AddBlockRequest.newBuilder()
+        .setCall(call())
+        .setInode(inode)
+        .setGeneration(generations.getOrDefault(inode, 0L));
   }
 
   long addBlock(long inode) {
@@ -258,7 +294,12 @@ final class ServedNamespace implements AutoCloseable {
   }
 
   SealBlockRequest sealRequest(long inode, WrittenBlock block) {
-    return SealBlockRequest.newBuilder().setCall(call()).setInode(inode).setBlock(block).build();
+    return SealBlockRequest.newBuilder()
+        .setCall(call())
+        .setInode(inode)
+        .setGeneration(generations.getOrDefault(inode, 0L))
+        .setBlock(block)
+        .build();
   }
 
   long seal(long inode, WrittenBlock block) {
@@ -266,7 +307,12 @@ final class ServedNamespace implements AutoCloseable {
   }
 
   CompleteRequest completeRequest(long inode, WrittenBlock last) {
-    return CompleteRequest.newBuilder().setCall(call()).setInode(inode).setLast(last).build();
+    return CompleteRequest.newBuilder()
+        .setCall(call())
+        .setInode(inode)
+        .setGeneration(generations.getOrDefault(inode, 0L))
+        .setLast(last)
+        .build();
   }
 
   void complete(long inode, WrittenBlock last) {
@@ -274,11 +320,21 @@ final class ServedNamespace implements AutoCloseable {
   }
 
   void complete(long inode) {
-    files.complete(CompleteRequest.newBuilder().setCall(call()).setInode(inode).build());
+    files.complete(
+        CompleteRequest.newBuilder()
+            .setCall(call())
+            .setInode(inode)
+            .setGeneration(generations.getOrDefault(inode, 0L))
+            .build());
   }
 
   void abort(long inode) {
-    files.abort(AbortRequest.newBuilder().setCall(call()).setInode(inode).build());
+    files.abort(
+        AbortRequest.newBuilder()
+            .setCall(call())
+            .setInode(inode)
+            .setGeneration(generations.getOrDefault(inode, 0L))
+            .build());
   }
 
   /** Writes blocks of these lengths, and closes the file. */

@@ -28,6 +28,7 @@ final class StandInBlocks implements BlockLayer {
   final Set<BlockId> recovering = ConcurrentHashMap.newKeySet();
   final AtomicInteger writableChecks = new AtomicInteger();
   volatile CompletableFuture<Void> minimum = CompletableFuture.allOf();
+
   volatile ErrorCode unwritable;
   volatile boolean starting;
   volatile boolean unreported;

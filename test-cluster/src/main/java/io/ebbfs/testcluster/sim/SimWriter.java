@@ -75,7 +75,7 @@ final class SimWriter {
             .setBlockSize(blockSize)
             .build();
     client.call(
-        namenode -> namenode.create(request),
+        namenode -> namenode.create(request, "simulated"),
         created -> {
           inode = created.getInode();
           proceed();

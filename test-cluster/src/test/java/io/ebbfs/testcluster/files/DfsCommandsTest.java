@@ -278,14 +278,14 @@ class DfsCommandsTest {
   @Test
   void everyCommandHasHelpWithAnExample() {
     List<String> commands =
-        Pattern.compile("(?m)^  (-[a-z]{2,}) ")
+        Pattern.compile("(?m)^  (-[a-zA-Z]{2,}) ")
             .matcher(dfs.ok("--help"))
             .results()
             .map(match -> match.group(1))
             .toList();
 
     assertThat(commands)
-        .hasSize(19)
+        .hasSize(21)
         .allSatisfy(
             command ->
                 assertThat(dfs.ok(command, "--help")).contains("Examples:\n  ebb dfs " + command));

@@ -1,0 +1,118 @@
+package io.ebbfs.namenode.namespace;
+
+import static io.ebbfs.proto.ErrorCode.INVALID_ARGUMENT;
+import static io.ebbfs.proto.ErrorCode.IN_PROGRESS;
+import static io.ebbfs.proto.ErrorCode.NOT_READY;
+import static io.ebbfs.proto.ErrorCode.REFUSED;
+
+import io.ebbfs.common.EbbException;
+import io.ebbfs.common.EbbPath;
+import io.ebbfs.common.text.Units;
+import io.ebbfs.namenode.editlog.Schema;
+import io.ebbfs.namenode.editlog.Transaction;
+import io.ebbfs.namenode.editlog.View;
+import io.ebbfs.proto.AppendRequest;
+import io.ebbfs.proto.CreateResponse;
+import io.ebbfs.proto.Empty;
+import io.ebbfs.proto.FileStatus;
+import io.ebbfs.proto.RecoverLeaseRequest;
+import io.ebbfs.proto.TruncateRequest;
+import io.ebbfs.proto.rows.GarbageRow;
+import io.ebbfs.proto.rows.InodeRow;
+import io.ebbfs.proto.rows.LeaseRow;
+
+/** The decisions that change a file after its writer: append, truncate, and ending a lease. */
+final class Reopening {
+  private final Leases leases;
+
+  Reopening(Leases leases) {
+    this.leases = leases;
+  }
+
+  /** Ends the file's lease if its writer has been silent past the soft limit. */
+  void takeOverIfAbandoned(Transaction tx, String path) throws EbbException {
+    Trail trail = new Trail(tx, EbbPath.of(path));
+    LeaseRow lease = trail.exists() ? tx.get(Schema.LEASES, trail.target().id()) : null;
+    if (lease != null && !lease.getEnded() && leases.mayBeTakenOver(lease.getClient())) {
+      new OpenFile(tx, trail.target().id(), lease).endLease();
+    }
+  }
+
+  static FileStatus recoverLease(Transaction tx, RecoverLeaseRequest request) throws EbbException {
+    EbbPath path = EbbPath.of(request.getPath());
+    long id = new Trail(tx, path).file().id();
+    LeaseRow lease = tx.get(Schema.LEASES, id);
+    if (lease != null) {
+      new OpenFile(tx, id, lease).endLease();
+    }
+    return Inode.withId(tx, id).status(path.toString());
+  }
+
+  CreateResponse append(Transaction tx, AppendRequest request, String host) throws EbbException {
+    EbbPath path = EbbPath.of(request.getPath());
+    Inode file = closedFile(tx, path);
+    FileWrites.checkRoomForBlock(tx, file.row());
+    InodeRow.Builder opened = nextGeneration(file).setOpen(true);
+    return leases.grant(
+        tx,
+        file.update(tx, opened).row(),
+        LeaseRow.newBuilder().setClient(request.getCall().getClient()).setHost(host));
+  }
+
+  Empty truncate(Transaction tx, TruncateRequest request) throws EbbException {
+    EbbPath path = EbbPath.of(request.getPath());
+    Inode file = closedFile(tx, path);
+    InodeRow row = file.row();
+    long length = request.getLength();
+    if (length < 0 || length > row.getLength()) {
+      throw new EbbException(
+          INVALID_ARGUMENT,
+          "%s: Cannot truncate to %d bytes; give a length from 0 to its own, %d.",
+          path,
+          length,
+          row.getLength());
+    }
+    if (length < row.getLength()) {
+      Contents.splitAt(tx, row, length);
+      Garbage.begin(
+          tx, GarbageRow.newBuilder().setCutContent(row.getContent()).setAfterOffset(length));
+      file.update(
+          tx,
+          nextGeneration(file)
+              .setLength(length)
+              .setTruncations(row.getTruncations() + 1)
+              .setTruncatedTo(length)
+              .setModifiedMillis(tx.nowMillis()));
+    }
+    return Empty.getDefaultInstance();
+  }
+
+  private static InodeRow.Builder nextGeneration(Inode file) {
+    return file.row().toBuilder().setGeneration(file.row().getGeneration() + 1);
+  }
+
+  private Inode closedFile(View view, EbbPath path) throws EbbException {
+    Inode file = new Trail(view, path).file();
+    LeaseRow lease = view.get(Schema.LEASES, file.id());
+    if (lease != null && lease.getEnded()) {
+      throw new EbbException(
+          NOT_READY,
+          "%s: Its last writer is gone, and the datanodes of its last block have not yet told its"
+              + " length; check them with 'ebb dfsadmin -report'.",
+          path);
+    }
+    if (lease != null) {
+      throw new EbbException(
+          REFUSED,
+          "%s: Is being written by %s; wait until that closes it or has been silent for %s, or stop"
+              + " it with 'ebb debug recoverLease'.",
+          path,
+          OpenFile.holder(lease),
+          Units.time(leases.softLimit()));
+    }
+    if (view.require(Schema.CONTENTS, file.row().getContent()).getHasCutTail()) {
+      throw new EbbException(IN_PROGRESS, "%s: Its truncated blocks are being freed.", path);
+    }
+    return file;
+  }
+}
