@@ -192,6 +192,22 @@ class WriterFaultsTest extends ClusterTest {
     }
   }
 
+  @Test
+  void theBacklogNamesEachMissingBlockOnceHoweverManyThereAre() throws IOException {
+    start(1);
+    files.write("/f", 300 * 4096, CreateOptions.DEFAULT.withReplication(1).withBlockSize(4096));
+    cluster.wipe("dn1");
+    cluster.startDatanode("dn1");
+    cluster.awaitReport("missing", report -> report.getMissingBlocks() == 300);
+
+    assertThat(backlog())
+        .allMatch(
+            entry -> entry.getKind() == BacklogEntry.Kind.MISSING && entry.getPath().equals("/f"))
+        .extracting(entry -> entry.getBlock().getId())
+        .hasSize(300)
+        .doesNotHaveDuplicates();
+  }
+
   private List<BacklogEntry> backlog() throws IOException {
     List<BacklogEntry> entries = new ArrayList<>();
     cluster.admin().listBacklog(entries::add);

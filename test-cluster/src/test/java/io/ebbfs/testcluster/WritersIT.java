@@ -50,9 +50,15 @@ class WritersIT {
       List<WrittenFile> files = new ArrayList<>(withMemberInEveryPlace("dn1", client, admin));
       List<WrittenFile> others = withMemberInEveryPlace("dn2", client, admin);
 
+      WrittenFile doomed = new WrittenFile(client, "/doomed", 4).write(1);
+      doomed.out.close();
+
       long hung = cluster.status("dn1").path("pid").asLong();
       signal("STOP", hung);
       InParallel.each(files, file -> file.write(700_000).flush(1).assertIntact());
+      client.delete(doomed.path, false);
+      cluster.ebb().run("dfsadmin", "-metasave", "meta.txt");
+      assertThat(dir.resolve("meta.txt")).content().containsPattern("DELETING blk_\\d+ on=dn1");
       signal("CONT", hung);
 
       files.addAll(others);
@@ -66,8 +72,9 @@ class WritersIT {
       cluster.kill("dn2");
       InParallel.each(others, WrittenFile::assertIntact);
       InParallel.each(others, file -> file.write(700_000).out.close());
-      // Whatever was closed has two copies without the dead node, or had them before it died.
+
       InParallel.each(files, WrittenFile::assertIntact);
+      // Their close waited for two copies without the dead node.
       cluster.kill("dn3");
       InParallel.each(others, WrittenFile::assertIntact);
     }
