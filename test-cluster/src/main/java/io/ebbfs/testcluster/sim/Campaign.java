@@ -98,6 +98,7 @@ final class Campaign {
     events.log("operator", "ends the faults");
     sim.namenode.start();
     sim.namenode.run().process.resume();
+    sim.namenode.holdSafeMode(false);
     for (SimNode node : world.nodes()) {
       node.start();
       node.resume();

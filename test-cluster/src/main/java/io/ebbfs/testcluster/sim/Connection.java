@@ -22,7 +22,7 @@ import java.util.function.Consumer;
 
 /** One heartbeat stream, with the namenode's end of it. The checks listen in here. */
 final class Connection implements Link {
-  /** The blocks whose deletes were sent on this stream, and are neither done nor dropped. */
+  /** The blocks whose deletes are on their way to the datanode. */
   final Set<Long> deletes = new HashSet<>();
 
   private final World world;

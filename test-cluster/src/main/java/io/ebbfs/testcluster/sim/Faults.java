@@ -115,10 +115,11 @@ final class Faults {
   private void upsetNamenode() {
     SimNamenode namenode = sim.namenode;
     Actor process = namenode.run().process;
-    switch (events.random().nextInt(4)) {
+    switch (events.random().nextInt(5)) {
       case 0 -> namenode.restart();
       case 1 -> briefly(namenode::kill, namenode::start);
       case 2 -> briefly(namenode::cutPower, namenode::start);
+      case 3 -> briefly(() -> namenode.holdSafeMode(true), () -> namenode.holdSafeMode(false));
       default -> briefly(process::pause, process::resume);
     }
   }

@@ -178,11 +178,12 @@ final class NodeSession {
   }
 
   private void delete(long block, long startBy) {
+    connection.deletes.remove(block);
+    node.queuedDeletes.put(block, this);
     process.after(
         events.about(world.setup.deleteNanos()),
         () -> {
-          connection.deletes.remove(block);
-          if (!ended && events.now() <= startBy) {
+          if (node.queuedDeletes.remove(block, this) && events.now() <= startBy) {
             node.storage.delete(block);
           } else {
             report(
@@ -203,6 +204,7 @@ final class NodeSession {
   void end() {
     if (!ended && process.isRunning()) {
       ended = true;
+      node.queuedDeletes.clear();
       connection.hangUp();
       node.sessionEnded();
     }

@@ -8,6 +8,8 @@ import io.ebbfs.common.config.Setting;
 import io.ebbfs.namenode.editlog.Edit;
 import io.ebbfs.namenode.editlog.Edit.RowChange;
 import io.ebbfs.namenode.editlog.RowStore;
+import io.ebbfs.namenode.editlog.Schema;
+import io.ebbfs.namenode.editlog.Schema.Counter;
 import io.ebbfs.namenode.editlog.Transaction;
 import io.ebbfs.namenode.namespace.Namespace;
 import io.ebbfs.namenode.replication.Ceilings;
@@ -95,6 +97,18 @@ final class SimNamenode implements AutoCloseable {
     } else {
       tx.put(change.table(), change.key(), value);
     }
+  }
+
+  /** As by 'dfsadmin -safemode enter' and 'leave'. */
+  void holdSafeMode(boolean held) {
+    world.events.log("operator", held ? "enters" : "leaves", "safe mode");
+    run()
+        .submit(
+            tx -> {
+              tx.put(Schema.COUNTERS, Counter.SAFE_MODE, held ? 1L : 0L);
+              return held;
+            },
+            done -> {});
   }
 
   /** Changes a live setting. */

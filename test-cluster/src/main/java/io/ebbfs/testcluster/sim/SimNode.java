@@ -5,7 +5,9 @@ import static io.ebbfs.testcluster.sim.Events.MILLISECOND;
 import io.ebbfs.proto.NodeAddress;
 import io.ebbfs.proto.Registration;
 import java.util.EnumSet;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
@@ -32,6 +34,9 @@ final class SimNode {
 
   /** It takes orders to copy, and does nothing about them. */
   boolean ignoresTransfers;
+
+  /** The deletes that it has accepted and not yet got to, with the session that brought each. */
+  final Map<Long, NodeSession> queuedDeletes = new HashMap<>();
 
   long highestEpoch;
   long highestTxid;
@@ -74,7 +79,8 @@ final class SimNode {
 
   /** Whether a delete of the block has left the namenode, and may yet be carried out. */
   boolean owesDelete(long block) {
-    return session != null && session.connection.deletes.contains(block);
+    return queuedDeletes.containsKey(block)
+        || (session != null && session.connection.deletes.contains(block));
   }
 
   Registration registration() {
@@ -136,6 +142,7 @@ final class SimNode {
   private void halt(boolean powerLost) {
     process.stop();
     session = null;
+    queuedDeletes.clear();
     storage.crash(powerLost);
   }
 

@@ -2,6 +2,7 @@ package io.ebbfs.testcluster.sim;
 
 import static io.ebbfs.proto.ErrorCode.NOT_ENOUGH_NODES;
 import static io.ebbfs.proto.ErrorCode.NO_SPACE;
+import static io.ebbfs.testcluster.sim.Events.SECOND;
 
 import com.google.errorprone.annotations.CanIgnoreReturnValue;
 import io.ebbfs.common.EbbException;
@@ -147,7 +148,14 @@ final class SimWriter {
     AbortRequest request =
         AbortRequest.newBuilder().setCall(client.nextCall()).setInode(inode).build();
     new Client(world, "lease:" + path)
-        .call(namenode -> namenode.abort(request), done -> {}, gone -> {});
+        .call(
+            namenode -> namenode.abort(request),
+            done -> {},
+            refusal -> {
+              if (refusal.code() == ErrorCode.SAFE_MODE) {
+                world.events.after(SECOND, this::endLease);
+              }
+            });
   }
 
   private void giveUp(EbbException refusal) {

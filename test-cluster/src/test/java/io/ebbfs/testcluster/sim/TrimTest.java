@@ -123,8 +123,9 @@ class TrimTest extends Story {
     assertThat(sim.world.nodes()).flatMap(node -> node.storage.all()).hasSize(10);
   }
 
-  @Test
-  void aTrimThatACeilingHoldsBackIsJudgedAgainBeforeItIsSent() {
+  @ParameterizedTest
+  @ValueSource(strings = {"dn1", "dn2"})
+  void aTrimThatACeilingHoldsBackIsJudgedAgainBeforeItIsSent(String failing) {
     sim = cluster(3).set(Settings.INVALIDATE_SHARE, "0.1").start();
     sim.put("/kept", 2, 1, BLOCK, "dn1", "dn2");
     sim.put("/deleted", 1, 1, BLOCK, "dn3");
@@ -133,10 +134,10 @@ class TrimTest extends Story {
     sim.client.setReplication("/kept", 1);
     sim.run(ofMillis(100));
 
-    sim.node("dn2").failDisk(sim.node("dn2").storage.disks.get(0));
+    sim.node(failing).failDisk(sim.node(failing).storage.disks.get(0));
     sim.converge(ofSeconds(10));
 
-    assertThat(sim.holders("/kept")).containsExactly("dn1");
+    assertThat(sim.holders("/kept")).hasSize(1);
   }
 
   @Test
@@ -226,6 +227,24 @@ class TrimTest extends Story {
     sim.client.setReplication("/f", 2);
     sim.run(SOON.dividedBy(2));
     assertThat(sim.copies()).isEmpty();
+
+    sim.converge(ofSeconds(10));
+  }
+
+  @Test
+  void aCopyThatIsReportedWhileItsReplicaIsBeingDeletedGivesBackItsCredit() {
+    sim = cluster(2).setup(SLOW_DELETES).start();
+    sim.put("/f", 2, 1, BLOCK);
+    SimNode target = sim.node("dn2");
+    target.rot(onlyBlockOf("/f"));
+    target.scan();
+    sim.await("its replacement is on its way", SOON, () -> !sim.copies().isEmpty());
+    target.cut(Route.BEATS);
+    sim.run(ofMillis(500));
+
+    sim.client.setReplication("/f", 1);
+    sim.await("the bad copy is trimmed", SOON, () -> !sim.deletes().isEmpty());
+    target.reconnect();
 
     sim.converge(ofSeconds(10));
   }
