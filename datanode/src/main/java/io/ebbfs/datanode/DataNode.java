@@ -13,6 +13,7 @@ import io.ebbfs.common.config.Config;
 import io.ebbfs.common.config.Settings;
 import io.ebbfs.common.rpc.Network;
 import io.ebbfs.common.text.Causes;
+import io.ebbfs.datanode.files.FileLayer;
 import io.ebbfs.datanode.files.LocalFiles;
 import io.ebbfs.datanode.heartbeat.Heartbeats;
 import io.ebbfs.datanode.pipeline.DataService;
@@ -24,6 +25,7 @@ import java.io.IOException;
 import java.net.InetAddress;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.TimeUnit;
+import java.util.function.UnaryOperator;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -40,12 +42,12 @@ public final class DataNode implements Daemon {
   private final NodeAddress address;
   private final Heartbeats heartbeats;
 
-  private DataNode(Config config, Closer parts) throws IOException {
+  private DataNode(Config config, UnaryOperator<FileLayer> layer, Closer parts) throws IOException {
     this.parts = parts;
     String host = host(config);
     Network network = new Network("datanode");
     parts.register(network::close);
-    LocalFiles files = new LocalFiles(metrics.counter(ReplicaStore.SYNCS));
+    FileLayer files = layer.apply(new LocalFiles(metrics.counter(ReplicaStore.SYNCS)));
     ReplicaStore store = parts.register(new ReplicaStore(config, files, metrics));
     DataService service =
         parts.register(
@@ -69,10 +71,15 @@ public final class DataNode implements Daemon {
 
   /** Returns once the disks are open and the ports are bound. The namenode need not be up. */
   public static DataNode start(Config config) throws IOException {
+    return start(config, UnaryOperator.identity());
+  }
+
+  /** Starts with {@code layer} between the node and the operating system's files. */
+  public static DataNode start(Config config, UnaryOperator<FileLayer> layer) throws IOException {
     Closer parts = Closer.create();
     DataNode node;
     try {
-      node = new DataNode(config, parts);
+      node = new DataNode(config, layer, parts);
     } catch (IOException | RuntimeException e) {
       parts.close();
       throw e;

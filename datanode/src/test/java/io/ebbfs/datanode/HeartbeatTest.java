@@ -3,7 +3,6 @@ package io.ebbfs.datanode;
 import static io.ebbfs.datanode.StandInNamenode.Session.transferCommand;
 import static io.ebbfs.datanode.TestData.eventually;
 import static io.ebbfs.proto.Command.Action.DNA_INVALIDATE;
-import static io.ebbfs.proto.Command.Action.DNA_RECOVERBLOCK;
 import static io.ebbfs.proto.Command.Action.DNA_REGISTER;
 import static io.ebbfs.proto.Command.Action.DNA_SHUTDOWN;
 import static org.assertj.core.api.Assertions.assertThat;
@@ -77,12 +76,12 @@ class HeartbeatTest extends Rig {
   @Test
   void aChallengeIsAnsweredOnlyAfterEveryEarlierChange() throws Exception {
     Node node = start("a");
-    Command recover =
+    Command deletes =
         Command.newBuilder()
-            .setAction(DNA_RECOVERBLOCK)
+            .setAction(DNA_INVALIDATE)
             .addAllIds(LongStream.rangeClosed(1, 25_000).boxed().toList())
             .build();
-    node.session().reply(reply -> reply.addCommands(recover).setChallenge(1000));
+    node.session().reply(reply -> reply.addCommands(deletes).setChallenge(1000));
     eventually().until(() -> node.session().lastBeat().getAnsweredChallenge() == 1000);
     assertThat(node.session().beats.stream().filter(beat -> beat.getChangesCount() > 0))
         .map(beat -> beat.getChangesCount() + " " + (beat.getAnsweredChallenge() == 1000))

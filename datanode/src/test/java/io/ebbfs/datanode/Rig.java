@@ -75,6 +75,7 @@ abstract class Rig {
     values.put("ebb.datanode.transfer.address", "127.0.0.1:0");
     values.put("dfs.datanode.data.dir", name);
     values.put("ebb.datanode.name", name);
+    values.put("dfs.datanode.scan.period.hours", "off");
     for (String setting : settings) {
       String[] parts = setting.split("=", 2);
       values.put(parts[0], parts[1]);

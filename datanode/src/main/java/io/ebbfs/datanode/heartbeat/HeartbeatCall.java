@@ -14,6 +14,8 @@ import io.grpc.stub.ClientCallStreamObserver;
 import io.grpc.stub.ClientResponseObserver;
 import java.util.Queue;
 import java.util.concurrent.ConcurrentLinkedQueue;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.locks.LockSupport;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -22,6 +24,7 @@ import org.jspecify.annotations.Nullable;
  */
 final class HeartbeatCall implements AutoCloseable {
   private static final int MAX_UNREAD_REPLIES = 32;
+  private static final long FINISH_NANOS = TimeUnit.SECONDS.toNanos(2);
 
   private final String peer;
   private final Runnable wake;
@@ -65,6 +68,17 @@ final class HeartbeatCall implements AutoCloseable {
       readReplies = 0;
     }
     return reply;
+  }
+
+  /** Ends the call, and gives the namenode a moment to read it. For the thread that is woken. */
+  void finish() {
+    beats.onCompleted();
+    long start = System.nanoTime();
+    for (long waited = 0;
+        end == null && waited < FINISH_NANOS;
+        waited = System.nanoTime() - start) {
+      LockSupport.parkNanos(this, FINISH_NANOS - waited);
+    }
   }
 
   @Override

@@ -20,6 +20,7 @@ import io.ebbfs.proto.TransferFailure;
 import java.io.Closeable;
 import java.io.IOException;
 import java.time.Duration;
+import java.util.Optional;
 import java.util.UUID;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionStage;
@@ -68,6 +69,7 @@ public final class Heartbeats implements Closeable {
 
   /** The result completes, on the heartbeat thread, with the reason if the node cannot go on. */
   public CompletionStage<Throwable> start() {
+    store.disks().onFailure(() -> LockSupport.unpark(thread));
     thread.setDaemon(true);
     thread.start();
     return fatal;
@@ -76,7 +78,12 @@ public final class Heartbeats implements Closeable {
   private void run() {
     try {
       do {
+        // With no disk left, there is one more try to tell the namenode, so that repair starts.
+        Optional<EbbException> noDiskLeft = store.disks().noneLeft();
         runSession();
+        if (noDiskLeft.isPresent()) {
+          throw noDiskLeft.get();
+        }
       } while (!Uninterruptibles.awaitUninterruptibly(stopped, pause()));
     } catch (EbbException | RuntimeException | Error e) {
       fatal.complete(e);

@@ -17,6 +17,7 @@ import io.ebbfs.proto.Registration;
 import java.io.IOException;
 import java.time.Duration;
 import java.util.ArrayDeque;
+import java.util.Optional;
 import java.util.Queue;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.locks.LockSupport;
@@ -57,6 +58,7 @@ final class Session {
   private long challenge;
   private long answeredChallenge;
   private boolean challenged;
+  private int reportedFailedDisks;
 
   Session(
       Config config,
@@ -95,12 +97,25 @@ final class Session {
       long now = System.nanoTime();
       requireHealthy(now);
       boolean due = now - nextBeatNanos >= 0;
-      if (call.isReady() && (due || challenged || outbox.hasNews() || reports.hasPermit())) {
+      if (call.isReady() && (due || hasNews())) {
+        reportedFailedDisks = disks.failedCount();
+        Optional<EbbException> noDiskLeft = disks.noneLeft();
         beat(now);
+        if (noDiskLeft.isPresent()) {
+          call.finish();
+          throw noDiskLeft.get();
+        }
       } else {
         LockSupport.parkNanos(this, due ? interval.toNanos() : nextBeatNanos - now);
       }
     }
+  }
+
+  private boolean hasNews() {
+    return challenged
+        || outbox.hasNews()
+        || reports.hasPermit()
+        || disks.failedCount() > reportedFailedDisks;
   }
 
   private void requireHealthy(long now) throws EbbException {

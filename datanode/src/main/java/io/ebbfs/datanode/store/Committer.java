@@ -96,9 +96,10 @@ final class Committer implements AutoCloseable {
     return submit(edit);
   }
 
-  CompletionStage<Replica> markCorrupt(Replica replica) {
+  /** Rewrites the row of a replica whose state has changed. */
+  CompletionStage<Replica> restate(Replica replica) {
     Edit edit = new Edit();
-    edit.stored = replica.asCorrupt();
+    edit.stored = replica;
     return submit(edit);
   }
 
@@ -153,7 +154,8 @@ final class Committer implements AutoCloseable {
       writeRows(batch);
       settle(batch);
     } catch (IOException | RuntimeException e) {
-      // The rows may yet turn out durable, so all bytes stay, and the next start sorts them out.
+      // The rows may yet turn out durable, so no byte is removed here.
+      batch.forEach(this::writeOffRecord);
       fail(batch, e);
       return;
     }
@@ -188,6 +190,12 @@ final class Committer implements AutoCloseable {
     }
   }
 
+  private void writeOffRecord(Edit edit) {
+    if (edit.toPack != null && edit.stored != null) {
+      segments.count(edit.stored.place().file(), -edit.stored.length(), edit.stored.length());
+    }
+  }
+
   private void writeRows(List<Edit> batch) throws IOException {
     List<Replica> deleted = new ArrayList<>();
     List<Replica> stored = new ArrayList<>();
@@ -205,6 +213,7 @@ final class Committer implements AutoCloseable {
       directory.files.syncDirectory(directory.replicas);
     }
     if (!batch.isEmpty()) {
+      directory.health.requireUsable();
       index.update(deleted, stored, true);
     }
   }
@@ -237,10 +246,19 @@ final class Committer implements AutoCloseable {
   private void discard(List<Path> files) {
     for (Path file : files) {
       Path trash = directory.inScratch(file);
-      tidy(() -> directory.files.move(file, trash));
+      tidy(() -> moveOrDelete(file, trash));
       janitor.execute(() -> tidy(() -> directory.files.deleteIfExists(trash)));
     }
     tidy(() -> directory.files.syncDirectory(directory.replicas));
+  }
+
+  private void moveOrDelete(Path file, Path trash) throws IOException {
+    try {
+      directory.files.move(file, trash);
+    } catch (IOException e) {
+      // Even a new name takes space.
+      directory.files.deleteIfExists(file);
+    }
   }
 
   private interface Chore {

@@ -53,7 +53,7 @@ final class Compactor {
   }
 
   private void compact(long segment) {
-    if (stopped) {
+    if (stopped || disk.hasFailed()) {
       return;
     }
     try {
@@ -119,6 +119,8 @@ final class Compactor {
 
   /** Were the dead rows to go first, a crash would bring the deleted records back. */
   private void unlink(long segment) throws IOException {
+    // Until the index has got over a failed write, a crash could bring back rows that point here.
+    disk.index.requireWorking();
     disk.directory.files.deleteIfExists(disk.directory.segment(segment));
     disk.directory.files.syncDirectory(disk.directory.segments);
     disk.index.forgetSegment(segment);

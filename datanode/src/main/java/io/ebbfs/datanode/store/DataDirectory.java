@@ -40,7 +40,9 @@ final class DataDirectory implements Closeable {
   /** Half-received copies and deleted files. Emptied at every start. */
   final Path scratch;
 
+  final DiskHealth health;
   final FileLayer files;
+  final Ballast ballast;
 
   /** What the identity file said when the directory was locked; empty if it was blank. */
   final Optional<DiskIdentity> found;
@@ -54,7 +56,9 @@ final class DataDirectory implements Closeable {
     this.replicas = root.resolve("replicas");
     this.segments = root.resolve("segments");
     this.scratch = root.resolve("scratch");
-    this.files = files;
+    this.health = new DiskHealth(root, root.resolve(LOCK));
+    this.files = new GuardedFiles(files, health);
+    this.ballast = new Ballast(root);
     this.lock = lock;
     Path identity = root.resolve(IDENTITY);
     this.found =
@@ -124,6 +128,12 @@ final class DataDirectory implements Closeable {
     try (Stream<Path> entries = Files.list(directory)) {
       return entries.toList();
     }
+  }
+
+  /** Fails unless a file on the disk can be read, so that a replica is not blamed for the disk. */
+  void requireReadable() throws IOException {
+    health.requireUsable();
+    DiskIdentity.read(root.resolve(IDENTITY));
   }
 
   void save(DiskIdentity identity) throws IOException {

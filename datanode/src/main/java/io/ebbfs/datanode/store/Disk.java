@@ -2,9 +2,9 @@ package io.ebbfs.datanode.store;
 
 import com.codahale.metrics.MetricRegistry;
 import com.google.common.util.concurrent.ThreadFactoryBuilder;
-import com.google.common.util.concurrent.Uninterruptibles;
 import io.ebbfs.common.config.Config;
 import io.ebbfs.common.config.Settings;
+import io.ebbfs.common.text.Causes;
 import java.io.Closeable;
 import java.io.IOException;
 import java.util.concurrent.ScheduledExecutorService;
@@ -12,9 +12,15 @@ import java.util.concurrent.ScheduledThreadPoolExecutor;
 import java.util.concurrent.ThreadPoolExecutor;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicLong;
+import java.util.function.LongConsumer;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 
 /** The parts that serve one data directory. */
 final class Disk implements Closeable {
+  private static final Logger LOG = LoggerFactory.getLogger(Disk.class);
+
   /** Long enough for a burst of deletes to empty whole segments, which then need no copying. */
   private static final long COMPACTION_PERIOD_MILLIS = 500;
 
@@ -25,13 +31,15 @@ final class Disk implements Closeable {
   final Segments segments;
   final Committer committer;
   private final AtomicLong lastFileNumber = new AtomicLong();
+  private final AtomicLong highestBlock = new AtomicLong();
   private final ScheduledExecutorService janitor =
       new ScheduledThreadPoolExecutor(
           1,
           new ThreadFactoryBuilder().setNameFormat("datanode-janitor").setDaemon(true).build(),
           new ThreadPoolExecutor.DiscardPolicy());
+  private @Nullable DiskWatch watch;
 
-  Disk(
+  private Disk(
       int position, DataDirectory directory, Config config, Wakeups wakeups, MetricRegistry metrics)
       throws IOException {
     directory.createSubdirectories();
@@ -47,19 +55,47 @@ final class Disk implements Closeable {
     this.committer = new Committer(directory, index, segments, space, wakeups, janitor);
   }
 
-  void recover() throws IOException {
-    for (long segment : new DiskRecovery(position, directory, index).run()) {
-      segments.count(segment, 0, 0);
+  /** Opens a disk and mends what a crash left on it. A damaged index is rebuilt. */
+  static Disk open(
+      int position, DataDirectory directory, Config config, Wakeups wakeups, MetricRegistry metrics)
+      throws IOException {
+    directory.ballast.dropIfFull();
+    try {
+      return new Disk(position, directory, config, wakeups, metrics).recover();
+    } catch (IOException e) {
+      if (!ReplicaIndex.isToBlameFor(e)) {
+        throw e;
+      }
+      LOG.warn("Rebuilding the index {} from the replicas: {}", directory.index, Causes.of(e));
+      ReplicaIndex.destroy(directory.index);
+      return new Disk(position, directory, config, wakeups, metrics).recover();
     }
   }
 
-  /** Adds up the recovered index, and starts the threads. */
+  private Disk recover() throws IOException {
+    try {
+      for (long segment : new DiskRecovery(position, directory, index).run()) {
+        segments.count(segment, 0, 0);
+      }
+      watch = new DiskWatch(directory, index);
+      return this;
+    } catch (IOException | RuntimeException e) {
+      close();
+      throw e;
+    }
+  }
+
+  /** Adds up the recovered index, names its corrupt blocks, and starts the threads. */
   // The periodic task ends with its executor, and throws nothing.
   @SuppressWarnings("FutureReturnValueIgnored")
-  void start(Compactor compactor) throws IOException {
+  void start(Compactor compactor, LongConsumer corrupt) throws IOException {
     index.forEach(
         replica -> {
           space.addUsed(replica.length());
+          noteBlock(replica.block());
+          if (replica.isCorrupt()) {
+            corrupt.accept(replica.block());
+          }
           if (replica.place().packed()) {
             segments.count(replica.place().file(), replica.length(), 0);
           } else {
@@ -75,6 +111,27 @@ final class Disk implements Closeable {
         TimeUnit.MILLISECONDS);
   }
 
+  boolean hasFailed() {
+    return directory.health.hasFailed();
+  }
+
+  boolean tryReserve(long block, long bytes) {
+    if (hasFailed() || !space.tryReserve(bytes)) {
+      return false;
+    }
+    noteBlock(block);
+    return true;
+  }
+
+  private void noteBlock(long block) {
+    highestBlock.accumulateAndGet(block, Math::max);
+  }
+
+  /** The disk has no byte of any block above this one. */
+  long highestBlock() {
+    return highestBlock.get();
+  }
+
   /** Where a new replica of up to {@code maxLength} bytes would lie in a file of its own. */
   Replica.Place newFilePlace(long maxLength) {
     return ReplicaFileFormat.place(lastFileNumber.incrementAndGet(), maxLength);
@@ -82,10 +139,16 @@ final class Disk implements Closeable {
 
   @Override
   public void close() throws IOException {
-    janitor.shutdown();
-    Uninterruptibles.awaitTerminationUninterruptibly(janitor);
+    Workers.stop(janitor);
     committer.close();
-    index.close();
-    segments.close();
+    try (segments;
+        index) {
+      if (watch != null) {
+        watch.close();
+      }
+      if (hasFailed()) {
+        index.keepFiles();
+      }
+    }
   }
 }

@@ -14,8 +14,10 @@ import java.util.Properties;
  * What a disk's identity file says.
  *
  * @param clusterId empty until a namenode has accepted the node
+ * @param fence no write may begin on a block up to this one
  */
-record DiskIdentity(String clusterId, String nodeId, String diskId, long epoch, long txid) {
+record DiskIdentity(
+    String clusterId, String nodeId, String diskId, long epoch, long txid, long fence) {
   /** Covers everything in a data directory: this file, the index, segments and replica files. */
   private static final int FORMAT = 1;
 
@@ -40,7 +42,8 @@ record DiskIdentity(String clusterId, String nodeId, String diskId, long epoch, 
           field(fields, "node"),
           field(fields, "disk"),
           Long.parseLong(field(fields, "epoch")),
-          Long.parseLong(field(fields, "txid")));
+          Long.parseLong(field(fields, "txid")),
+          Long.parseLong(fields.getProperty("fence", "0")));
     } catch (IllegalArgumentException e) {
       throw new EbbException(
               IO_ERROR,
@@ -68,6 +71,7 @@ record DiskIdentity(String clusterId, String nodeId, String diskId, long epoch, 
         "disk=" + diskId,
         "epoch=" + epoch,
         "txid=" + txid,
+        "fence=" + fence,
         "");
   }
 }

@@ -7,7 +7,12 @@ import java.nio.file.Path;
 /** One disk's bytes: held by replicas, waiting for compaction, promised to writes, and free. */
 final class DiskSpace {
   /** Kept free for the index, so that a full disk can still record deletes. */
-  private static final long HEADROOM_BYTES = 16 << 20;
+  private static final long INDEX_HEADROOM_BYTES = 2L * Ballast.BYTES;
+
+  private static final long MAX_SEGMENT_BYTES = 64 << 20;
+
+  /** The size at which a segment is full. As much is kept free, so that one can be compacted. */
+  final long segmentBytes;
 
   private final File root;
   private final long keepFreeBytes;
@@ -23,13 +28,19 @@ final class DiskSpace {
     this.root = root.toFile();
     this.keepFreeBytes = keepFreeBytes;
     this.capacityBytes = Math.max(0, Math.min(capBytes, this.root.getTotalSpace() - keepFreeBytes));
+    this.segmentBytes = Math.min(MAX_SEGMENT_BYTES, this.root.getTotalSpace() / 16);
     sample();
   }
 
-  synchronized boolean tryReserve(long bytes) {
-    if (bytes > remainingBytes()) {
-      sample();
+  boolean tryReserve(long bytes) {
+    if (reserveIfRoom(bytes)) {
+      return true;
     }
+    sample();
+    return reserveIfRoom(bytes);
+  }
+
+  private synchronized boolean reserveIfRoom(long bytes) {
     if (bytes > remainingBytes()) {
       return false;
     }
@@ -54,16 +65,35 @@ final class DiskSpace {
     return remainingBytes() < Math.max(capacityBytes / 20, deadBytes);
   }
 
-  synchronized DiskStatus.Builder status() {
-    sample();
-    return DiskStatus.newBuilder()
-        .setCapacityBytes(capacityBytes)
-        .setUsedBytes(usedBytes)
-        .setRemainingBytes(remainingBytes());
+  synchronized long usedBytes() {
+    return usedBytes;
   }
 
-  private synchronized void sample() {
-    freeBytes = Math.max(0, root.getUsableSpace() - keepFreeBytes) - HEADROOM_BYTES;
+  synchronized long reservedBytes() {
+    return reservedBytes;
+  }
+
+  /** What compaction may copy without taking the last of the index's room. */
+  long roomToCompact() {
+    return Math.max(0, root.getUsableSpace() - INDEX_HEADROOM_BYTES / 2);
+  }
+
+  DiskStatus.Builder status() {
+    sample();
+    synchronized (this) {
+      return DiskStatus.newBuilder()
+          .setCapacityBytes(capacityBytes)
+          .setUsedBytes(usedBytes)
+          .setRemainingBytes(remainingBytes());
+    }
+  }
+
+  /** Asks outside the lock, which network threads take. */
+  private void sample() {
+    long usable = root.getUsableSpace();
+    synchronized (this) {
+      freeBytes = Math.max(0, usable - keepFreeBytes) - INDEX_HEADROOM_BYTES - segmentBytes;
+    }
   }
 
   private long remainingBytes() {

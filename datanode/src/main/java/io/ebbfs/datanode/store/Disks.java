@@ -1,6 +1,7 @@
 package io.ebbfs.datanode.store;
 
 import static io.ebbfs.proto.ErrorCode.NO_SPACE;
+import static io.ebbfs.proto.ErrorCode.REFUSED;
 
 import com.codahale.metrics.MetricRegistry;
 import com.google.common.io.Closer;
@@ -16,55 +17,110 @@ import java.io.IOException;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Optional;
 import java.util.concurrent.atomic.AtomicInteger;
 import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 
-/** A node's disks, opened and recovered together. */
+/** A node's disks. One that fails keeps its position, and is passed over from then on. */
 public final class Disks implements Closeable {
-  private final List<Disk> disks;
+  private static final Logger LOG = LoggerFactory.getLogger(Disks.class);
+
+  private final List<Disk> disks = new ArrayList<>();
+
+  /** The data directories that could not be opened. */
+  private final List<Path> unopened = new ArrayList<>();
+
   private final NodeIdentity identity;
   private final Closer opened;
   private final AtomicInteger turn = new AtomicInteger();
 
-  private Disks(List<Disk> disks, NodeIdentity identity, Closer opened) {
-    this.disks = disks;
-    this.identity = identity;
+  private Disks(
+      Config config, FileLayer files, Wakeups wakeups, MetricRegistry metrics, Closer opened)
+      throws IOException {
     this.opened = opened;
+    List<DataDirectory> directories = new ArrayList<>();
+    for (Path root : config.get(Settings.DATA_DIRS)) {
+      try {
+        directories.add(opened.register(DataDirectory.lock(root, files)));
+      } catch (EbbException e) {
+        setAside(root, e, config);
+      }
+    }
+    this.identity = new NodeIdentity(directories);
+    opened.register(identity::saveTxid);
+    for (DataDirectory directory : directories) {
+      try {
+        disks.add(opened.register(Disk.open(disks.size(), directory, config, wakeups, metrics)));
+      } catch (IOException e) {
+        setAside(directory.root, DataDirectory.unusable(directory.root, e), config);
+        directory.health.fail(e);
+      }
+    }
+    if (disks.size() > 1) {
+      Duplicates.resolveAcross(disks);
+    }
   }
 
-  static Disks open(
-      Config config, FileLayer files, BlockLanes lanes, Wakeups wakeups, MetricRegistry metrics)
+  /** Opens and recovers the disks. Fails if none can be opened, or if one is not this node's. */
+  static Disks open(Config config, FileLayer files, Wakeups wakeups, MetricRegistry metrics)
       throws IOException {
     Closer opened = Closer.create();
     try {
-      List<DataDirectory> directories = new ArrayList<>();
-      for (Path root : config.get(Settings.DATA_DIRS)) {
-        directories.add(opened.register(DataDirectory.lock(root, files)));
-      }
-      NodeIdentity identity = new NodeIdentity(directories);
-      opened.register(identity::saveTxid);
-      List<Disk> disks = new ArrayList<>();
-      for (DataDirectory directory : directories) {
-        try {
-          disks.add(opened.register(new Disk(disks.size(), directory, config, wakeups, metrics)));
-          disks.get(disks.size() - 1).recover();
-        } catch (IOException e) {
-          throw DataDirectory.unusable(directory.root, e);
-        }
-      }
-      if (disks.size() > 1) {
-        Duplicates.resolveAcross(disks);
-      }
-      for (Disk disk : disks) {
-        Compactor compactor = new Compactor(disk, lanes, wakeups, metrics.counter("compactions"));
-        opened.register(compactor::stop);
-        disk.start(compactor);
-      }
-      return new Disks(disks, identity, opened);
+      return new Disks(config, files, wakeups, metrics, opened);
     } catch (IOException | RuntimeException e) {
       opened.close();
       throw e;
     }
+  }
+
+  private void setAside(Path root, EbbException reason, Config config) throws EbbException {
+    unopened.add(root);
+    if (reason.code() == REFUSED || unopened.size() == config.get(Settings.DATA_DIRS).size()) {
+      throw reason;
+    }
+    LOG.error("{} The datanode goes on without it.", reason.getMessage());
+  }
+
+  List<Disk> all() {
+    return disks;
+  }
+
+  /** Runs {@code listener} for each disk that fails. */
+  public void onFailure(Runnable listener) {
+    disks.forEach(disk -> disk.directory.health.failure().thenRun(listener));
+  }
+
+  public int failedCount() {
+    int failed = unopened.size();
+    for (Disk disk : disks) {
+      failed += disk.hasFailed() ? 1 : 0;
+    }
+    return failed;
+  }
+
+  /** Once every disk has failed, the reason why the datanode's run must end. */
+  public Optional<EbbException> noneLeft() {
+    if (failedCount() < disks.size() + unopened.size()) {
+      return Optional.empty();
+    }
+    EbbException first = disks.get(0).directory.health.failure().toCompletableFuture().join();
+    return Optional.of(
+        new EbbException(
+            REFUSED,
+            "%s The datanode has no disk left; repair or replace it, and start the datanode again.",
+            first.getMessage()));
+  }
+
+  /** Whether a failed disk may have bytes of the block. */
+  boolean mayHide(long block) {
+    return !unopened.isEmpty()
+        || disks.stream().anyMatch(disk -> disk.hasFailed() && block <= disk.highestBlock());
+  }
+
+  long reservedBytes() {
+    return disks.stream().mapToLong(disk -> disk.space.reservedBytes()).sum();
   }
 
   public NodeIdentity identity() {
@@ -75,7 +131,12 @@ public final class Disks implements Closeable {
   public List<DiskStatus> statuses() {
     List<DiskStatus> statuses = new ArrayList<>(disks.size());
     for (Disk disk : disks) {
-      statuses.add(disk.space.status().setId(disk.directory.id).build());
+      DiskStatus.Builder status =
+          disk.hasFailed() ? DiskStatus.newBuilder().setFailed(true) : disk.space.status();
+      statuses.add(status.setId(disk.directory.id).build());
+    }
+    for (Path root : unopened) {
+      statuses.add(DiskStatus.newBuilder().setId(root.toString()).setFailed(true).build());
     }
     return statuses;
   }
@@ -83,7 +144,7 @@ public final class Disks implements Closeable {
   /** Up to {@code limit} closed replicas of the blocks above {@code after}, in order. */
   public List<ReplicaChange> list(String diskId, long after, int limit) throws IOException {
     for (Disk disk : disks) {
-      if (disk.directory.id.equals(diskId)) {
+      if (disk.directory.id.equals(diskId) && !disk.hasFailed()) {
         return disk.index.page(after, limit).stream().map(Replica::toChange).toList();
       }
     }
@@ -100,7 +161,7 @@ public final class Disks implements Closeable {
 
   @Nullable Replica find(long block) throws IOException {
     for (Disk disk : disks) {
-      Replica replica = disk.index.get(block);
+      Replica replica = disk.hasFailed() ? null : disk.index.get(block);
       if (replica != null) {
         return replica;
       }
@@ -109,16 +170,16 @@ public final class Disks implements Closeable {
   }
 
   /** Reserves on the disk {@code preferredId} if it has room, and else on the others in turn. */
-  Reservation reserve(long bytes, String preferredId) throws EbbException {
+  Reservation reserve(long block, long bytes, String preferredId) throws EbbException {
     for (Disk disk : disks) {
-      if (disk.directory.id.equals(preferredId) && disk.space.tryReserve(bytes)) {
+      if (disk.directory.id.equals(preferredId) && disk.tryReserve(block, bytes)) {
         return new Reservation(disk, bytes);
       }
     }
     int first = Math.floorMod(turn.getAndIncrement(), disks.size());
     for (int i = 0; i < disks.size(); i++) {
       Disk disk = disks.get((first + i) % disks.size());
-      if (disk.space.tryReserve(bytes)) {
+      if (disk.tryReserve(block, bytes)) {
         return new Reservation(disk, bytes);
       }
     }

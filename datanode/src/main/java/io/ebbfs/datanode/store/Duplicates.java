@@ -8,6 +8,7 @@ import java.util.List;
 import java.util.PriorityQueue;
 import java.util.Queue;
 import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Leaves one replica of a block where a start finds two: after a crash while one was replacing the
@@ -35,7 +36,10 @@ final class Duplicates {
   }
 
   private static Replica reread(Replica replica, Function<Replica, Path> files) throws IOException {
-    return ReplicaReader.isSound(files.apply(replica), replica) ? replica : replica.asCorrupt();
+    if (!ReplicaReader.isSound(files.apply(replica), replica)) {
+      return replica.asCorrupt();
+    }
+    return replica.isCorrupt() ? replica.in(Replica.State.SALVAGED) : replica;
   }
 
   /** Merges the disks' indexes in block order, a page of each at a time. */
@@ -71,7 +75,15 @@ final class Duplicates {
 
   private static Replica keepOne(List<Disk> disks, Replica first, Replica second)
       throws IOException {
-    Verdict verdict = choose(first, second, each -> disks.get(each.disk()).directory.fileOf(each));
+    Replica firstNow = rereadOrFailDisk(disks.get(first.disk()), first);
+    Replica secondNow = rereadOrFailDisk(disks.get(second.disk()), second);
+    if (firstNow == null || secondNow == null) {
+      return firstNow == null ? second : first;
+    }
+    Verdict verdict =
+        BEST_FIRST.compare(firstNow, secondNow) <= 0
+            ? new Verdict(first, second)
+            : new Verdict(second, first);
     Replica dropped = verdict.dropped();
     Disk disk = disks.get(dropped.disk());
     disk.index.update(List.of(dropped), List.of(), false);
@@ -79,5 +91,18 @@ final class Duplicates {
       disk.directory.files.deleteIfExists(disk.directory.fileOf(dropped));
     }
     return verdict.kept();
+  }
+
+  /**
+   * A replica that cannot be read may be the better one, so both stay and its disk is set aside.
+   */
+  private static @Nullable Replica rereadOrFailDisk(Disk disk, Replica replica) {
+    try {
+      disk.directory.health.requireInService();
+      return reread(replica, disk.directory::fileOf);
+    } catch (IOException e) {
+      disk.directory.health.fail(e);
+      return null;
+    }
   }
 }

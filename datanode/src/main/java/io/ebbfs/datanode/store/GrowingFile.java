@@ -3,13 +3,17 @@ package io.ebbfs.datanode.store;
 import static io.ebbfs.common.Checksums.CHECKSUM_BYTES;
 import static io.ebbfs.common.Checksums.CHUNK_BYTES;
 
+import io.ebbfs.common.Checksums;
+import io.ebbfs.datanode.files.WritableFile;
 import io.ebbfs.datanode.store.Replica.State;
 import io.ebbfs.datanode.store.ReplicaFileFormat.Mark;
 import io.ebbfs.proto.WriteBlockRequest.Durability;
 import java.io.IOException;
 import java.nio.ByteBuffer;
+import java.nio.channels.FileChannel;
 import java.nio.file.Path;
 import java.util.List;
+import java.util.Objects;
 import java.util.Optional;
 import java.util.concurrent.Executor;
 import org.jspecify.annotations.Nullable;
@@ -18,6 +22,8 @@ import org.jspecify.annotations.Nullable;
 final class GrowingFile {
   /** New bytes, with the checksums of every chunk that they touch. */
   record Extent(long offset, ByteBuffer data, ByteBuffer checksums) {}
+
+  private static final int REWRITE_BYTES = 256 << 10;
 
   private final Disk disk;
   private final long block;
@@ -45,6 +51,8 @@ final class GrowingFile {
     if (failure != null) {
       throw failure;
     }
+    long lengthBefore = length;
+    int checksumBefore = lastChecksum;
     try {
       ReplicaFile out = file != null ? file : create();
       for (Extent extent : extents) {
@@ -58,6 +66,11 @@ final class GrowingFile {
       }
       return length;
     } catch (IOException e) {
+      // The first append holds packets that were acknowledged from memory. Were a part of them
+      // kept,
+      // the replica would be reported as intact with less than was acknowledged.
+      length = lengthBefore;
+      lastChecksum = checksumBefore;
       failure = e;
       throw e;
     }
@@ -103,6 +116,35 @@ final class GrowingFile {
     }
     file.finish(length, lastChecksum);
     return Optional.of(row(file));
+  }
+
+  /**
+   * Makes a file that could not be closed durable, and returns the row of what is sound in it.
+   * After a failed sync the kernel takes unwritten pages for written, so all are written again.
+   */
+  Replica salvage() throws IOException {
+    Replica.Place place = Objects.requireNonNull(file).place;
+    Path path = disk.directory.replicaFile(block, place.file());
+    try (WritableFile out = disk.directory.files.open(path);
+        FileChannel in = FileChannel.open(path)) {
+      long dataBytes = Math.max(0, in.size() - place.dataAt());
+      rewrite(in, out, 0, place.checksumsAt() + Checksums.sizeFor(dataBytes));
+      rewrite(in, out, place.dataAt(), place.dataAt() + dataBytes);
+      out.sync();
+    }
+    Mark end =
+        ReplicaFileFormat.inspect(path, block, place.file())
+            .orElseThrow(() -> new IOException("the replica's header is damaged"))
+            .valid();
+    return new Replica(
+        block, disk.position, place, end.length(), end.lastChecksum(), State.SALVAGED);
+  }
+
+  private static void rewrite(FileChannel in, WritableFile out, long from, long to)
+      throws IOException {
+    for (long at = from; at < to; at += REWRITE_BYTES) {
+      out.write(at, ReplicaReader.readFully(in, at, (int) Math.min(REWRITE_BYTES, to - at)));
+    }
   }
 
   void discard() {

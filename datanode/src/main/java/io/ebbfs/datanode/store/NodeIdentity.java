@@ -23,6 +23,7 @@ public final class NodeIdentity {
   private long epoch;
   private long txid;
   private long savedTxid;
+  private long fence;
 
   /** Checks that the used directories belong together, and only then claims the blank ones. */
   NodeIdentity(List<DataDirectory> directories) throws IOException {
@@ -34,15 +35,16 @@ public final class NodeIdentity {
     for (DataDirectory directory : directories) {
       epoch = Math.max(epoch, directory.found.map(DiskIdentity::epoch).orElse(0L));
       txid = Math.max(txid, directory.found.map(DiskIdentity::txid).orElse(0L));
+      fence = Math.max(fence, directory.found.map(DiskIdentity::fence).orElse(0L));
     }
     this.savedTxid = txid;
     for (DataDirectory directory : directories) {
       try {
         if (directory.found.isEmpty()) {
-          directory.save(new DiskIdentity(clusterId, id.value(), directory.id, epoch, txid));
+          directory.save(new DiskIdentity(clusterId, id.value(), directory.id, epoch, txid, fence));
         }
       } catch (IOException e) {
-        throw DataDirectory.unusable(directory.root, e);
+        directory.health.fail(e);
       }
     }
   }
@@ -104,7 +106,7 @@ public final class NodeIdentity {
   /** Durably ties a new node to a cluster. Fails with REFUSED if the node belongs to another. */
   public synchronized void join(String cluster, long clusterEpoch) throws IOException {
     if (clusterId.isEmpty()) {
-      save(cluster, Math.max(epoch, clusterEpoch));
+      save(cluster, Math.max(epoch, clusterEpoch), fence);
     } else if (!clusterId.equals(cluster)) {
       throw new EbbException(
           REFUSED,
@@ -120,7 +122,18 @@ public final class NodeIdentity {
   public synchronized void observe(long seenEpoch, long seenTxid) throws IOException {
     txid = Math.max(txid, seenTxid);
     if (seenEpoch > epoch) {
-      save(clusterId, seenEpoch);
+      save(clusterId, seenEpoch, fence);
+    }
+  }
+
+  synchronized long fence() {
+    return fence;
+  }
+
+  /** It is on disk when this returns. */
+  synchronized void raiseFence(long block) throws IOException {
+    if (block > fence) {
+      save(clusterId, epoch, block);
     }
   }
 
@@ -128,7 +141,7 @@ public final class NodeIdentity {
   public synchronized void saveTxid() {
     try {
       if (txid > savedTxid) {
-        save(clusterId, epoch);
+        save(clusterId, epoch, fence);
       }
     } catch (IOException e) {
       LOG.warn("{}", e.getMessage());
@@ -136,21 +149,25 @@ public final class NodeIdentity {
   }
 
   /** One disk is enough, as a start takes the highest values: a bad disk must not stop the rest. */
-  private void save(String newClusterId, long newEpoch) throws IOException {
+  private void save(String newClusterId, long newEpoch, long newFence) throws IOException {
     int failures = 0;
     for (DataDirectory directory : directories) {
       try {
-        directory.save(new DiskIdentity(newClusterId, id.value(), directory.id, newEpoch, txid));
+        directory.save(
+            new DiskIdentity(newClusterId, id.value(), directory.id, newEpoch, txid, newFence));
       } catch (IOException e) {
         EbbException failure = DataDirectory.unusable(directory.root, e);
         if (++failures == directories.size()) {
           throw failure;
         }
-        LOG.warn("{}", failure.getMessage());
+        if (!directory.health.hasFailed()) {
+          LOG.warn("{}", failure.getMessage());
+        }
       }
     }
     clusterId = newClusterId;
     epoch = newEpoch;
+    fence = newFence;
     savedTxid = txid;
   }
 }

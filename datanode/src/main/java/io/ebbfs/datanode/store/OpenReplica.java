@@ -17,6 +17,7 @@ import io.ebbfs.proto.WriteBlockRequest.Durability;
 import java.nio.ByteBuffer;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Objects;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionStage;
@@ -212,6 +213,21 @@ public final class OpenReplica {
       data.add(extent.data());
     }
     return new SmallReplica(block, (int) length, checksums.flip(), data, State.STORED);
+  }
+
+  /** Whether it has flushed bytes but could not be closed, on a disk that is still in service. */
+  synchronized boolean isSalvageable() {
+    return closing != null
+        && closing.toCompletableFuture().isCompletedExceptionally()
+        && flushed() != null
+        && !reservation.disk.hasFailed();
+  }
+
+  /** Commits what is sound in its file. The writer's close stays failed. */
+  synchronized CompletionStage<Replica> salvage() {
+    Spill left = Objects.requireNonNull(spill);
+    return Workers.call(left.inOrder(), left.file()::salvage)
+        .thenCompose(replica -> reservation.disk.committer.addFile(replica, null));
   }
 
   /** Deletes the file of a replica that could not be closed. */

@@ -44,7 +44,11 @@ record Replica(long block, int disk, Place place, long length, int lastChecksum,
   }
 
   Replica asCorrupt() {
-    return new Replica(block, disk, place, length, lastChecksum, State.CORRUPT);
+    return in(State.CORRUPT);
+  }
+
+  Replica in(State newState) {
+    return new Replica(block, disk, place, length, lastChecksum, newState);
   }
 
   ReplicaChange toChange() {

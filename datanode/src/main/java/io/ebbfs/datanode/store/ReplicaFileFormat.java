@@ -68,6 +68,14 @@ final class ReplicaFileFormat {
     return header.put(Checksums.compute(header.slice(0, HEADER_BYTES))).flip();
   }
 
+  /** Whether the file has the sound header of some other block. */
+  static boolean holdsAnother(FileChannel file, Replica replica) throws IOException {
+    ByteBuffer head = ReplicaReader.readFully(file, 0, HEADER_BYTES + CHECKSUM_BYTES);
+    long block = head.getLong(Integer.BYTES);
+    return block != replica.block()
+        && head.equals(header(block, head.getLong(HEADER_BYTES - Long.BYTES)));
+  }
+
   static long markPosition(int slot) {
     return MARKS_AT + (long) slot * MARK_BYTES;
   }

@@ -4,12 +4,15 @@ import static io.ebbfs.proto.ErrorCode.IO_ERROR;
 import static io.ebbfs.proto.ErrorCode.NOT_READY;
 
 import com.codahale.metrics.Counter;
+import com.google.common.io.MoreFiles;
+import com.google.common.io.RecursiveDeleteOption;
 import io.ebbfs.common.EbbException;
 import io.ebbfs.common.text.Causes;
 import io.ebbfs.datanode.store.Replica.Place;
 import io.ebbfs.datanode.store.Replica.State;
 import java.io.IOException;
 import java.nio.ByteBuffer;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
@@ -21,6 +24,7 @@ import org.rocksdb.Options;
 import org.rocksdb.RocksDB;
 import org.rocksdb.RocksDBException;
 import org.rocksdb.RocksIterator;
+import org.rocksdb.Status;
 import org.rocksdb.WriteBatch;
 import org.rocksdb.WriteOptions;
 
@@ -28,6 +32,7 @@ import org.rocksdb.WriteOptions;
  * One disk's RocksDB.
  *
  * <pre>
+ * 'a'                       the scanner's position: after, last
  * 'b' block                 packed, file, checksumsAt, dataAt, length, lastChecksum, state
  * 'c'                       present once the rows cover the whole disk
  * 'd' segment, checksumsAt  length of a deleted record
@@ -39,6 +44,9 @@ final class ReplicaIndex implements AutoCloseable {
   /** A record in a segment that no longer holds a replica. */
   record DeadRecord(long segment, long checksumsAt, int length) {}
 
+  /** A pass of the scanner. It ends at {@code last}, or new blocks could keep it from ending. */
+  record ScanPosition(long after, long last) {}
+
   @FunctionalInterface
   interface Visitor {
     void visit(Replica replica) throws IOException;
@@ -49,6 +57,9 @@ final class ReplicaIndex implements AutoCloseable {
     T run() throws RocksDBException;
   }
 
+  static final int WRITE_BUFFER_BYTES = 4 << 20;
+
+  private static final byte[] SCAN = {'a'};
   private static final byte BLOCK = 'b';
   private static final byte DEAD = 'd';
   private static final byte[] COMPLETE = {'c'};
@@ -69,6 +80,9 @@ final class ReplicaIndex implements AutoCloseable {
 
   private boolean closed;
 
+  private volatile boolean troubled;
+  private volatile @Nullable EbbException damage;
+
   ReplicaIndex(Path path, int disk, Counter syncs) throws EbbException {
     RocksDB.loadLibrary();
     this.path = path;
@@ -77,7 +91,7 @@ final class ReplicaIndex implements AutoCloseable {
     this.options =
         new Options()
             .setCreateIfMissing(true)
-            .setWriteBufferSize(4 << 20)
+            .setWriteBufferSize(WRITE_BUFFER_BYTES)
             .setAllowFAllocate(false)
             .setInfoLogLevel(InfoLogLevel.WARN_LEVEL)
             .setKeepLogFileNum(2)
@@ -86,16 +100,21 @@ final class ReplicaIndex implements AutoCloseable {
       this.db = RocksDB.open(options, path.toString());
     } catch (RocksDBException e) {
       options.close();
-      throw new EbbException(
-              IO_ERROR,
-              "Cannot open the index %s (%s); if it is damaged, delete that directory and the"
-                  + " datanode rebuilds it from the replicas.",
-              path,
-              Causes.of(e))
-          .causedBy(e);
+      throw unusable(e);
     }
     this.synced = new WriteOptions().setSync(true);
     this.unsynced = new WriteOptions();
+  }
+
+  /** Whether a new index could do better than the one that gave this error. */
+  static boolean isToBlameFor(IOException error) {
+    return error.getCause() instanceof RocksDBException && !DiskHealth.meansFull(error);
+  }
+
+  /** Deletes a closed index. If this is cut short, what is left does not open. */
+  static void destroy(Path path) throws IOException {
+    Files.deleteIfExists(path.resolve("CURRENT"));
+    MoreFiles.deleteDirectoryContents(path, RecursiveDeleteOption.ALLOW_INSECURE);
   }
 
   @Nullable Replica get(long block) throws IOException {
@@ -185,6 +204,47 @@ final class ReplicaIndex implements AutoCloseable {
         });
   }
 
+  ScanPosition scanPosition() throws IOException {
+    byte[] row = this.<byte @Nullable []>access(() -> db.get(SCAN));
+    ByteBuffer fields = row == null ? ByteBuffer.allocate(16) : ByteBuffer.wrap(row);
+    return new ScanPosition(fields.getLong(), fields.getLong());
+  }
+
+  void save(ScanPosition position) throws IOException {
+    byte[] row = ByteBuffer.allocate(16).putLong(position.after()).putLong(position.last()).array();
+    access(
+        () -> {
+          db.put(unsynced, SCAN, row);
+          return true;
+        });
+  }
+
+  /**
+   * Free unless there has been an error. After a failed write RocksDB refuses all others: for good,
+   * or, if space was lacking, until it finds some and has dropped the log that holds that write.
+   */
+  void requireWorking() throws IOException {
+    EbbException found = damage;
+    if (found != null) {
+      throw found;
+    }
+    synchronized (this) {
+      if (troubled) {
+        troubled = false;
+        markComplete();
+      }
+    }
+  }
+
+  /** On closing, RocksDB deletes the files at its path that it does not know, whosever they are. */
+  void keepFiles() throws IOException {
+    access(
+        () -> {
+          db.disableFileDeletions();
+          return true;
+        });
+  }
+
   boolean isComplete() throws IOException {
     return access(() -> db.get(COMPLETE) != null);
   }
@@ -207,11 +267,19 @@ final class ReplicaIndex implements AutoCloseable {
       }
       return access.run();
     } catch (RocksDBException e) {
-      throw new EbbException(IO_ERROR, "Cannot use the index %s: %s.", path, Causes.of(e))
-          .causedBy(e);
+      troubled = true;
+      if (e.getStatus() != null && e.getStatus().getCode() == Status.Code.Corruption) {
+        damage = new EbbException(IO_ERROR, "its index is damaged, and the next start rebuilds it");
+      }
+      throw unusable(e);
     } finally {
       lifetime.unlockRead(stamp);
     }
+  }
+
+  private EbbException unusable(RocksDBException cause) {
+    return new EbbException(IO_ERROR, "Cannot use the index %s: %s.", path, Causes.of(cause))
+        .causedBy(cause);
   }
 
   private static byte[] key(byte table, long number) {

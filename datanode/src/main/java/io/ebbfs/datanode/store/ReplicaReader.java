@@ -3,7 +3,6 @@ package io.ebbfs.datanode.store;
 import static io.ebbfs.common.Checksums.CHECKSUM_BYTES;
 
 import io.ebbfs.common.Checksums;
-import java.io.EOFException;
 import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.nio.channels.FileChannel;
@@ -21,41 +20,60 @@ public final class ReplicaReader implements AutoCloseable {
   private static final Logger LOG = LoggerFactory.getLogger(ReplicaReader.class);
   private static final int VERIFY_BYTES = 256 << 10;
 
+  /** The file was read without an error, and does not hold the replica. */
+  private static final class Damaged extends IOException {
+    Damaged(String fault) {
+      super(fault);
+    }
+  }
+
   private final Replica replica;
   private final FileChannel file;
+  private final Runnable onRead;
 
-  ReplicaReader(Path path, Replica replica) throws IOException {
+  ReplicaReader(Path path, Replica replica, Runnable onRead) throws IOException {
     this.replica = replica;
+    this.onRead = onRead;
     this.file = FileChannel.open(path);
+    try {
+      // Another block's bytes would come with that block's checksums, and pass for good.
+      if (replica.place().packed()
+          ? SegmentFormat.holdsAnother(file, replica)
+          : ReplicaFileFormat.holdsAnother(file, replica)) {
+        throw new Damaged("the replica's file holds another block");
+      }
+    } catch (IOException e) {
+      file.close();
+      throw e;
+    }
+  }
+
+  static boolean isSound(Path path, Replica replica) throws IOException {
+    return isSound(path, replica, () -> {});
   }
 
   /**
-   * Whether the whole replica is there and matches its checksums. A file that exists but cannot be
-   * opened, as when descriptors run out, says nothing about its bytes, so that is thrown.
+   * Whether the whole replica is there and matches its checksums. An I/O error says nothing about
+   * its bytes, so that is thrown.
    */
-  static boolean isSound(Path path, Replica replica) throws IOException {
-    try (ReplicaReader reader = new ReplicaReader(path, replica)) {
+  static boolean isSound(Path path, Replica replica, Runnable onRead) throws IOException {
+    try (ReplicaReader reader = new ReplicaReader(path, replica, onRead)) {
       return reader.matchesChecksums();
-    } catch (NoSuchFileException e) {
+    } catch (NoSuchFileException | Damaged e) {
       return false;
     }
   }
 
-  private boolean matchesChecksums() {
+  private boolean matchesChecksums() throws IOException {
     ByteBuffer data = ByteBuffer.allocate((int) Math.min(VERIFY_BYTES, length()));
-    try {
-      for (long offset = 0; offset < length(); offset += VERIFY_BYTES) {
-        int bytes = (int) Math.min(VERIFY_BYTES, length() - offset);
-        read(offset, data.clear().limit(bytes));
-        if (!Checksums.match(data.flip(), checksums(offset, bytes))) {
-          return false;
-        }
+    for (long offset = 0; offset < length(); offset += VERIFY_BYTES) {
+      int bytes = (int) Math.min(VERIFY_BYTES, length() - offset);
+      read(offset, data.clear().limit(bytes));
+      if (!Checksums.match(data.flip(), checksums(offset, bytes))) {
+        return false;
       }
-      return true;
-    } catch (IOException e) {
-      LOG.warn("Cannot read blk_{}: {}", replica.block(), e.getMessage());
-      return false;
     }
+    return true;
   }
 
   public long length() {
@@ -76,6 +94,7 @@ public final class ReplicaReader implements AutoCloseable {
   /** Fills {@code into} with the bytes from {@code offset} on. */
   public void read(long offset, ByteBuffer into) throws IOException {
     readFully(file, replica.place().dataAt() + offset, into);
+    onRead.run();
   }
 
   /** The checksums of a range that starts a chunk, and ends one or the replica. */
@@ -91,6 +110,7 @@ public final class ReplicaReader implements AutoCloseable {
   /** Sends up to {@code bytes} with {@code sendfile}, and returns how many the target took. */
   public long transferTo(long offset, long bytes, WritableByteChannel target) throws IOException {
     long sent = file.transferTo(replica.place().dataAt() + offset, bytes, target);
+    onRead.run();
     if (sent == 0) {
       requireWhole();
     }
@@ -112,8 +132,8 @@ public final class ReplicaReader implements AutoCloseable {
     return buffer.flip();
   }
 
-  private static EOFException truncated() {
-    return new EOFException("the replica's file is cut short");
+  private static Damaged truncated() {
+    return new Damaged("the replica's file is cut short");
   }
 
   @Override

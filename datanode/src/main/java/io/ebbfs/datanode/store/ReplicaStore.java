@@ -5,6 +5,7 @@ import static io.ebbfs.proto.ErrorCode.NOT_FOUND;
 import static java.util.concurrent.CompletableFuture.completedFuture;
 
 import com.codahale.metrics.MetricRegistry;
+import com.google.common.io.Closer;
 import io.ebbfs.common.EbbException;
 import io.ebbfs.common.Limits;
 import io.ebbfs.common.config.Config;
@@ -18,6 +19,9 @@ import io.ebbfs.proto.ReplicaLocation;
 import java.io.Closeable;
 import java.io.IOException;
 import java.nio.file.NoSuchFileException;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
 import java.util.Optional;
 import java.util.concurrent.CompletionStage;
 import java.util.concurrent.Executor;
@@ -43,7 +47,13 @@ public final class ReplicaStore implements Closeable {
   private final Workers writers;
   private final BlockLanes lanes;
   private final Disks disks;
+  private final Fences fences;
   private final Writes writes;
+  private final Suspects suspects;
+
+  /** Stops the work that nobody asked for: scans, second looks and compaction. */
+  private final Closer chores = Closer.create();
+
   private volatile Consumer<ReplicaChange> listener = change -> {};
 
   /** Locks the data directories, and mends what a crash left in them. */
@@ -52,8 +62,43 @@ public final class ReplicaStore implements Closeable {
     this.readers = new Workers("datanode-read", threads);
     this.writers = new Workers("datanode-write", threads);
     this.lanes = new BlockLanes(writers);
-    this.disks = Disks.open(config, files, lanes, wakeups, metrics);
-    this.writes = new Writes(disks, lanes, writers);
+    this.disks = Disks.open(config, files, wakeups, metrics);
+    this.fences = new Fences(disks.identity(), writers);
+    this.writes = new Writes(disks, fences, lanes, writers);
+    this.suspects =
+        new Suspects(
+            disks,
+            writes,
+            lanes,
+            readers,
+            replica -> listener.accept(replica.toChange()),
+            metrics.counter("replicas.corrupt"));
+    chores.register(suspects::close);
+    metrics.registerGauge("disks.failed", () -> (long) disks.failedCount());
+    metrics.registerGauge("bytes.reserved", disks::reservedBytes);
+    try {
+      for (Disk disk : disks.all()) {
+        start(disk, config, metrics);
+      }
+    } catch (IOException | RuntimeException e) {
+      close();
+      throw e;
+    }
+  }
+
+  private void start(Disk disk, Config config, MetricRegistry metrics) throws IOException {
+    Compactor compactor = new Compactor(disk, lanes, wakeups, metrics.counter("compactions"));
+    chores.register(compactor::stop);
+    List<Long> corrupt = new ArrayList<>();
+    disk.start(compactor, corrupt::add);
+    corrupt.forEach(suspects::watch);
+    Optional<Duration> period = config.get(Settings.SCAN_PERIOD);
+    if (period.isPresent()) {
+      DiskScanner scanner =
+          new DiskScanner(disk, period.get(), suspects, metrics.counter("bytes.scanned"));
+      chores.register(scanner::close);
+      scanner.start();
+    }
   }
 
   public Disks disks() {
@@ -79,7 +124,9 @@ public final class ReplicaStore implements Closeable {
     Replica replica = readable(block);
     while (true) {
       try {
-        return new ReplicaReader(disks.fileOf(replica), replica);
+        DiskHealth health = disks.of(replica).directory.health;
+        health.requireInService();
+        return new ReplicaReader(disks.fileOf(replica), replica, health::noteUse);
       } catch (NoSuchFileException e) {
         // Compaction or a new copy may have moved it since the row was read.
         Replica moved = readable(block);
@@ -137,6 +184,7 @@ public final class ReplicaStore implements Closeable {
                 // Its file may hold the only synced bytes, so it is neither vouched for nor denied.
                 LOG.error("Cannot close blk_{}: {}", replica.block, Causes.of(failure));
                 listener.accept(flushed.asCorrupt().toChange());
+                suspects.watch(replica.block);
                 return;
               }
               if (failure != null) {
@@ -150,7 +198,7 @@ public final class ReplicaStore implements Closeable {
   /** Starts to take a copy, on the disk {@code diskId} if that has room. */
   public IncomingCopy receive(long block, long length, String diskId) throws IOException {
     requireValid(block, length);
-    Reservation reservation = disks.reserve(length, diskId);
+    Reservation reservation = disks.reserve(block, length, diskId);
     try {
       return new IncomingCopy(
           block,
@@ -181,19 +229,26 @@ public final class ReplicaStore implements Closeable {
         });
   }
 
-  /** Closes the block to writers, present and future, and reports what the node holds of it. */
+  /**
+   * Closes the block to writers, present and future, and reports what the node holds of it. While a
+   * failed disk may have it, nothing is reported: "absent" would make the namenode drop the block.
+   */
   public CompletionStage<?> recover(long block) {
     return lanes.run(
         block,
         () -> {
           OpenReplica open = writes.get(block);
           if (open != null) {
-            writes.fence(block);
-            return closeAndReport(open);
+            fences.add(block);
+            return closeAndReport(open).thenRun(() -> {});
           }
           Replica replica = disks.find(block);
-          report(block, replica);
-          return completedFuture(Optional.ofNullable(replica));
+          if (replica != null) {
+            report(block, replica);
+          } else if (fences.names(block) || !disks.mayHide(block)) {
+            return fences.addDurably(block).thenRun(() -> report(block, null));
+          }
+          return completedFuture(null);
         });
   }
 
@@ -214,10 +269,19 @@ public final class ReplicaStore implements Closeable {
   private CompletionStage<Boolean> deleteClosed(long block) throws IOException {
     Replica replica = disks.find(block);
     if (replica == null) {
-      writes.fence(block);
+      fences.add(block);
       return completedFuture(true);
     }
-    return disks.of(replica).committer.delete(replica).thenApply(gone -> true);
+    // A replacement that failed halfway has left a second replica on another disk.
+    return disks
+        .of(replica)
+        .committer
+        .delete(replica)
+        .thenCompose(
+            gone ->
+                disks.all().size() == 1
+                    ? completedFuture(true)
+                    : BlockLanes.attempt(() -> deleteClosed(block)));
   }
 
   private <T> CompletionStage<T> withoutWriter(long block, BlockLanes.Step<T> step) {
@@ -230,7 +294,7 @@ public final class ReplicaStore implements Closeable {
     if (open == null) {
       return BlockLanes.attempt(step);
     }
-    writes.fence(block);
+    fences.add(block);
     return closeAndReport(open)
         .handle((closed, failure) -> failure == null)
         .thenCompose(
@@ -251,36 +315,13 @@ public final class ReplicaStore implements Closeable {
    * disk. The result says whether it is corrupt.
    */
   public CompletionStage<Boolean> recheck(long block) {
-    return lanes.run(
-        block,
-        () -> {
-          Replica replica = disks.find(block);
-          if (replica == null || replica.isCorrupt()) {
-            return completedFuture(replica != null);
-          }
-          return Workers.call(readers, () -> ReplicaReader.isSound(disks.fileOf(replica), replica))
-              .thenCompose(sound -> sound ? completedFuture(false) : condemn(replica));
-        });
-  }
-
-  private CompletionStage<Boolean> condemn(Replica replica) {
-    LOG.warn("The replica of blk_{} in {} is corrupt", replica.block(), disks.fileOf(replica));
-    return disks
-        .of(replica)
-        .committer
-        .markCorrupt(replica)
-        .handle(
-            (marked, failure) -> {
-              // A disk that cannot even record this must not hide it.
-              report(replica.block(), replica.asCorrupt());
-              return true;
-            });
+    return suspects.recheck(block);
   }
 
   /** A block that is reported absent stays so, as far as clients' writes go. */
   private void report(long block, @Nullable Replica replica) {
     if (replica == null) {
-      writes.fence(block);
+      fences.add(block);
     }
     listener.accept(replica == null ? change(Kind.ABSENT, block) : replica.toChange());
   }
@@ -304,6 +345,7 @@ public final class ReplicaStore implements Closeable {
   /** Closes the open replicas with what they hold, and frees the directories. */
   @Override
   public void close() throws IOException {
+    chores.close();
     writes.all().forEach(this::close);
     readers.close();
     writers.close();

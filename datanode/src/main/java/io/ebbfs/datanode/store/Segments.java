@@ -12,7 +12,7 @@ import org.jspecify.annotations.Nullable;
 
 /** One disk's segment files: appends to the newest, and knows how much of each is still needed. */
 final class Segments implements Closeable {
-  private static final long FULL_BYTES = 64 << 20;
+  private static final int MAX_TURNS_BETWEEN_TRIES = 64;
 
   /** How many live bytes are worth copying to free one dead byte. */
   private static final int COPY_RATIO = 3;
@@ -26,11 +26,11 @@ final class Segments implements Closeable {
     private long triedAtLiveBytes = -1;
     private long turnsSinceTry;
 
-    /** While tries move nothing, as on a full disk, each waits twice as long as the last. */
+    /** While tries move nothing, each waits twice as long as the last, up to a limit. */
     boolean takeTurn() {
       turnsSinceTry = liveBytes == triedAtLiveBytes ? turnsSinceTry + 1 : 1;
       triedAtLiveBytes = liveBytes;
-      return Long.bitCount(turnsSinceTry) == 1;
+      return Long.bitCount(turnsSinceTry) == 1 || turnsSinceTry % MAX_TURNS_BETWEEN_TRIES == 0;
     }
   }
 
@@ -64,7 +64,7 @@ final class Segments implements Closeable {
 
   /** Writes and syncs records, which count as live from here on. Returns their rows, in order. */
   synchronized List<Replica> append(List<SmallReplica> records) throws IOException {
-    if (activeBytes >= FULL_BYTES) {
+    if (activeBytes >= space.segmentBytes || (active != null && !isActiveIntact())) {
       close();
     }
     WritableFile file = active != null ? active : create();
@@ -86,6 +86,11 @@ final class Segments implements Closeable {
       close();
       throw e;
     }
+  }
+
+  /** A file that someone has removed or cut short still takes writes, and loses them. */
+  private boolean isActiveIntact() {
+    return directory.segment(newest).toFile().length() == activeBytes;
   }
 
   private WritableFile create() throws IOException {
@@ -117,10 +122,13 @@ final class Segments implements Closeable {
   /** The segments that are worth compacting now. No record is added to them any more. */
   synchronized List<Long> takeWasteful() throws IOException {
     int ratio = space.isNearlyFull() ? COPY_RATIO_WHEN_NEARLY_FULL : COPY_RATIO;
+    long room = space.roomToCompact();
     List<Long> wasteful = new ArrayList<>();
     usages.forEach(
         (segment, usage) -> {
-          if (usage.liveBytes <= usage.deadBytes * ratio && usage.takeTurn()) {
+          if (usage.liveBytes <= usage.deadBytes * ratio
+              && usage.liveBytes <= room
+              && usage.takeTurn()) {
             wasteful.add(segment);
           }
         });

@@ -6,7 +6,10 @@ import java.io.IOException;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionStage;
 import java.util.concurrent.Executor;
+import java.util.concurrent.ExecutorService;
 import java.util.concurrent.LinkedBlockingQueue;
+import java.util.concurrent.ScheduledExecutorService;
+import java.util.concurrent.ScheduledThreadPoolExecutor;
 import java.util.concurrent.ThreadPoolExecutor;
 import java.util.concurrent.TimeUnit;
 
@@ -48,6 +51,24 @@ final class Workers implements Executor, AutoCloseable {
     return result;
   }
 
+  /**
+   * One thread for delayed work. What has not begun when it is stopped, or comes later, is dropped.
+   */
+  static ScheduledExecutorService timer(String name) {
+    ScheduledThreadPoolExecutor timer =
+        new ScheduledThreadPoolExecutor(
+            1,
+            new ThreadFactoryBuilder().setNameFormat(name).setDaemon(true).build(),
+            new ThreadPoolExecutor.DiscardPolicy());
+    timer.setExecuteExistingDelayedTasksAfterShutdownPolicy(false);
+    return timer;
+  }
+
+  static void stop(ExecutorService threads) {
+    threads.shutdown();
+    Uninterruptibles.awaitTerminationUninterruptibly(threads);
+  }
+
   @Override
   public void execute(Runnable task) {
     pool.execute(task);
@@ -55,7 +76,6 @@ final class Workers implements Executor, AutoCloseable {
 
   @Override
   public void close() {
-    pool.shutdown();
-    Uninterruptibles.awaitTerminationUninterruptibly(pool);
+    stop(pool);
   }
 }

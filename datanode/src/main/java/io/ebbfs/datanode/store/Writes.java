@@ -1,9 +1,6 @@
 package io.ebbfs.datanode.store;
 
-import com.google.common.cache.Cache;
-import com.google.common.cache.CacheBuilder;
 import java.io.IOException;
-import java.time.Duration;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -19,26 +16,17 @@ import org.jspecify.annotations.Nullable;
 final class Writes {
   private static final long MAX_BUFFER_BYTES = 64 << 20;
 
-  /** A fence has to outlast only a write that is already on its way. */
-  private static final Duration FENCE_TIME = Duration.ofHours(1);
-
-  private static final int MAX_FENCES = 100_000;
-
   private final Disks disks;
   private final BlockLanes lanes;
   private final Executor writers;
   private final Map<Long, OpenReplica> open = new HashMap<>();
   private final Semaphore memory =
       new Semaphore((int) Math.min(MAX_BUFFER_BYTES, Runtime.getRuntime().maxMemory() / 8));
-  private final Cache<Long, Boolean> fences =
-      CacheBuilder.newBuilder()
-          .concurrencyLevel(1)
-          .maximumSize(MAX_FENCES)
-          .expireAfterWrite(FENCE_TIME)
-          .build();
+  private final Fences fences;
 
-  Writes(Disks disks, BlockLanes lanes, Executor writers) {
+  Writes(Disks disks, Fences fences, BlockLanes lanes, Executor writers) {
     this.disks = disks;
+    this.fences = fences;
     this.lanes = lanes;
     this.writers = writers;
   }
@@ -47,12 +35,12 @@ final class Writes {
     // The lane comes first: a step leaves it only after its row or fence is in place.
     if (lanes.isBusy(block)
         || open.containsKey(block)
-        || fences.getIfPresent(block) != null
+        || fences.stops(block)
         || disks.find(block) != null) {
       throw OpenReplica.closedError(block);
     }
     OpenReplica replica =
-        new OpenReplica(block, maxLength, disks.reserve(maxLength, ""), memory, writers);
+        new OpenReplica(block, maxLength, disks.reserve(block, maxLength, ""), memory, writers);
     open.put(block, replica);
     return replica;
   }
@@ -67,9 +55,5 @@ final class Writes {
 
   synchronized void remove(OpenReplica replica) {
     open.remove(replica.block, replica);
-  }
-
-  void fence(long block) {
-    fences.put(block, true);
   }
 }

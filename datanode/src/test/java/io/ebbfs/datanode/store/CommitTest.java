@@ -192,12 +192,7 @@ class CommitTest {
   }
 
   private void failEvery(String failingChange) {
-    files.hook =
-        (change, path) -> {
-          if (change.equals(failingChange)) {
-            throw new IOException("disk trouble");
-          }
-        };
+    files.failEvery(failingChange, "a", "disk trouble");
   }
 
   private static void assertFails(ThrowingCallable call) {

@@ -1,6 +1,7 @@
 package io.ebbfs.datanode.store;
 
 import com.codahale.metrics.Counter;
+import com.google.common.collect.Iterables;
 import io.ebbfs.datanode.TestData;
 import io.ebbfs.datanode.files.FileLayer;
 import io.ebbfs.datanode.files.LocalFiles;
@@ -39,6 +40,16 @@ final class FaultyFiles implements FileLayer {
   private final Map<Path, Inode> names = new HashMap<>();
   private final Map<Path, Inode> syncedNames = new HashMap<>();
   volatile Hook hook = (change, path) -> {};
+
+  /** From now on this change fails for every path that has {@code name} in it. */
+  void failEvery(String failingChange, String name, String error) {
+    hook =
+        (change, path) -> {
+          if (change.equals(failingChange) && Iterables.contains(path, Path.of(name))) {
+            throw new IOException(error);
+          }
+        };
+  }
 
   /** Writes to {@code image} what this crash would leave of the data directory {@code root}. */
   synchronized void image(Crash crash, Path root, Path image) throws IOException {

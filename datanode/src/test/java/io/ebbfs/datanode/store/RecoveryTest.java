@@ -6,7 +6,6 @@ import static io.ebbfs.datanode.TestData.filesIn;
 import static io.ebbfs.datanode.TestData.flipByte;
 import static java.nio.file.StandardOpenOption.APPEND;
 import static org.assertj.core.api.Assertions.assertThat;
-import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import com.google.common.io.MoreFiles;
 import com.google.common.io.RecursiveDeleteOption;
@@ -19,6 +18,8 @@ import java.util.List;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 import org.rocksdb.RocksDB;
 import org.rocksdb.RocksDBException;
 
@@ -48,12 +49,38 @@ class RecoveryTest {
     assertThat(restart("a")).isEqualTo(ALL);
   }
 
-  @Test
-  void aDamagedIndexStopsTheStartAndSaysWhatToDo() throws IOException {
-    Files.writeString(dir.resolve("a/index/CURRENT"), "nonsense");
-    assertThatThrownBy(() -> restart("a")).hasMessageContaining("delete that directory");
-    deleteIndex();
+  @ParameterizedTest
+  @ValueSource(strings = {"CURRENT", "MANIFEST", ".sst", ".log"})
+  void aDamagedIndexIsRebuilt(String name) throws IOException {
+    restart("a");
+    List<Path> victims =
+        filesIn(dir.resolve("a/index")).stream()
+            .filter(each -> each.getFileName().toString().contains(name))
+            .toList();
+    assertThat(victims).isNotEmpty();
+    for (Path victim : victims) {
+      flipByte(victim, 10);
+    }
+
     assertThat(restart("a")).isEqualTo(ALL);
+  }
+
+  @Test
+  void aReplicaThatCannotBeReadIsNotGivenUpForItsShorterTwin() throws IOException {
+    restart("a,b");
+    try (TestStore store = new TestStore(dir, "b")) {
+      store.put(4, 100);
+    }
+    // A directory opens, and then gives an error for every read.
+    Files.move(file, dir.resolve("file"));
+    Files.createDirectory(file);
+    assertThat(restart("a,b")).containsExactly("STORED 4 100");
+
+    Files.delete(file);
+    Files.move(dir.resolve("file"), file);
+    restart("a,b");
+    assertThat(file).exists();
+    assertThat(restart("a,b")).last().asString().endsWith(" 4 2097153");
   }
 
   @Test

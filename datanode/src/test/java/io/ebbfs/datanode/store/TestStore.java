@@ -10,6 +10,7 @@ import io.ebbfs.datanode.files.FileLayer;
 import io.ebbfs.datanode.files.LocalFiles;
 import io.ebbfs.proto.DiskStatus;
 import io.ebbfs.proto.ReplicaChange;
+import io.ebbfs.proto.ReplicaLocation;
 import io.ebbfs.proto.WriteBlockRequest.Durability;
 import java.io.IOException;
 import java.nio.ByteBuffer;
@@ -33,8 +34,14 @@ final class TestStore implements AutoCloseable {
   }
 
   TestStore(Path dir, String disks, FileLayer files) throws IOException {
+    this(dir, disks, files, Map.of("dfs.datanode.scan.period.hours", "-1"));
+  }
+
+  TestStore(Path dir, String disks, FileLayer files, Map<String, String> settings)
+      throws IOException {
     Config config =
-        Config.of(dir, Map.of("dfs.datanode.data.dir", disks, "ebb.datanode.capacity", "100m"));
+        Config.of(dir, Map.of("dfs.datanode.data.dir", disks, "ebb.datanode.capacity", "100m"))
+            .with(settings);
     FileLayer layer = files != null ? files : new LocalFiles(metrics.counter(ReplicaStore.SYNCS));
     store = new ReplicaStore(config, layer, metrics);
     store.reportTo(change -> changes.add(describe(change)));
@@ -76,6 +83,24 @@ final class TestStore implements AutoCloseable {
               }
             });
     deletes.forEach(TestStore::await);
+  }
+
+  Path fileOf(long block) throws IOException {
+    return Path.of(store.locate(block).getFile());
+  }
+
+  /** Flips the replica's last byte. A second call mends it. */
+  void corrupt(long block) throws IOException {
+    ReplicaLocation at = store.locate(block);
+    TestData.flipByte(Path.of(at.getFile()), at.getOffset() + at.getLength() - 1);
+  }
+
+  long count(String counter) {
+    return metrics.counter(counter).getCount();
+  }
+
+  long gauge(String name) {
+    return (Long) metrics.getGauges().get(name).getValue();
   }
 
   DiskStatus status(int disk) {

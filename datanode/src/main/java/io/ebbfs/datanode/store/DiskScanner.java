@@ -1,0 +1,141 @@
+package io.ebbfs.datanode.store;
+
+import com.codahale.metrics.Counter;
+import com.google.common.primitives.Longs;
+import com.google.common.util.concurrent.Uninterruptibles;
+import io.ebbfs.datanode.store.ReplicaIndex.ScanPosition;
+import java.io.IOException;
+import java.time.Duration;
+import java.util.List;
+import java.util.concurrent.CountDownLatch;
+import java.util.concurrent.TimeUnit;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/**
+ * Re-reads one disk's replicas in the order of their ids, at the rate that covers the disk in a
+ * period. It rests between reads, and much longer while the disk has other work.
+ */
+final class DiskScanner implements AutoCloseable {
+  private static final Logger LOG = LoggerFactory.getLogger(DiskScanner.class);
+  private static final int TURNS_PER_PERIOD = 20;
+  private static final long SHORTEST_REST_NANOS = TimeUnit.MILLISECONDS.toNanos(10);
+  private static final long LONGEST_TURN_NANOS = TimeUnit.SECONDS.toNanos(10);
+
+  /** Time that was lost to a busy disk is made up only this far. */
+  private static final long CATCH_UP_NANOS = TimeUnit.MINUTES.toNanos(10);
+
+  /** So the scanner takes a tenth of a busy disk's time, and half of an idle one's. */
+  private static final int REST_PER_WORK_WHEN_BUSY = 9;
+
+  private final Disk disk;
+  private final long periodNanos;
+  private final Suspects suspects;
+  private final Counter scannedBytes;
+  private final Thread thread = new Thread(this::run, "datanode-scan");
+  private final CountDownLatch stopped = new CountDownLatch(1);
+
+  /** How far the scan is behind its rate. */
+  private double dueBytes;
+
+  private long workingSinceNanos;
+  private long dueRestNanos;
+
+  DiskScanner(Disk disk, Duration period, Suspects suspects, Counter scannedBytes) {
+    this.disk = disk;
+    this.periodNanos = period.toNanos();
+    this.suspects = suspects;
+    this.scannedBytes = scannedBytes;
+  }
+
+  void start() {
+    thread.setDaemon(true);
+    thread.start();
+  }
+
+  private void run() {
+    long turnNanos =
+        Longs.constrainToRange(
+            periodNanos / TURNS_PER_PERIOD, SHORTEST_REST_NANOS, LONGEST_TURN_NANOS);
+    long lastTurn = System.nanoTime();
+    for (rest(turnNanos); isRunning(); rest(turnNanos)) {
+      long now = System.nanoTime();
+      double used = (double) disk.space.usedBytes();
+      double rate = used / (double) periodNanos;
+      double most = Math.min(used, rate * (double) CATCH_UP_NANOS);
+      dueBytes = Math.max(-used, Math.min(most, dueBytes + rate * (double) (now - lastTurn)));
+      lastTurn = now;
+      try {
+        if (dueBytes > 0) {
+          scanWhatIsDue();
+        }
+      } catch (IOException e) {
+        LOG.debug("The scan of {} waits for its index", disk.directory.root, e);
+      }
+    }
+  }
+
+  private void scanWhatIsDue() throws IOException {
+    ScanPosition position = disk.index.scanPosition();
+    while (dueBytes > 0 && isRunning()) {
+      List<Replica> next = disk.index.page(position.after(), 1);
+      if (!next.isEmpty() && next.get(0).block() <= position.last()) {
+        check(next.get(0));
+        position = new ScanPosition(next.get(0).block(), position.last());
+      } else if (position.after() > 0 || position.last() < disk.highestBlock()) {
+        position = new ScanPosition(0, disk.highestBlock());
+      } else {
+        break;
+      }
+    }
+    disk.index.save(position);
+  }
+
+  private void check(Replica replica) {
+    dueBytes -= (double) Math.max(1, replica.length());
+    if (!replica.isCorrupt() && !looksSound(replica)) {
+      // The verdict is given in the block's lane, as the replica may just have moved or gone.
+      suspects
+          .recheck(replica.block())
+          .exceptionally(undecided -> false)
+          .toCompletableFuture()
+          .join();
+    }
+    scannedBytes.inc(replica.length());
+  }
+
+  private boolean looksSound(Replica replica) {
+    try {
+      return ReplicaReader.isSound(disk.directory.fileOf(replica), replica, this::pace);
+    } catch (IOException e) {
+      return false;
+    }
+  }
+
+  private void pace() {
+    long now = System.nanoTime();
+    dueRestNanos +=
+        (now - workingSinceNanos) * (disk.directory.health.isBusy() ? REST_PER_WORK_WHEN_BUSY : 1);
+    workingSinceNanos = now;
+    if (dueRestNanos >= SHORTEST_REST_NANOS) {
+      rest(Math.min(dueRestNanos, LONGEST_TURN_NANOS));
+    }
+  }
+
+  private void rest(long nanos) {
+    if (!Uninterruptibles.awaitUninterruptibly(stopped, nanos, TimeUnit.NANOSECONDS)) {
+      dueRestNanos = 0;
+      workingSinceNanos = System.nanoTime();
+    }
+  }
+
+  private boolean isRunning() {
+    return stopped.getCount() > 0 && !disk.hasFailed();
+  }
+
+  @Override
+  public void close() {
+    stopped.countDown();
+    Uninterruptibles.joinUninterruptibly(thread);
+  }
+}
