@@ -11,6 +11,7 @@ import io.ebbfs.common.EbbException;
 import io.ebbfs.common.config.Config;
 import io.ebbfs.common.config.Settings;
 import io.ebbfs.datanode.DataNode;
+import io.ebbfs.datanode.files.FileLayer;
 import io.ebbfs.namenode.NameNode;
 import io.ebbfs.proto.ClusterReport;
 import io.ebbfs.proto.DatanodeReport;
@@ -26,6 +27,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.function.Predicate;
+import java.util.function.UnaryOperator;
 import org.awaitility.Awaitility;
 import org.jspecify.annotations.Nullable;
 
@@ -44,6 +46,7 @@ public final class MiniCluster implements AutoCloseable {
   private final EbbClient client;
   private final EbbAdmin admin;
   private @Nullable NameNode namenode;
+  private UnaryOperator<FileLayer> fileLayer = UnaryOperator.identity();
 
   private MiniCluster(Path dir, Map<String, String> extraSettings) throws IOException {
     this.dir = dir;
@@ -155,13 +158,18 @@ public final class MiniCluster implements AutoCloseable {
     return name;
   }
 
+  /** Datanodes that start from now on change their files through this layer. */
+  public void useFileLayer(UnaryOperator<FileLayer> layer) {
+    fileLayer = layer;
+  }
+
   public Config datanodeConfig(String name) throws EbbException {
     return Config.load(confDir(), requireNonNull(datanodeSettings.get(name)));
   }
 
   /** Returns when it has reported. */
   public void startDatanode(String name) throws IOException {
-    running.put(name, DataNode.start(datanodeConfig(name)));
+    running.put(name, DataNode.start(datanodeConfig(name), fileLayer));
     awaitReported(name);
   }
 

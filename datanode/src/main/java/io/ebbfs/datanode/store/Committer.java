@@ -2,6 +2,7 @@ package io.ebbfs.datanode.store;
 
 import static io.ebbfs.proto.ErrorCode.NOT_READY;
 
+import com.google.common.util.concurrent.RateLimiter;
 import com.google.common.util.concurrent.Uninterruptibles;
 import io.ebbfs.common.EbbException;
 import io.ebbfs.common.text.Causes;
@@ -55,6 +56,7 @@ final class Committer implements AutoCloseable {
   private final Thread thread = new Thread(this::run, "datanode-commit");
   private final Runnable wake;
   private final Queue<Edit> waiting = new ArrayDeque<>();
+  private final RateLimiter errorLines = RateLimiter.create(0.1);
   private volatile boolean closed;
 
   Committer(
@@ -277,7 +279,10 @@ final class Committer implements AutoCloseable {
   }
 
   private void fail(List<Edit> edits, Exception cause) {
-    LOG.error("Cannot write to {}: {}", directory.root, Causes.of(cause));
+    // The namenode repeats a failed delete at once, and the log may be on the disk that is full.
+    if (errorLines.tryAcquire()) {
+      LOG.error("Cannot write to {}: {}", directory.root, Causes.of(cause));
+    }
     edits.forEach(edit -> edit.done.completeExceptionally(cause));
   }
 

@@ -117,10 +117,10 @@ final class DataDirectory implements Closeable {
         ? explained
         : new EbbException(
                 IO_ERROR,
-                "Cannot use the data directory %s (%s); repair it, or change"
-                    + " dfs.datanode.data.dir.",
+                "Cannot use the data directory %s (%s); %s, or change dfs.datanode.data.dir.",
                 root,
-                Causes.of(cause))
+                Causes.of(cause),
+                DiskHealth.meansFull(cause) ? "free some space there" : "repair it")
             .causedBy(cause);
   }
 

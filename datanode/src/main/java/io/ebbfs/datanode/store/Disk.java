@@ -141,14 +141,13 @@ final class Disk implements Closeable {
   public void close() throws IOException {
     Workers.stop(janitor);
     committer.close();
-    try (segments;
-        index) {
-      if (watch != null) {
-        watch.close();
-      }
-      if (hasFailed()) {
-        index.keepFiles();
-      }
+    if (watch != null) {
+      watch.close();
     }
+    // On closing, RocksDB rewrites and deletes files at its path, whosever they are by now.
+    if (!directory.health.isDisplaced()) {
+      index.close();
+    }
+    segments.close();
   }
 }

@@ -55,6 +55,15 @@ final class DiskHealth {
     }
   }
 
+  /** Whether some other data directory is now at the disk's path. */
+  boolean isDisplaced() {
+    try {
+      return !lockInode.equals(inodeOf(lock));
+    } catch (IOException e) {
+      return false;
+    }
+  }
+
   void requireInService() throws EbbException {
     if (hasFailed()) {
       throw new EbbException(failure.join().toFailure());

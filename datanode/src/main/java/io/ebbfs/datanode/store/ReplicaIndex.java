@@ -236,15 +236,6 @@ final class ReplicaIndex implements AutoCloseable {
     }
   }
 
-  /** On closing, RocksDB deletes the files at its path that it does not know, whosever they are. */
-  void keepFiles() throws IOException {
-    access(
-        () -> {
-          db.disableFileDeletions();
-          return true;
-        });
-  }
-
   boolean isComplete() throws IOException {
     return access(() -> db.get(COMPLETE) != null);
   }

@@ -1,7 +1,5 @@
 package io.ebbfs.datanode.store;
 
-import java.util.ArrayList;
-import java.util.Objects;
 import static io.ebbfs.datanode.TestData.MIB;
 import static io.ebbfs.datanode.TestData.eventually;
 import static io.ebbfs.datanode.TestData.filesIn;
@@ -15,7 +13,9 @@ import io.ebbfs.proto.WriteBlockRequest.Durability;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.ArrayList;
 import java.util.List;
+import java.util.Objects;
 import java.util.Set;
 import java.util.concurrent.atomic.AtomicLong;
 import org.junit.jupiter.api.Test;
@@ -105,7 +105,10 @@ class DiskTroubleTest {
     try (TestStore stranger = new TestStore(dir, "stranger")) {
       stranger.put(1, 2 * MIB);
     }
-    List<Path> strangersIndex = filesIn(dir.resolve("stranger/index"));
+    // After a second start its index has files that the other's does not know.
+    new TestStore(dir, "stranger").close();
+    List<Path> strangersIndex =
+        filesIn(dir.resolve("stranger/index")).stream().map(Path::getFileName).toList();
     String strangersIdentity = Files.readString(dir.resolve("stranger/identity"));
     try (TestStore store = new TestStore(dir, "a,b")) {
       store.put(1, 2 * MIB);
@@ -117,8 +120,9 @@ class DiskTroubleTest {
       eventually().until(() -> store.status(0).getFailed());
     }
     assertThat(dir.resolve("a/identity")).hasContent(strangersIdentity);
-    assertThat(filesIn(dir.resolve("a/index"))).containsAll(strangersIndex);
-    for (String disk : List.of("a", "away")) {
+    assertThat(filesIn(dir.resolve("a/index"))).map(Path::getFileName).isEqualTo(strangersIndex);
+    Files.move(dir.resolve("a"), dir.resolve("stranger"));
+    for (String disk : List.of("stranger", "away")) {
       try (TestStore store = new TestStore(dir, disk)) {
         assertThat(store.report()).containsExactly("STORED 1 2097152");
       }
