@@ -108,6 +108,7 @@ class BadDiskTest extends ClusterTest {
     Files.move(dir.resolve("one"), dir.resolve("away"));
     awaitCopies(1);
     assertThat(cluster.reportOf(node).getBlocks()).isEqualTo(files.blocks().size());
+    assertThat(cluster.reportOf(node).getFailedDisks()).isEqualTo(1);
 
     cluster.startDatanode("dn2");
     Files.move(dir.resolve("two"), dir.resolve("away too"));

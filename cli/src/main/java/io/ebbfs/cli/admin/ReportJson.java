@@ -46,6 +46,7 @@ final class ReportJson {
     json.writeBooleanField("reported", node.getReported());
     json.writeNumberField("blocks", node.getBlocks());
     writeSpace(json, node.getCapacity());
+    json.writeNumberField("failedDisks", node.getFailedDisks());
     json.writeNumberField("transfers", node.getTransfers());
     long contact = node.getLastContactMillis();
     json.writeStringField("lastContact", contact == 0 ? null : Labels.time(contact));

@@ -70,6 +70,7 @@ final class ReportText {
     printTime("Last contact", node.getLastContactMillis());
     printTime("Last Block Report", node.getLastReportMillis());
     console.print("Num of Blocks: " + node.getBlocks());
+    console.print("Failed disks: " + node.getFailedDisks());
     console.print("Liveness: " + node.getLiveness());
     console.print("Id: " + address.getId());
     console.print("");

@@ -19,6 +19,7 @@ public final class Datanode {
   private volatile ImmutableList<Disk> disks = ImmutableList.of();
   private volatile String runId = "";
   private boolean blockListKnown;
+  private int failedDisks;
 
   Datanode(NodeId id, NodeRow row, int unknownDiskIndex) {
     this.id = id;
@@ -119,6 +120,15 @@ public final class Datanode {
 
   void setDisks(ImmutableList<Disk> disks) {
     this.disks = disks;
+  }
+
+  /** As its last heartbeat had it. */
+  public int failedDisks() {
+    return failedDisks;
+  }
+
+  public void setFailedDisks(int failedDisks) {
+    this.failedDisks = failedDisks;
   }
 
   /** Stands in for the disk of a replica that the node should have but has not reported. */

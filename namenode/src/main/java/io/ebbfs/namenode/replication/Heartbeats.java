@@ -11,6 +11,7 @@ import io.ebbfs.proto.Heartbeat;
 import io.ebbfs.proto.Registration;
 import io.ebbfs.proto.ReplicaChange;
 import java.util.ArrayList;
+import java.util.Collections;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
@@ -80,7 +81,7 @@ final class Heartbeats {
       case ABSENT -> tracker.absent(node, change);
       case DELETE_DROPPED -> {
         // The replica stays counted as gone until a report shows it, and is then judged afresh.
-        ledger.invalidations().answered(node, new BlockId(change.getBlockId()));
+        ledger.invalidations().dropped(node, new BlockId(change.getBlockId()));
         membership.distrust(node);
       }
       default -> {
@@ -98,6 +99,7 @@ final class Heartbeats {
     for (DiskStatus status : statuses) {
       listed.add(status.getFailed() ? null : updateDisk(node, status));
     }
+    node.setFailedDisks(Collections.frequency(listed, null));
     for (Disk disk : node.disks()) {
       if (!listed.contains(disk)) {
         ledger.nodes().removeDisk(disk);

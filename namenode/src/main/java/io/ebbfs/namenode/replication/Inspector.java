@@ -93,6 +93,7 @@ public final class Inspector {
         .setLastReportMillis(wallTime(membership.reportedAt(node), nowMillis))
         .setTransfers(ledger.pending().countInvolving(node))
         .setRunId(node.runId())
+        .setFailedDisks(node.failedDisks())
         .build();
   }
 

@@ -35,6 +35,7 @@ final class Invalidations {
   private final Map<Datanode, Backlog> byNode = new HashMap<>();
   private final Set<Datanode> sendable = new LinkedHashSet<>();
   private final Set<Datanode> servedThisIteration = new HashSet<>();
+  private final Set<Datanode> restingThisIteration = new HashSet<>();
   private final Sessions sessions;
   private long maxNodes;
 
@@ -88,6 +89,12 @@ final class Invalidations {
     }
   }
 
+  /** What made the node drop a delete, such as a full disk, would make it drop the next at once. */
+  void dropped(Datanode node, BlockId block) {
+    answered(node, block);
+    restingThisIteration.add(node);
+  }
+
   void forget(Datanode node) {
     byNode.remove(node);
     sendable.remove(node);
@@ -99,6 +106,7 @@ final class Invalidations {
 
   void newIteration() {
     servedThisIteration.clear();
+    restingThisIteration.clear();
   }
 
   /** Sets how many nodes may be sent deletes in one iteration. */
@@ -130,7 +138,8 @@ final class Invalidations {
   }
 
   private boolean mayServe(Datanode node) {
-    return servedThisIteration.size() < maxNodes || servedThisIteration.contains(node);
+    return !restingThisIteration.contains(node)
+        && (servedThisIteration.size() < maxNodes || servedThisIteration.contains(node));
   }
 
   private void send(Datanode node, Backlog backlog, long block) {
