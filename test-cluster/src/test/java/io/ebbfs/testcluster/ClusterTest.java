@@ -13,6 +13,7 @@ import java.time.Duration;
 import java.util.List;
 import java.util.Map;
 import java.util.function.Predicate;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.io.TempDir;
 
@@ -40,6 +41,15 @@ abstract class ClusterTest {
 
   long gauge(String name) {
     return (Long) cluster.namenode().metrics().getGauges().get(name).getValue();
+  }
+
+  void copyDataDir(String from, String to) throws IOException {
+    Path original = cluster.dataDir(from);
+    try (Stream<Path> tree = Files.walk(original)) {
+      for (Path each : tree.toList()) {
+        Files.copy(each, cluster.dataDir(to).resolve(original.relativize(each)));
+      }
+    }
   }
 
   AdminState stateOf(String node) throws IOException {

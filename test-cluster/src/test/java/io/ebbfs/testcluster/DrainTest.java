@@ -275,6 +275,31 @@ class DrainTest extends ClusterTest {
   }
 
   @Test
+  void aNodeIsNotDecommissionedWhileItsFailedDiskMayHaveTheOnlyCopies() throws IOException {
+    start(0);
+    cluster.addDatanode("/r1", Map.of(Settings.DATA_DIRS.key(), "../one,../two"));
+    for (int i = 0; i < 20; i++) {
+      files.write("/f" + i, 1000, ONE_COPY);
+    }
+    cluster.addDatanode("/r1", Map.of());
+    Files.move(dir.resolve("one"), dir.resolve("unmounted"));
+    cluster.awaitReport("missing blocks", report -> report.getMissingBlocks() > 0);
+
+    cluster.exclude("dn1");
+    awaitBlocked("dn1", Blocked.Reason.NO_READABLE_COPY);
+    cluster.stopNamenode();
+    cluster.startNamenode();
+    awaitBlocked("dn1", Blocked.Reason.NO_READABLE_COPY);
+    cluster.stopDatanode("dn1");
+    Files.move(dir.resolve("unmounted"), dir.resolve("one"));
+    cluster.startDatanode("dn1");
+
+    awaitDecommissioned("dn1");
+    cluster.stopDatanode("dn1");
+    files.assertIntact();
+  }
+
+  @Test
   void theFlushedBytesOfAnOpenFileLeaveWithTheRestAndItsWriterGoesOn() throws IOException {
     start(2);
     EbbPath path = EbbPath.of("/log");

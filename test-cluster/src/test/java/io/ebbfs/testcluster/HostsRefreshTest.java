@@ -220,12 +220,7 @@ class HostsRefreshTest extends ClusterTest {
   void aSecondProcessWithALiveNodesIdIsRefused() throws IOException {
     start(1);
     cluster.stopDatanode("dn1");
-    Path original = cluster.dataDir("dn1");
-    try (Stream<Path> tree = Files.walk(original)) {
-      for (Path each : tree.toList()) {
-        Files.copy(each, cluster.dataDir("copy").resolve(original.relativize(each)));
-      }
-    }
+    copyDataDir("dn1", "copy");
     cluster.startDatanode("dn1");
     Config twin =
         cluster

@@ -16,7 +16,6 @@ import java.nio.file.Path;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
-import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 
 /** The namenode's disk fills up, or is lost and restored. */
@@ -65,13 +64,14 @@ class NamenodeDiskTest extends ClusterTest {
   }
 
   @Test
-  void goingOnFromABackupNeverUsesALostBlocksIdAgain() throws IOException {
+  void goingOnFromABackupNeverUsesALostIdAgain() throws IOException {
     start(3);
     files.small(5);
     Path backup = backUp();
     for (String life : List.of("second", "third")) {
       new StoredFiles(cluster).write("/lost", 9000, CreateOptions.DEFAULT);
       long lostId = files.blocks().get(0).getId();
+      long lostInode = cluster.client().status(EbbPath.of("/lost")).getInode();
       cluster.awaitSettled();
       // Only a node that is down while the operator decides has the lost block to offer later.
       cluster.stopDatanode("dn3");
@@ -83,6 +83,7 @@ class NamenodeDiskTest extends ClusterTest {
 
       assertThat(cluster.awaitSettled().getSafeMode().getOn()).isFalse();
       assertThat(files.blocks().get(0).getId()).isGreaterThan(lostId);
+      assertThat(cluster.client().status(EbbPath.of("/fresh")).getInode()).isGreaterThan(lostInode);
       fresh.assertIntact();
       files.assertCopies(3);
       cluster.client().delete(EbbPath.of("/fresh"), false);
@@ -95,25 +96,42 @@ class NamenodeDiskTest extends ClusterTest {
     assertThat(cluster.awaitSettled().getSafeMode().getOn()).isFalse();
   }
 
-  @Test
-  void anOldCopyOfTheDirectoryIsNoticedFromWhatTheDatanodesHaveSeen() throws IOException {
+  /** Leaves the namenode stopped, on a copy of its directory that lacks the last five files. */
+  private void fallBackToAnOldCopy() throws IOException {
     start(2);
     files.small(5);
     cluster.stopNamenode();
-    Path original = cluster.dataDir("nn1");
-    try (Stream<Path> tree = Files.walk(original)) {
-      for (Path each : tree.toList()) {
-        Files.copy(each, cluster.dataDir("copy").resolve(original.relativize(each)));
-      }
-    }
+    copyDataDir("nn1", "copy");
     cluster.startNamenode();
     files.small(5);
-
     useNameDir("copy");
+  }
+
+  @Test
+  void anOldCopyOfTheDirectoryIsNoticedFromWhatTheDatanodesHaveSeen() throws IOException {
+    fallBackToAnOldCopy();
+
     cluster.startNamenode();
 
     assertThat(cluster.admin().safeMode(Action.GET).getReason())
         .contains("old copy", "has seen later edits");
+  }
+
+  @Test
+  void anOldCopyThatHasRunAheadOfItsDatanodesIsNoticedFromTheirBlocks() throws IOException {
+    fallBackToAnOldCopy();
+    List.of("dn1", "dn2").forEach(cluster::stopDatanode);
+    cluster.startNamenode();
+    for (int edit = 0; edit < 100; edit++) {
+      cluster.admin().safeMode(Action.LEAVE);
+    }
+    cluster.stopNamenode();
+    cluster.startNamenode();
+
+    cluster.startDatanode("dn1");
+
+    assertThat(cluster.admin().safeMode(Action.GET).getReason()).contains("old copy", "holds blk_");
+    assertThatThrownBy(() -> files.small(1)).hasMessageContaining("safe mode");
   }
 
   @Test

@@ -12,6 +12,7 @@ import io.ebbfs.proto.ClusterReport;
 import io.ebbfs.proto.Liveness;
 import io.ebbfs.proto.SafeModeRequest.Action;
 import java.io.IOException;
+import java.nio.file.Files;
 import java.util.Map;
 import org.junit.jupiter.api.Test;
 
@@ -72,6 +73,25 @@ class RepairTest extends ClusterTest {
         .filteredOn(node -> node.getAddress().getName().equals("dn3"))
         .extracting(node -> node.getLiveness() + " " + node.getBlocks())
         .containsExactly("LIVE 40", "DEAD 0");
+  }
+
+  @Test
+  void aNodeThatRanWithoutItsDiskTakesItsPlaceBack() throws IOException {
+    start(3);
+    files.small(10);
+    cluster.stopDatanode("dn3");
+    Files.move(cluster.dataDir("dn3"), cluster.dataDir("unmounted"));
+    cluster.startDatanode("dn3");
+    cluster.awaitSettled();
+
+    cluster.wipe("dn3");
+    Files.move(cluster.dataDir("unmounted"), cluster.dataDir("dn3"));
+    cluster.startDatanode("dn3");
+
+    assertThat(cluster.awaitSettled().getDatanodesList())
+        .filteredOn(node -> node.getAddress().getName().equals("dn3"))
+        .extracting(node -> node.getLiveness() + " " + node.getBlocks())
+        .containsExactly("LIVE 10", "DEAD 0");
   }
 
   @Test

@@ -61,7 +61,7 @@ public final class Registrar {
     if (row.getAdminState() == AdminState.NORMAL && lists.excludes(identityOf(row))) {
       row = DrainEdits.started(row, Total.NONE, before != null, tx.nowMillis()).build();
     }
-    if (before == null) {
+    if (before == null || before.getReplaced()) {
       replacePredecessors(tx, row.getAddress());
     }
     if (!row.equals(before)) {
@@ -83,11 +83,7 @@ public final class Registrar {
   private static boolean isTwin(Datanode known, Registration registration) {
     return known.isLive()
         && !known.runId().equals(registration.getRunId())
-        && !isSameAddress(known.address(), registration.getAddress());
-  }
-
-  private static boolean isSameAddress(NodeAddress one, NodeAddress other) {
-    return one.getHost().equals(other.getHost()) && one.getPort() == other.getPort();
+        && !known.isAt(registration.getAddress());
   }
 
   private static void requireSameCluster(Transaction tx, Registration registration)
@@ -117,20 +113,20 @@ public final class Registrar {
         .build();
   }
 
-  /**
-   * A blank node at an old node's address or name is that machine, wiped: its replicas are gone.
-   */
+  /** Another id at an old node's address or name is that machine with other disks. */
   private void replacePredecessors(Transaction tx, NodeAddress newcomer) {
     for (NodeRow row : NodeRows.all(tx)) {
       NodeAddress old = row.getAddress();
       Datanode node = nodes.find(NodeRows.idOf(row));
+      boolean sameAddress =
+          old.getHost().equals(newcomer.getHost()) && old.getPort() == newcomer.getPort();
       // A name that is merely the host's is shared by every node on that host.
       boolean sameName =
           old.getName().equals(newcomer.getName())
               && !old.getName().equals(row.getHostname())
               && node != null
               && !node.isLive();
-      if (!row.getReplaced() && (isSameAddress(old, newcomer) || sameName)) {
+      if (!row.getReplaced() && (sameAddress || sameName)) {
         NodeRows.put(tx, row.toBuilder().setReplaced(true).setDead(true));
       }
     }

@@ -26,6 +26,7 @@ import io.ebbfs.namenode.replication.DrainProgress;
 import io.ebbfs.namenode.replication.MonitorCore;
 import io.ebbfs.namenode.replication.Proof;
 import io.ebbfs.proto.DrainStatus;
+import io.ebbfs.proto.ErrorCode;
 import io.ebbfs.proto.rows.DrainRow;
 import io.ebbfs.proto.rows.NodeRow;
 import java.time.Duration;
@@ -203,8 +204,9 @@ public final class DecommissionManager implements AutoCloseable {
     try {
       step.run();
     } catch (EbbException | RuntimeException e) {
-      if (e instanceof EbbException expected && expected.isRetryable()) {
-        return; // The namenode is stopping or overloaded, which is no fault of this node's.
+      if (e instanceof EbbException expected
+          && (expected.isRetryable() || expected.code() == ErrorCode.SAFE_MODE)) {
+        return; // The namenode is stopping, overloaded or out of disk: no fault of this node's.
       }
       errors.inc();
       LOG.error("Could not check {}; trying again shortly", Printable.of(what), e);

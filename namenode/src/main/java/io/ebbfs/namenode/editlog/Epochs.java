@@ -35,15 +35,16 @@ public final class Epochs {
   }
 
   /**
-   * Makes an old namespace the current one. The edits that were lost used up epochs, transaction
-   * ids and block ids, and a datanode that is down may be the only one to know how many. A block id
-   * that was used twice would give readers another file's bytes, so all three leap to the clock,
+   * Makes an old namespace the current one. The edits that were lost used up epochs and ids, and a
+   * datanode that is down, or a client, may be the only one to know how many. A block or inode id
+   * that was used twice would give readers another file's bytes, so they all leap to the clock,
    * which no lost history can have outrun.
    */
   public static void giveUpLaterEdits(Transaction tx) {
     long beyond = tx.nowMillis() * PER_MILLISECOND;
     tx.raiseTxidTo(beyond);
     raise(tx, Counter.LAST_BLOCK_ID, beyond);
+    raise(tx, Counter.LAST_INODE_ID, beyond);
     raise(tx, Counter.EPOCH, tx.nowMillis());
     begin(tx);
     tx.delete(Schema.FACTS, Fact.OUT_OF_DATE);

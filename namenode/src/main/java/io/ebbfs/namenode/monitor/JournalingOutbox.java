@@ -1,8 +1,11 @@
 package io.ebbfs.namenode.monitor;
 
+import com.google.common.base.Throwables;
 import io.ebbfs.common.BlockId;
+import io.ebbfs.common.EbbException;
 import io.ebbfs.common.NodeId;
 import io.ebbfs.common.text.Printable;
+import io.ebbfs.namenode.editlog.Epochs;
 import io.ebbfs.namenode.editlog.NamespaceWriter;
 import io.ebbfs.namenode.editlog.NodeRows;
 import io.ebbfs.namenode.editlog.Schema;
@@ -52,6 +55,11 @@ public final class JournalingOutbox implements Outbox {
   }
 
   @Override
+  public void outOfDate(String evidence) {
+    journal("that the namespace is out of date", tx -> Epochs.markOutOfDate(tx, evidence));
+  }
+
+  @Override
   public void notice(String sentence) {
     LOG.info("{}", Printable.of(sentence));
   }
@@ -65,7 +73,10 @@ public final class JournalingOutbox implements Outbox {
             })
         .exceptionally(
             failure -> {
-              LOG.warn("Could not journal {}: {}", what, failure.toString());
+              // A refusal means stopping, overload or a full disk, which are each told elsewhere.
+              if (!(Throwables.getRootCause(failure) instanceof EbbException)) {
+                LOG.error("Could not journal {}", what, failure);
+              }
               return false;
             });
   }

@@ -52,7 +52,7 @@ final class Reopening {
     EbbPath path = EbbPath.of(request.getPath());
     Inode file = closedFile(tx, path);
     FileWrites.checkRoomForBlock(tx, file.row());
-    InodeRow.Builder opened = nextGeneration(file).setOpen(true);
+    InodeRow.Builder opened = nextGeneration(tx, file).setOpen(true);
     return leases.grant(
         tx,
         file.update(tx, opened).row(),
@@ -78,7 +78,7 @@ final class Reopening {
           tx, GarbageRow.newBuilder().setCutContent(row.getContent()).setAfterOffset(length));
       file.update(
           tx,
-          nextGeneration(file)
+          nextGeneration(tx, file)
               .setLength(length)
               .setTruncations(row.getTruncations() + 1)
               .setTruncatedTo(length)
@@ -87,8 +87,10 @@ final class Reopening {
     return Empty.getDefaultInstance();
   }
 
-  private static InodeRow.Builder nextGeneration(Inode file) {
-    return file.row().toBuilder().setGeneration(file.row().getGeneration() + 1);
+  /** It follows the txid, so that a restored backup gives out none that a client has seen. */
+  private static InodeRow.Builder nextGeneration(Transaction tx, Inode file) {
+    return file.row().toBuilder()
+        .setGeneration(Math.max(file.row().getGeneration() + 1, tx.txid()));
   }
 
   private Inode closedFile(View view, EbbPath path) throws EbbException {

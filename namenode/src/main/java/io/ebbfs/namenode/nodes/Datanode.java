@@ -44,6 +44,11 @@ public final class Datanode {
     return row.getAddress();
   }
 
+  public boolean isAt(NodeAddress other) {
+    NodeAddress own = address();
+    return own.getHost().equals(other.getHost()) && own.getPort() == other.getPort();
+  }
+
   public String name() {
     return address().getName();
   }

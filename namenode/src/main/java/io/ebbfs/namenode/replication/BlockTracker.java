@@ -22,10 +22,16 @@ final class BlockTracker {
   private final Assessor assessor;
   private final CopyScheduler scheduler;
   private final DurabilityWaiters waiters;
+  private final Outbox outbox;
   private long lastBlockId;
 
   BlockTracker(
-      Ledger ledger, Assessor assessor, CopyScheduler scheduler, DurabilityWaiters waiters) {
+      Ledger ledger,
+      Assessor assessor,
+      CopyScheduler scheduler,
+      DurabilityWaiters waiters,
+      Outbox outbox) {
+    this.outbox = outbox;
     this.ledger = ledger;
     this.blocks = ledger.blocks();
     this.assessor = assessor;
@@ -91,6 +97,12 @@ final class BlockTracker {
       // An id that this namespace never gave out is not its to delete.
       if (id.value() <= lastBlockId) {
         ledger.invalidations().add(node, id);
+      } else if (!ledger.safeMode().isOutOfDate()) {
+        // Giving it out now would make this replica pass for another block's.
+        String evidence =
+            "This namespace is an old copy: %s holds %s, which is later".formatted(node, id);
+        ledger.safeMode().setOutOfDate(evidence + ".");
+        outbox.outOfDate(evidence);
       }
       return null;
     }

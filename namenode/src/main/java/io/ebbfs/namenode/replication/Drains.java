@@ -21,8 +21,11 @@ final class Drains {
    */
   boolean follow(Datanode node, long lastBlockId) {
     Drain before = byNode.get(node);
-    // A live node is about to say what it holds, and its proof waits for that.
-    boolean isBlind = node.isLeaving() && !node.isBlockListKnown() && !node.isLive();
+    // A live node is about to say what it holds, and its proof waits for that. But it cannot say
+    // what is on a disk that has failed, which may well be readable again before the wipe.
+    boolean isBlind =
+        node.isLeaving()
+            && (node.failedDisks() > 0 || (!node.isBlockListKnown() && !node.isLive()));
     boolean wasBlind = before != null && before.blindUpTo > 0;
     if (node.isLeaving() && before != null && isBlind == wasBlind) {
       return false;

@@ -44,7 +44,7 @@ final class Heartbeats {
     if (session == null && beat.hasRegistration()) {
       Registration registration = beat.getRegistration();
       Datanode node = ledger.nodes().find(new NodeId(registration.getAddress().getId()));
-      session = membership.connect(requireNonNull(node), registration.getRunId(), link);
+      session = membership.connect(requireNonNull(node), registration, link);
     }
     if (session == null) {
       return;

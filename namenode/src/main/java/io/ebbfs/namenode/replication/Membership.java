@@ -11,6 +11,7 @@ import io.ebbfs.namenode.nodes.Topology;
 import io.ebbfs.proto.ErrorCode;
 import io.ebbfs.proto.Failure;
 import io.ebbfs.proto.Liveness;
+import io.ebbfs.proto.Registration;
 import io.ebbfs.proto.rows.NodeRow;
 import java.util.HashMap;
 import java.util.LinkedHashSet;
@@ -59,6 +60,11 @@ final class Membership {
       node = nodes.add(id, row);
       knownAt.put(node, ledger.time().now());
     }
+    Session session = ledger.sessions().of(node);
+    if (session != null && !node.isAt(row.getAddress())) {
+      // Readers must be sent to the very process whose reports are believed.
+      askToRegister(session, "Another process has registered with this node's id.");
+    }
     boolean wasStaying = node.isStaying();
     node.setRow(row);
     changed.add(node);
@@ -84,9 +90,12 @@ final class Membership {
   }
 
   /** Null if the node is refused. */
-  @Nullable Session connect(Datanode node, String runId, Link link) {
+  @Nullable Session connect(Datanode node, Registration registration, Link link) {
+    String runId = registration.getRunId();
     Session older = ledger.sessions().of(node);
-    if (node.row().getShutOut() || node.row().getReplaced()) {
+    if (node.row().getShutOut()
+        || node.row().getReplaced()
+        || !node.isAt(registration.getAddress())) {
       link.close(failure(ErrorCode.NOT_READY, "This node's registration was overtaken."));
       return null;
     }

@@ -63,7 +63,7 @@ public final class MonitorCore {
     assessor = new Assessor(ledger, planner);
     scheduler = new CopyScheduler(ledger, assessor, planner, ceilings, outbox);
     waiters = new DurabilityWaiters(ledger, config.get(Settings.MIN_REPLICATION));
-    tracker = new BlockTracker(ledger, assessor, scheduler, waiters);
+    tracker = new BlockTracker(ledger, assessor, scheduler, waiters, outbox);
     fullReports = new FullReports(ledger, tracker);
     membership = new Membership(ledger, timing, assessor, scheduler, fullReports, outbox);
     heartbeats = new Heartbeats(ledger, membership, fullReports, tracker, scheduler, assessor);

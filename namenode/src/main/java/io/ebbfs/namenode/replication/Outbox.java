@@ -14,6 +14,9 @@ public interface Outbox {
   /** Journal whether a node is dead. Asked again until the edit arrives. */
   void markDead(NodeId node, boolean dead);
 
+  /** Journal that the namespace is older than its datanodes. */
+  void outOfDate(String evidence);
+
   /** A line for the log. */
   void notice(String sentence);
 }

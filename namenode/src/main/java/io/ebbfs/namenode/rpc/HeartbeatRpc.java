@@ -15,7 +15,9 @@ import io.ebbfs.proto.HeartbeatReply;
 import io.ebbfs.proto.HeartbeatServiceGrpc;
 import io.grpc.stub.ServerCallStreamObserver;
 import io.grpc.stub.StreamObserver;
+import java.util.concurrent.CompletableFuture;
 import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -50,7 +52,7 @@ public final class HeartbeatRpc extends HeartbeatServiceGrpc.HeartbeatServiceImp
   /** All sending, and {@code ended}, belong to the monitor's thread. */
   private final class Stream implements StreamObserver<Heartbeat>, Link {
     private final ServerCallStreamObserver<HeartbeatReply> call;
-    private boolean registering = true;
+    private @Nullable CompletableFuture<?> registered;
     private boolean ended;
 
     Stream(ServerCallStreamObserver<HeartbeatReply> call) {
@@ -59,20 +61,20 @@ public final class HeartbeatRpc extends HeartbeatServiceGrpc.HeartbeatServiceImp
 
     @Override
     public void onNext(Heartbeat beat) {
-      if (!registering) {
+      if (registered != null) {
         deliver(beat, 1);
       } else if (beat.getRegistration().getAddress().getId().isEmpty()) {
         refuse(new EbbException(ErrorCode.REFUSED, "A session must begin with a registration."));
       } else {
-        registering = false;
-        writer
-            .submit(tx -> registrar.register(tx, beat.getRegistration()))
-            .thenRun(() -> deliver(beat, BEATS_AHEAD))
-            .exceptionally(
-                refusal -> {
-                  refuse(refusal);
-                  return null;
-                });
+        registered =
+            writer
+                .submit(tx -> registrar.register(tx, beat.getRegistration()))
+                .thenRun(() -> deliver(beat, BEATS_AHEAD))
+                .exceptionally(
+                    refusal -> {
+                      refuse(refusal);
+                      return null;
+                    });
       }
     }
 
@@ -97,6 +99,15 @@ public final class HeartbeatRpc extends HeartbeatServiceGrpc.HeartbeatServiceImp
 
     @Override
     public void onCompleted() {
+      // A node's first beat may be its last word, as when it has no disk left.
+      if (registered == null) {
+        complete();
+      } else {
+        var unused = registered.thenRun(this::complete);
+      }
+    }
+
+    private void complete() {
       whileOpen(
           core -> {
             ended = true;

@@ -47,6 +47,8 @@ final class Campaign {
       campaign.calm();
       if (sim.world.events.chance(0.1)) {
         campaign.restoreOldBackup();
+      } else if (sim.world.events.chance(0.1)) {
+        campaign.findStrayReplica();
       }
       totals.events = sim.world.events.count();
       totals.copies = sim.copies().size();
@@ -77,8 +79,7 @@ final class Campaign {
 
   /** Returns the number of faults. */
   private int storm() {
-    SimNode host = events.oneOf(world.nodes());
-    host.storage.install(STRAY_BLOCK, MIB, host.storage.disks.get(0));
+
     Actor storm = new Actor(events);
     Workload workload = new Workload(sim, storm, HIGHEST_REPLICATION);
     workload.fill();
@@ -164,6 +165,17 @@ final class Campaign {
         .findFirst()
         .or(() -> roomy.size() < HIGHEST_REPLICATION ? Optional.of("/r1") : Optional.empty())
         .ifPresent(sim::addNode);
+  }
+
+  /**
+   * What an old namespace meets if no epoch gave it away. Its delete is caught as it is ordered.
+   */
+  private void findStrayReplica() {
+    SimNode host = events.oneOf(world.nodes().stream().filter(SimNode::isRunning).toList());
+    host.kill();
+    host.storage.install(STRAY_BLOCK, MIB, host.storage.disks.get(0));
+    host.start();
+    sim.run(Duration.ofSeconds(6));
   }
 
   /** Any delete of a block that the lost edits still want is caught as it is ordered. */

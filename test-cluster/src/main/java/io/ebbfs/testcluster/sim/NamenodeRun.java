@@ -229,6 +229,11 @@ final class NamenodeRun {
     }
 
     @Override
+    public void outOfDate(String evidence) {
+      real.outOfDate(evidence);
+    }
+
+    @Override
     public void notice(String sentence) {
       events.log("namenode", "says:", sentence);
     }
