@@ -33,6 +33,7 @@ import org.slf4j.LoggerFactory;
 final class BlockWriter {
   private static final Logger LOG = LoggerFactory.getLogger(BlockWriter.class);
   private static final int MAX_FRUITLESS_BLOCKS = 6;
+  private static final long LEAST_SHORTENED_BLOCK = 1 << 20;
   private static final Duration PAUSE_STEP = Duration.ofMillis(100);
 
   private final NamenodeLink namenode;
@@ -53,12 +54,16 @@ final class BlockWriter {
   /** How many blocks in a row have failed before they held a byte. */
   private int fruitless;
 
-  BlockWriter(NamenodeLink namenode, Datanodes datanodes, CreateResponse file) {
+  /** What is left of the file's likely length. Negative once the file has outgrown it. */
+  private long likelyToCome;
+
+  BlockWriter(NamenodeLink namenode, Datanodes datanodes, CreateResponse file, long likelyLength) {
     this.namenode = namenode;
     this.datanodes = datanodes;
     this.inode = file.getInode();
     this.generation = file.getGeneration();
     this.blockSize = file.getBlockSize();
+    this.likelyToCome = likelyLength;
   }
 
   /**
@@ -68,6 +73,7 @@ final class BlockWriter {
   void write(ByteBuffer bytes, Durability durability) throws EbbException {
     if (bytes.hasRemaining()) {
       waiting.add(bytes);
+      likelyToCome -= bytes.remaining();
     }
     do {
       Pipeline current = pipeline;
@@ -136,24 +142,39 @@ final class BlockWriter {
   }
 
   private Pipeline startBlock(boolean fileIsEnding) throws EbbException {
-    long rest = fileIsEnding ? waiting.stream().mapToLong(ByteBuffer::remaining).sum() : blockSize;
-    long maxLength = Math.min(rest, blockSize);
+    long held = waiting.stream().mapToLong(ByteBuffer::remaining).sum();
+    long rest = fileIsEnding ? held : likelyToCome < 0 ? blockSize : held + likelyToCome;
+    Pipeline started = largestPipeline(Math.min(rest, blockSize));
+    finished = null;
+    pipeline = started;
+    checkNotCancelled();
+    return started;
+  }
+
+  /** Disks with no room for a whole block may still hold the file, in shorter ones. */
+  private Pipeline largestPipeline(long wanted) throws EbbException {
+    for (long maxLength = wanted; ; maxLength = Math.max(maxLength / 2, LEAST_SHORTENED_BLOCK)) {
+      try {
+        return new Pipeline(datanodes, addBlock(maxLength), maxLength);
+      } catch (EbbException e) {
+        if (e.code() != NO_SPACE || maxLength <= LEAST_SHORTENED_BLOCK) {
+          throw e;
+        }
+      }
+    }
+  }
+
+  private AddBlockResponse addBlock(long maxLength) throws EbbException {
     Set<String> shunned = datanodes.shunned();
-    AddBlockResponse block;
     try {
-      block = addBlock(maxLength, shunned);
+      return addBlock(maxLength, shunned);
     } catch (EbbException e) {
       if (shunned.isEmpty() || (e.code() != NOT_ENOUGH_NODES && e.code() != NO_SPACE)) {
         throw e;
       }
       // A node that failed earlier may be back, and is now the only way on.
-      block = addBlock(maxLength, Set.of());
+      return addBlock(maxLength, Set.of());
     }
-    finished = null;
-    Pipeline started = new Pipeline(datanodes, block, maxLength);
-    pipeline = started;
-    checkNotCancelled();
-    return started;
   }
 
   private AddBlockResponse addBlock(long maxLength, Set<String> excluded) throws EbbException {

@@ -7,24 +7,30 @@ package io.ebbfs.client;
  * @param publishOnClose whether the file gets its name only when it is complete, atomically
  * @param replication 0 for the client's {@code dfs.replication} if that is set, else the namenode's
  * @param blockSize 0 for the client's {@code dfs.blocksize} if that is set, else the namenode's
+ * @param likelyLength 0 if unknown. No more space is reserved than this calls for, but the file may
+ *     turn out longer or shorter
  */
 public record CreateOptions(
-    boolean overwrite, boolean publishOnClose, int replication, long blockSize) {
-  public static final CreateOptions DEFAULT = new CreateOptions(false, false, 0, 0);
+    boolean overwrite, boolean publishOnClose, int replication, long blockSize, long likelyLength) {
+  public static final CreateOptions DEFAULT = new CreateOptions(false, false, 0, 0, 0);
 
   public CreateOptions withOverwrite(boolean value) {
-    return new CreateOptions(value, publishOnClose, replication, blockSize);
+    return new CreateOptions(value, publishOnClose, replication, blockSize, likelyLength);
   }
 
   public CreateOptions withPublishOnClose(boolean value) {
-    return new CreateOptions(overwrite, value, replication, blockSize);
+    return new CreateOptions(overwrite, value, replication, blockSize, likelyLength);
   }
 
   public CreateOptions withReplication(int value) {
-    return new CreateOptions(overwrite, publishOnClose, value, blockSize);
+    return new CreateOptions(overwrite, publishOnClose, value, blockSize, likelyLength);
   }
 
   public CreateOptions withBlockSize(long value) {
-    return new CreateOptions(overwrite, publishOnClose, replication, value);
+    return new CreateOptions(overwrite, publishOnClose, replication, value, likelyLength);
+  }
+
+  public CreateOptions withLikelyLength(long value) {
+    return new CreateOptions(overwrite, publishOnClose, replication, blockSize, value);
   }
 }

@@ -114,7 +114,8 @@ public final class EbbClient implements AutoCloseable {
             .setBlockSize(options.blockSize() != 0 ? options.blockSize() : blockSize)
             .setOwner(user)
             .build();
-    return writeTo(path, namenode.call(FileServiceGrpc.getCreateMethod(), request));
+    return writeTo(
+        path, namenode.call(FileServiceGrpc.getCreateMethod(), request), options.likelyLength());
   }
 
   /**
@@ -124,11 +125,12 @@ public final class EbbClient implements AutoCloseable {
   public EbbOutputStream append(EbbPath path) throws EbbException {
     AppendRequest request =
         AppendRequest.newBuilder().setCall(namenode.nextCallId()).setPath(path.toString()).build();
-    return writeTo(path, namenode.call(FileServiceGrpc.getAppendMethod(), request));
+    return writeTo(path, namenode.call(FileServiceGrpc.getAppendMethod(), request), 0);
   }
 
-  private EbbOutputStream writeTo(EbbPath path, CreateResponse file) throws EbbException {
-    BlockWriter blocks = new BlockWriter(namenode, datanodes, file);
+  private EbbOutputStream writeTo(EbbPath path, CreateResponse file, long likelyLength)
+      throws EbbException {
+    BlockWriter blocks = new BlockWriter(namenode, datanodes, file, likelyLength);
     return leases.hold(file, lease -> new EbbOutputStream(path, file.getLength(), blocks, lease));
   }
 

@@ -70,6 +70,25 @@ class WritingTest {
     assertThat(stored()).isEqualTo(randomBytes(length));
   }
 
+  @ParameterizedTest
+  @CsvSource({
+    "3000000, 3000000, 3000000",
+    "5000000, 5000000, 0 805696",
+    "3000000, 2000000, 3000000",
+    "1000000, 3000000, 1000000 0"
+  })
+  void aFileReservesOnlyItsLikelyLengthAndMayStillDifferFromIt(
+      long likely, int length, String reserved) throws IOException {
+    CreateOptions options = CreateOptions.DEFAULT.withBlockSize(4 << 20).withLikelyLength(likely);
+
+    client.write(path, options, new ByteArrayInputStream(randomBytes(length)));
+
+    assertThat(cluster.namenode.calls(AddBlockRequest.class))
+        .extracting(request -> Long.toString(request.getMaxLength()))
+        .containsExactly(reserved.split(" "));
+    assertThat(stored()).isEqualTo(randomBytes(length));
+  }
+
   @Test
   void anEmptyFileHasNoBlock() throws IOException {
     try (EbbOutputStream out = client.create(path)) {

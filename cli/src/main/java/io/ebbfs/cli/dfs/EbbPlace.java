@@ -110,9 +110,14 @@ public final class EbbPlace implements Place {
   }
 
   @Override
-  public void store(InputStream content, boolean overwrite) throws IOException {
+  public void store(InputStream content, long likelyLength, boolean overwrite) throws IOException {
     client.write(
-        path, CreateOptions.DEFAULT.withPublishOnClose(true).withOverwrite(overwrite), content);
+        path,
+        CreateOptions.DEFAULT
+            .withPublishOnClose(true)
+            .withOverwrite(overwrite)
+            .withLikelyLength(likelyLength),
+        content);
   }
 
   @Override

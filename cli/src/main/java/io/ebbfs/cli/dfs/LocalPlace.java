@@ -112,7 +112,7 @@ public record LocalPlace(Path path) implements Place {
   }
 
   @Override
-  public void store(InputStream content, boolean overwrite) throws IOException {
+  public void store(InputStream content, long likelyLength, boolean overwrite) throws IOException {
     Optional<Entry> old = find();
     if (old.isPresent() && old.get().kind() != Kind.FILE) {
       throw new EbbException(REFUSED, "%s is not a regular file, so it is not replaced.", path);

@@ -53,6 +53,6 @@ public sealed interface Place permits LocalPlace, EbbPlace {
   /** Accepts a directory that exists. */
   void makeDirectory() throws IOException;
 
-  /** Stores a whole file, or fails and leaves what was there. */
-  void store(InputStream content, boolean overwrite) throws IOException;
+  /** Stores a whole file, or fails and leaves what was there. An unknown length is given as 0. */
+  void store(InputStream content, long likelyLength, boolean overwrite) throws IOException;
 }

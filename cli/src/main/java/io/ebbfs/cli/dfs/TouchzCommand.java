@@ -34,7 +34,7 @@ final class TouchzCommand extends FileAction {
 
   private static void touch(EbbClient client, EbbPlace file) throws IOException {
     if (file.find().isEmpty()) {
-      file.store(InputStream.nullInputStream(), false);
+      file.store(InputStream.nullInputStream(), 0, false);
     } else if (file.status().getDirectory()) {
       throw new EbbException(IS_A_DIRECTORY, "%s: Is a directory.", file);
     } else if (!file.isEmpty()) {

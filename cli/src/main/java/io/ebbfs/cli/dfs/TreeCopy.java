@@ -30,6 +30,8 @@ public final class TreeCopy implements AutoCloseable {
   /** How far the walk may run ahead, which gives the progress bar its total. */
   private static final int MAX_QUEUED_FILES = 20_000;
 
+  private static final long UNKNOWN_LENGTH = Long.MAX_VALUE;
+
   /** What has been copied. */
   public record Totals(long files, long directories, long bytes) {}
 
@@ -60,7 +62,7 @@ public final class TreeCopy implements AutoCloseable {
   /** Stores a stream of unknown length, on the calling thread. */
   void store(InputStream content, String source, Place target) throws EbbException {
     progress.found(0);
-    transfer(content, Long.MAX_VALUE, source, target);
+    transfer(content, UNKNOWN_LENGTH, source, target);
   }
 
   /** Waits for all that has been started. */
@@ -132,7 +134,7 @@ public final class TreeCopy implements AutoCloseable {
       throws EbbException {
     MeteredInput metered = new MeteredInput(content, likelyLength, progress::moved);
     try {
-      target.store(metered, overwrite);
+      target.store(metered, likelyLength == UNKNOWN_LENGTH ? 0 : likelyLength, overwrite);
     } catch (EbbException e) {
       if (e.code() == ALREADY_EXISTS && !overwrite) {
         throw CopyAction.suggestingOverwrite(e);
