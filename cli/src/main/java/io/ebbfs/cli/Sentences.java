@@ -23,7 +23,10 @@ final class Sentences {
         misuse instanceof UnmatchedArgumentException unmatched
                 && !unmatched.getUnmatched().isEmpty()
             ? unknown(unmatched.getUnmatched().get(0), command)
-            : CharMatcher.is('.').trimTrailingFrom(String.valueOf(misuse.getMessage()));
+            : CharMatcher.is('.')
+                .trimTrailingFrom(String.valueOf(misuse.getMessage()))
+                // picocli stutters about a -D that has no '='.
+                .replace("option option", "option");
     return "%s; see '%s --help'.".formatted(cause, command.qualifiedName());
   }
 

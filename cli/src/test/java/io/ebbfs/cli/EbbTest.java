@@ -61,6 +61,15 @@ class EbbTest {
   }
 
   @ParameterizedTest
+  @ValueSource(strings = {"dfs", "dfsadmin", "fsck"})
+  void helpIsAlsoSpeltAsInHdfs(String command) {
+    Outcome help = Outcome.of(dir, command, "-help");
+
+    assertThat(help.exitCode()).isZero();
+    assertThat(help.out()).contains("ebb " + command, "Examples:");
+  }
+
+  @ParameterizedTest
   @CsvSource(
       delimiter = '|',
       value = {
@@ -74,7 +83,7 @@ class EbbTest {
         "dfsadmin -reconfig datanode 127.0.0.1:1 start | when it restarts",
         "drain wait dn1 --timeout soon | expected a time",
         "fsck / /other | '/other' is not expected",
-        "fsck / -D novalue | KEY=VALUE"
+        "fsck / -D novalue | Value for option '-D' (KEY=VALUE)"
       })
   void wrongUsageIsOneLineAndExitsWithTwo(String line, String words) {
     Outcome outcome = Outcome.of(dir, line.split(" "));

@@ -18,7 +18,7 @@ public final class CommonOptions {
   @Nullable String confDir;
 
   @Option(
-      names = "--help",
+      names = {"--help", "-help"},
       usageHelp = true,
       scope = INHERIT,
       order = 103,
