@@ -98,10 +98,14 @@ class DrainTest extends ClusterTest {
     awaitDecommissioned("dn2");
 
     cluster.exclude();
-    cluster.awaitSettled();
+    ClusterReport report = cluster.awaitSettled();
 
     files.assertCopies(3);
     files.assertIntact();
+    long share = report.getCapacity().getUsedBytes() / 4;
+    assertThat(report.getDatanodesList())
+        .as("the trims are spread over the nodes")
+        .allMatch(node -> node.getCapacity().getUsedBytes() > share / 2);
   }
 
   @Test
@@ -297,6 +301,21 @@ class DrainTest extends ClusterTest {
     awaitDecommissioned("dn1");
     cluster.stopDatanode("dn1");
     files.assertIntact();
+  }
+
+  @Test
+  void aBlankSuccessorDoesNotHideTheUnfinishedDrainOfItsName() throws IOException {
+    start(1);
+    files.write("/only", 1000, ONE_COPY);
+    forceExclude("dn1");
+
+    cluster.wipe("dn1");
+    cluster.startDatanode("dn1");
+    awaitDecommissioned("dn1");
+
+    assertThat(cluster.admin().drains(List.of("dn1")).getDrainsList())
+        .extracting(DrainStatus::getState)
+        .containsExactly(DECOMMISSIONED, DECOMMISSION_INPROGRESS);
   }
 
   @Test

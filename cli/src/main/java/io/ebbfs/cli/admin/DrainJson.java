@@ -23,6 +23,7 @@ record DrainJson(DrainsResponse status) implements Json.Document {
   private static void write(JsonGenerator json, DrainStatus drain) throws IOException {
     json.writeStartObject();
     json.writeStringField("node", drain.getNode());
+    json.writeStringField("id", drain.getNodeId());
     json.writeStringField("state", drain.getState().name());
     json.writeBooleanField("paused", false);
     json.writeStringField(

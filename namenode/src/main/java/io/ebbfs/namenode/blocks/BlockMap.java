@@ -109,11 +109,17 @@ public final class BlockMap {
   private void link(Block block, Replica replica) {
     slotsOn(replica.disk()).add(block.slot());
     holdingsOf(replica.node()).add(block);
+    replica.disk().addDoomed(doomedBytes(block, replica));
   }
 
   private void unlink(Block block, Replica replica) {
     slotsOn(replica.disk()).remove(block.slot());
     holdingsOf(replica.node()).subtract(block);
+    replica.disk().addDoomed(-doomedBytes(block, replica));
+  }
+
+  private static long doomedBytes(Block block, Replica replica) {
+    return replica.state() == Replica.State.DELETING ? block.length() : 0;
   }
 
   private static int shardOf(BlockId id) {

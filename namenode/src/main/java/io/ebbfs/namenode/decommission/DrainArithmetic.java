@@ -96,18 +96,19 @@ public final class DrainArithmetic {
                     isInService(each) || each.getAdminState() == AdminState.DECOMMISSION_INPROGRESS)
             .count();
     String arithmetic =
-        "%s %s %s whose replication calls for %s, but only %s would remain (%d in service, less %d leaving)"
+        "%s %s %s whose replication calls for %s, but %s would remain (%d in service, less %d leaving)"
             .formatted(
                 nameOf(row),
                 node.blockListKnown() ? "holds" : "may hold any of",
                 count(blocks, "block"),
                 count(copies, "datanode"),
-                count(remaining.size(), "datanode"),
+                remaining.isEmpty() ? "none" : "only " + count(remaining.size(), "datanode"),
                 notDead,
                 notDead - remaining.size());
     String remedy =
-        "Add %s or lower those files' replication"
-            .formatted(count(copies - remaining.size(), "datanode"));
+        "Add "
+            + count(copies - remaining.size(), "datanode")
+            + (remaining.isEmpty() ? "" : " or lower those files' replication");
     return Optional.of(new Shortfall(arithmetic, remedy, idOf(row), tooWide.get(0)));
   }
 

@@ -39,6 +39,7 @@ final class DrainWatch {
     DrainStatus.Builder status =
         DrainStatus.newBuilder()
             .setNode(NodeRows.nameOf(row))
+            .setNodeId(row.getAddress().getId())
             .setState(row.getAdminState())
             .setStartedBy(drain.getOrigin())
             .setStartedMillis(drain.getStartedMillis())

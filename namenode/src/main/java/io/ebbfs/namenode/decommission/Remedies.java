@@ -14,7 +14,8 @@ final class Remedies {
       case NOT_ENOUGH_RACKS -> "Bring back or add a datanode on another rack.";
       case NO_SPACE -> "Delete files, or add disks or datanodes.";
       case NO_READABLE_COPY ->
-          "Bring back a datanode that holds these files, or delete them to give them up.";
+          "Bring back a datanode or disk with a good copy of these files, or delete them to give"
+              + " them up.";
       case AWAITING_REPORT -> "Wait: a datanode that has just returned is listing its replicas.";
       case COPY_FAILING ->
           "See the namenode's log for the cause, and check those datanodes' disks and network.";

@@ -9,6 +9,7 @@ public final class Disk {
   private final Window sending = new Window();
   private final Window receiving = new Window();
   private volatile DiskStatus status;
+  private volatile long doomedBytes;
   private volatile boolean gone;
 
   Disk(int index, Datanode node, DiskStatus status) {
@@ -51,10 +52,17 @@ public final class Disk {
     return status.getRemainingBytes() - receiving.bytes();
   }
 
-  /** From 0 for empty to 1 for full. */
+  /** From 0 for empty to 1 for full, once the trims that are under way are done. */
   public double fill() {
     DiskStatus now = status;
-    return (double) now.getUsedBytes() / Math.max(1, now.getUsedBytes() + now.getRemainingBytes());
+    return (double) (now.getUsedBytes() - doomedBytes)
+        / Math.max(1, now.getUsedBytes() + now.getRemainingBytes());
+  }
+
+  /** Counts replicas in or out of those whose delete is decided. */
+  @SuppressWarnings("NonAtomicVolatileUpdate") // Only the monitor writes.
+  public void addDoomed(long bytes) {
+    doomedBytes += bytes;
   }
 
   /** Its datanode has said that it failed, or no longer lists it. */

@@ -17,6 +17,7 @@ import io.ebbfs.namenode.editlog.Snapshot;
 import io.ebbfs.namenode.hosts.HostIdentity;
 import io.ebbfs.namenode.hosts.NodeTargets;
 import io.ebbfs.namenode.monitor.MonitorInbox;
+import io.ebbfs.proto.AdminState;
 import io.ebbfs.proto.ClusterReport;
 import io.ebbfs.proto.DatanodeReport;
 import io.ebbfs.proto.DrainsResponse;
@@ -89,13 +90,17 @@ public final class ClusterStatus {
         .build();
   }
 
-  /** A name means the newest node that has it. */
+  /** A name means the newest node that has it, and any before it whose drain is not over. */
   private static List<NodeRow> select(List<String> targets, List<NodeRow> all) throws EbbException {
     Set<String> taken =
         all.stream().filter(row -> !row.getReplaced()).map(NodeRows::nameOf).collect(toSet());
     List<NodeRow> named =
         all.stream()
-            .filter(row -> !row.getReplaced() || !taken.contains(NodeRows.nameOf(row)))
+            .filter(
+                row ->
+                    !row.getReplaced()
+                        || row.getAdminState() == AdminState.DECOMMISSION_INPROGRESS
+                        || !taken.contains(NodeRows.nameOf(row)))
             .toList();
     Set<HostIdentity> chosen =
         Set.copyOf(
