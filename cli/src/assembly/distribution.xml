@@ -9,6 +9,11 @@
       <directory>${project.basedir}/../bin</directory>
       <outputDirectory>bin</outputDirectory>
       <fileMode>0755</fileMode>
+      <!-- The other scripts need a checkout. -->
+      <includes>
+        <include>ebb</include>
+        <include>dfsadmin</include>
+      </includes>
     </fileSet>
     <fileSet>
       <directory>${project.basedir}/..</directory>
