@@ -15,6 +15,7 @@ import io.ebbfs.proto.ClusterReport;
 import io.ebbfs.proto.DataServiceGrpc;
 import io.ebbfs.proto.DemandReportRequest;
 import io.ebbfs.proto.DiagnosticServiceGrpc;
+import io.ebbfs.proto.DrainServiceGrpc;
 import io.ebbfs.proto.DrainsRequest;
 import io.ebbfs.proto.DrainsResponse;
 import io.ebbfs.proto.Empty;
@@ -83,7 +84,7 @@ public final class EbbAdmin implements AutoCloseable {
   /** With no targets, every drain. */
   public DrainsResponse drains(List<String> targets) throws EbbException {
     return namenode.call(
-        AdminServiceGrpc.getGetDrainsMethod(),
+        DrainServiceGrpc.getGetDrainsMethod(),
         DrainsRequest.newBuilder().addAllTargets(targets).build());
   }
 

@@ -40,8 +40,9 @@ import io.ebbfs.namenode.namespace.RunningTime;
 import io.ebbfs.namenode.replication.MonitorCore;
 import io.ebbfs.namenode.rpc.AdminRpc;
 import io.ebbfs.namenode.rpc.BackupRpc;
-import io.ebbfs.namenode.rpc.CallerHost;
+import io.ebbfs.namenode.rpc.Caller;
 import io.ebbfs.namenode.rpc.DiagnosticRpc;
+import io.ebbfs.namenode.rpc.DrainRpc;
 import io.ebbfs.namenode.rpc.FileRpc;
 import io.ebbfs.namenode.rpc.FsckRpc;
 import io.ebbfs.namenode.rpc.HeartbeatRpc;
@@ -150,14 +151,17 @@ public final class NameNode implements Daemon {
         new ClusterStatus(
             store, inbox, decommission, new HostsDrift(applied, config), housekeeper::isIdle);
 
+    Executor admin = threads("admin", 8);
     Executor treeWalks = threads("tree-walk", 2);
     return new BindableService[] {
-      CallerHost.shownTo(new FileRpc(store, writer, blocks, leases, config, treeWalks)),
+      Caller.shownTo(new FileRpc(store, writer, blocks, leases, config, treeWalks)),
       new DiagnosticRpc(store, blocks, inbox, treeWalks),
       new FsckRpc(store, blocks, treeWalks),
       new BackupRpc(store, threads("backup", 2)),
       new HeartbeatRpc(writer, new Registrar(applied, core.nodes()), inbox),
-      new AdminRpc(hosts, status, new SafeModeSwitch(writer, inbox), settings, threads("admin", 8))
+      Caller.shownTo(
+          new AdminRpc(hosts, status, new SafeModeSwitch(writer, inbox), settings, admin)),
+      Caller.shownTo(new DrainRpc(status, admin))
     };
   }
 

@@ -21,6 +21,10 @@ final class Labels {
       case NORMAL -> "Normal";
       case DECOMMISSION_INPROGRESS -> "Decommission in progress";
       case DECOMMISSIONED -> "Decommissioned";
+      case READ_ONLY -> "Read only";
+      case ENTERING_MAINTENANCE -> "Entering maintenance";
+      case IN_MAINTENANCE -> "In maintenance";
+      case REMOVED -> "Removed";
       case UNRECOGNIZED -> "Unknown";
     };
   }

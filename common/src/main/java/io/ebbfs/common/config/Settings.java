@@ -53,6 +53,8 @@ public final class Settings {
       add(Setting.of("ebb.namenode.lease-soft-limit", "1m", Values::seconds));
   public static final Setting<Duration> LEASE_HARD_LIMIT =
       add(Setting.of("dfs.namenode.lease-hard-limit-sec", "20m", Values::seconds));
+  public static final Setting<Double> MOVE_MAX_FILL =
+      add(Setting.of("ebb.move.max-disk-fill", "0.9", Values::share));
 
   // Ceilings on drains and repair, which change without a restart
 
@@ -87,6 +89,10 @@ public final class Settings {
       add(Setting.optional("ebb.datanode.name", Values::name));
   public static final Setting<Optional<String>> RACK =
       add(Setting.optional("ebb.datanode.rack", Values::rack));
+  public static final Setting<String> POOL =
+      add(Setting.of("ebb.datanode.pool", "default", Values::name));
+  public static final Setting<Boolean> POOL_PENDING =
+      add(Setting.of("ebb.datanode.pool.pending", "false", Values::flag));
   public static final Setting<Long> DISK_RESERVED =
       add(Setting.of("dfs.datanode.du.reserved", "0", Units::parseSize));
   public static final Setting<Optional<Long>> DISK_CAPACITY =

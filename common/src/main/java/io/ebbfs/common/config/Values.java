@@ -50,6 +50,12 @@ final class Values {
     return value;
   }
 
+  static boolean flag(String text) {
+    boolean on = text.equalsIgnoreCase("true");
+    checkArgument(on || text.equalsIgnoreCase("false"), "expected true or false");
+    return on;
+  }
+
   static long blockSize(String text) {
     long bytes = Units.parseSize(text);
     checkArgument(

@@ -20,6 +20,9 @@ final class Remedies {
       case COPY_FAILING ->
           "See the namenode's log for the cause, and check those datanodes' disks and network.";
       case SAFE_MODE -> "Nothing is copied in safe mode; 'ebb dfsadmin -safemode get' says why.";
+      case STRICT_POLICY ->
+          "Add datanodes or space to the pools of these files' policy, or set it again without"
+              + " --strict; 'ebb policy get' shows it.";
       case UNRECOGNIZED -> "";
     };
   }

@@ -3,14 +3,20 @@ package io.ebbfs.namenode.editlog;
 import io.ebbfs.common.BlockId;
 import io.ebbfs.common.NodeId;
 import io.ebbfs.proto.CallId;
+import io.ebbfs.proto.Event;
+import io.ebbfs.proto.PastDrain;
 import io.ebbfs.proto.rows.BlockRow;
 import io.ebbfs.proto.rows.ContentRow;
+import io.ebbfs.proto.rows.DrainTally;
 import io.ebbfs.proto.rows.ExtentRow;
 import io.ebbfs.proto.rows.GarbageRow;
 import io.ebbfs.proto.rows.HostsRow;
 import io.ebbfs.proto.rows.InodeRow;
+import io.ebbfs.proto.rows.InventoryRow;
 import io.ebbfs.proto.rows.LeaseRow;
 import io.ebbfs.proto.rows.NodeRow;
+import io.ebbfs.proto.rows.PolicyRow;
+import io.ebbfs.proto.rows.PoolRow;
 import io.ebbfs.proto.rows.RetryRow;
 
 /** Every table of the namenode. */
@@ -40,6 +46,19 @@ public final class Schema {
       new Table<>(11, Codec.CALL, Codec.of(RetryRow.parser()));
   public static final Table<Long, HostsRow> HOSTS =
       new Table<>(12, Codec.LONG, Codec.of(HostsRow.parser()));
+  public static final Table<String, PoolRow> POOLS =
+      new Table<>(13, Codec.TEXT, Codec.of(PoolRow.parser()));
+  public static final Table<Integer, PolicyRow> POLICIES =
+      new Table<>(
+          14, Codec.LONG.as(Math::toIntExact, Integer::longValue), Codec.of(PolicyRow.parser()));
+  public static final Table<Long, Event> EVENTS =
+      new Table<>(15, Codec.LONG, Codec.of(Event.parser()));
+  public static final Table<Long, PastDrain> PAST_DRAINS =
+      new Table<>(16, Codec.LONG, Codec.of(PastDrain.parser()));
+  public static final Table<NodeId, DrainTally> DRAIN_TALLIES =
+      new Table<>(17, Codec.TEXT.as(NodeId::new, NodeId::value), Codec.of(DrainTally.parser()));
+  public static final Table<InventoryKey, InventoryRow> INVENTORIES =
+      new Table<>(18, InventoryKey.CODEC, Codec.of(InventoryRow.parser()));
 
   /** Stored by name. An absent counter is 0. */
   public enum Counter {
@@ -59,7 +78,16 @@ public final class Schema {
     /** The key of the one row in HOSTS. */
     HOSTS_VERSION,
     /** 1 while an operator holds the namenode in safe mode. */
-    SAFE_MODE
+    SAFE_MODE,
+    LAST_POLICY_ID,
+    LAST_EVENT_ID,
+    LAST_PAST_DRAIN_ID,
+    LAST_DRAIN_REQUEST,
+    DRAINS_COMPLETED,
+    /** Bytes a second for all planned moves together; 0 for no limit. */
+    MOVE_LIMIT,
+    /** While the balancer runs, its threshold in millionths of a node's space. */
+    BALANCER_THRESHOLD
   }
 
   /** Stored by name. */

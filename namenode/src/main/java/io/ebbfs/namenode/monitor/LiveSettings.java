@@ -18,6 +18,7 @@ public final class LiveSettings {
           Settings.PENDING_TIMEOUT,
           Settings.DECOMMISSION_INTERVAL,
           Settings.DECOMMISSION_NODES,
+          Settings.MOVE_MAX_FILL,
           Settings.NAME_DIR_RESERVED);
 
   /** Each refresh of the nodes reads these anew. */

@@ -70,7 +70,8 @@ public final class MonitoredBlocks implements BlockLayer {
 
   @Override
   public List<NodeAddress> choosePipeline(
-      int replication, long maxLength, Predicate<NodeId> allowed) throws EbbException {
+      BlockId block, int replication, int policy, long maxLength, Predicate<NodeId> allowed)
+      throws EbbException {
     return addresses(planner.plan(replication, maxLength, node -> allowed.test(node.id())));
   }
 

@@ -21,8 +21,13 @@ public interface BlockLayer {
   /** Throws NOT_READY while replicas that exist may not have been reported yet. */
   void checkStarted() throws EbbException;
 
-  /** Nodes for a new block, out of those that are {@code allowed}: at least the minimum. */
-  List<NodeAddress> choosePipeline(int replication, long maxLength, Predicate<NodeId> allowed)
+  /**
+   * Nodes for a new block, out of those that are {@code allowed}: at least the minimum.
+   *
+   * @param block the id that it will have, which decides its pools under a policy
+   */
+  List<NodeAddress> choosePipeline(
+      BlockId block, int replication, int policy, long maxLength, Predicate<NodeId> allowed)
       throws EbbException;
 
   /** Where to read a block, best first. For an open block, that is its pipeline. */

@@ -13,6 +13,7 @@ import io.ebbfs.common.NodeId;
 import io.ebbfs.common.config.Config;
 import io.ebbfs.common.config.Settings;
 import io.ebbfs.namenode.editlog.Schema;
+import io.ebbfs.namenode.editlog.Schema.Counter;
 import io.ebbfs.namenode.editlog.Transaction;
 import io.ebbfs.namenode.editlog.View;
 import io.ebbfs.proto.AbortRequest;
@@ -127,7 +128,9 @@ final class FileWrites {
     Set<String> excluded = new HashSet<>(request.getExcludedNodesList());
     List<NodeAddress> pipeline =
         blocks.choosePipeline(
+            new BlockId(tx.get(Counter.LAST_BLOCK_ID) + 1),
             content.getReplication(),
+            content.getPolicy(),
             maxLength,
             node -> !excluded.contains(node.value()) && takesBlocks(tx, node));
     return AddBlockResponse.newBuilder()

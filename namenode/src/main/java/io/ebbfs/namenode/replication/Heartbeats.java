@@ -71,7 +71,7 @@ final class Heartbeats {
     return switch (change.getKind()) {
       case STORED, SALVAGED, CORRUPT ->
           change.getDisk() >= 0 && change.getDisk() < beat.getDisksCount();
-      case ABSENT, DELETE_DROPPED -> true;
+      case ABSENT, DELETE_DROPPED, VERIFIED -> true;
       case UNRECOGNIZED -> false;
     };
   }

@@ -7,8 +7,6 @@ import io.ebbfs.namenode.monitor.SafeModeSwitch;
 import io.ebbfs.namenode.status.ClusterStatus;
 import io.ebbfs.proto.AdminServiceGrpc;
 import io.ebbfs.proto.ClusterReport;
-import io.ebbfs.proto.DrainsRequest;
-import io.ebbfs.proto.DrainsResponse;
 import io.ebbfs.proto.Empty;
 import io.ebbfs.proto.ReconfigureRequest;
 import io.ebbfs.proto.ReconfigureResponse;
@@ -48,11 +46,6 @@ public final class AdminRpc extends AdminServiceGrpc.AdminServiceImplBase {
   @Override
   public void getReport(Empty request, StreamObserver<ClusterReport> call) {
     Replies.on(threads, call, status::report);
-  }
-
-  @Override
-  public void getDrains(DrainsRequest request, StreamObserver<DrainsResponse> call) {
-    Replies.on(threads, call, () -> status.drains(request.getTargetsList()));
   }
 
   @Override

@@ -111,12 +111,12 @@ public final class FileRpc extends FileServiceGrpc.FileServiceImplBase {
 
   @Override
   public void create(CreateRequest request, StreamObserver<CreateResponse> call) {
-    Replies.later(call, () -> mutations.create(request, CallerHost.current()));
+    Replies.later(call, () -> mutations.create(request, Caller.host()));
   }
 
   @Override
   public void append(AppendRequest request, StreamObserver<CreateResponse> call) {
-    Replies.later(call, () -> mutations.append(request, CallerHost.current()));
+    Replies.later(call, () -> mutations.append(request, Caller.host()));
   }
 
   @Override

@@ -19,7 +19,7 @@ import io.ebbfs.namenode.editlog.Operation;
 import io.ebbfs.namenode.editlog.RowStore;
 import io.ebbfs.namenode.editlog.Schema;
 import io.ebbfs.namenode.editlog.Table;
-import io.ebbfs.namenode.rpc.CallerHost;
+import io.ebbfs.namenode.rpc.Caller;
 import io.ebbfs.namenode.rpc.FileRpc;
 import io.ebbfs.namenode.rpc.FsckRpc;
 import io.ebbfs.proto.AbortRequest;
@@ -132,7 +132,7 @@ final class ServedNamespace implements AutoCloseable {
         network.serve(
             config,
             Settings.NAMENODE_ADDRESS,
-            CallerHost.shownTo(new FileRpc(store, writer, blocks, leases, config, counted)),
+            Caller.shownTo(new FileRpc(store, writer, blocks, leases, config, counted)),
             new FsckRpc(store, blocks, counted));
     channel = network.channel(HostAndPort.fromParts("127.0.0.1", server.getPort()));
     files = FileServiceGrpc.newBlockingStub(channel);

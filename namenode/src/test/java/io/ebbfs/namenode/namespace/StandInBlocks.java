@@ -53,7 +53,8 @@ final class StandInBlocks implements BlockLayer {
 
   @Override
   public List<NodeAddress> choosePipeline(
-      int replication, long maxLength, Predicate<NodeId> allowed) throws EbbException {
+      BlockId block, int replication, int policy, long maxLength, Predicate<NodeId> allowed)
+      throws EbbException {
     List<NodeAddress> chosen =
         NODES.stream()
             .filter(id -> allowed.test(new NodeId(id)))

@@ -1,0 +1,5 @@
+/** The record of admin actions, and telling others of them. */
+@NullMarked
+package io.ebbfs.namenode.events;
+
+import org.jspecify.annotations.NullMarked;
