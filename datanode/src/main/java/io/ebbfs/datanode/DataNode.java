@@ -64,6 +64,7 @@ public final class DataNode implements Daemon {
             .setPort(server.getPort())
             .setTransferPort(transfers.address().getPort())
             .setRack(config.get(Settings.RACK).orElse(""))
+            .setPool(config.get(Settings.POOL))
             .build();
     this.heartbeats =
         parts.register(new Heartbeats(config, address, network, store, transfers, metrics));

@@ -47,6 +47,17 @@ class HeartbeatTest extends Rig {
   }
 
   @Test
+  void aNodeNamesItsPoolAndWhetherThatShouldWait() throws Exception {
+    Registration plain = start("a").session().registration();
+    assertThat(plain.getAddress().getPool()).isEqualTo("default");
+    assertThat(plain.getPoolPending()).isFalse();
+
+    Node node = start("b", "ebb.datanode.pool=gen2", "ebb.datanode.pool.pending=true");
+    assertThat(node.address().getPool()).isEqualTo("gen2");
+    assertThat(node.session().registration().getPoolPending()).isTrue();
+  }
+
+  @Test
   void aFullReportComesAChunkForEachPermit() throws Exception {
     Node node = start("a");
     for (long from = 1; from <= 10_000; from += 500) {

@@ -141,6 +141,7 @@ public final class Heartbeats implements Closeable {
         .setRunId(runId)
         .setHighestEpoch(identity.epoch())
         .setHighestTxid(identity.txid())
+        .setPoolPending(config.get(Settings.POOL_PENDING))
         .build();
   }
 
