@@ -18,6 +18,7 @@ import io.ebbfs.proto.CheckedFile;
 import io.ebbfs.proto.CheckedFiles;
 import io.ebbfs.proto.ClusterReport;
 import io.ebbfs.proto.DatanodeReport;
+import io.ebbfs.proto.DrainServiceGrpc;
 import io.ebbfs.proto.DrainStatus;
 import io.ebbfs.proto.DrainsRequest;
 import io.ebbfs.proto.DrainsResponse;
@@ -59,7 +60,7 @@ class AdminCommandsTest {
   @BeforeEach
   void serve() throws IOException {
     Config anyPort = Config.of(dir, Map.of(NAMENODE_ADDRESS.key(), "127.0.0.1:0"));
-    server = network.serve(anyPort, NAMENODE_ADDRESS, new Admin(), new Fsck());
+    server = network.serve(anyPort, NAMENODE_ADDRESS, new Admin(), new Drains(), new Fsck());
     Files.writeString(
         Files.createDirectory(dir.resolve("conf")).resolve(Config.FILE_NAME),
         NAMENODE_ADDRESS.key() + "=127.0.0.1:" + server.getPort());
@@ -192,7 +193,7 @@ class AdminCommandsTest {
     caller.onCompleted();
   }
 
-  private final class Admin extends AdminServiceGrpc.AdminServiceImplBase {
+  private final class Drains extends DrainServiceGrpc.DrainServiceImplBase {
     @Override
     public void getDrains(DrainsRequest request, StreamObserver<DrainsResponse> caller) {
       (drains.size() > 1 ? drains.remove() : drains.element())
@@ -200,7 +201,9 @@ class AdminCommandsTest {
               answer -> reply(caller, answer),
               () -> caller.onError(Status.UNAVAILABLE.asException()));
     }
+  }
 
+  private static final class Admin extends AdminServiceGrpc.AdminServiceImplBase {
     @Override
     public void getReport(Empty request, StreamObserver<ClusterReport> caller) {
       reply(
