@@ -5,10 +5,14 @@ import static io.ebbfs.proto.ErrorCode.IO_ERROR;
 import com.google.common.net.HostAndPort;
 import io.ebbfs.common.EbbException;
 import io.ebbfs.common.rpc.Network;
+import io.grpc.Channel;
+import io.grpc.ClientInterceptor;
+import io.grpc.ClientInterceptors;
 import io.grpc.ConnectivityState;
 import io.grpc.ManagedChannel;
 import java.time.Duration;
 import java.util.HashMap;
+import java.util.List;
 import java.util.Map;
 import java.util.concurrent.TimeUnit;
 
@@ -18,9 +22,15 @@ final class Channels implements AutoCloseable {
 
   private final Network network = new Network("ebb-client");
   private final Map<HostAndPort, ManagedChannel> byServer = new HashMap<>();
+  private final List<ClientInterceptor> interceptors;
   private boolean closed;
 
-  synchronized ManagedChannel to(HostAndPort server) throws EbbException {
+  /** The interceptors see every call. */
+  Channels(ClientInterceptor... interceptors) {
+    this.interceptors = List.of(interceptors);
+  }
+
+  synchronized Channel to(HostAndPort server) throws EbbException {
     if (closed) {
       throw new EbbException(IO_ERROR, "This client is closed; connect a new one.");
     }
@@ -34,7 +44,7 @@ final class Channels implements AutoCloseable {
       channel = network.channel(server);
       byServer.put(server, channel);
     }
-    return channel;
+    return ClientInterceptors.intercept(channel, interceptors);
   }
 
   @Override

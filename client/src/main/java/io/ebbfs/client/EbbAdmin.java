@@ -5,53 +5,90 @@ import io.ebbfs.common.EbbException;
 import io.ebbfs.common.EbbPath;
 import io.ebbfs.common.config.Config;
 import io.ebbfs.common.config.Settings;
+import io.ebbfs.common.rpc.Headers;
 import io.ebbfs.proto.AdminServiceGrpc;
 import io.ebbfs.proto.BacklogEntry;
 import io.ebbfs.proto.BacklogPage;
 import io.ebbfs.proto.BackupServiceGrpc;
+import io.ebbfs.proto.BalanceRequest;
+import io.ebbfs.proto.BalancerStatus;
+import io.ebbfs.proto.ChangePoolRequest;
 import io.ebbfs.proto.CheckBlockRequest;
 import io.ebbfs.proto.CheckedFile;
 import io.ebbfs.proto.ClusterReport;
+import io.ebbfs.proto.ControlDrainRequest;
 import io.ebbfs.proto.DataServiceGrpc;
 import io.ebbfs.proto.DemandReportRequest;
 import io.ebbfs.proto.DiagnosticServiceGrpc;
+import io.ebbfs.proto.DrainHistory;
 import io.ebbfs.proto.DrainServiceGrpc;
 import io.ebbfs.proto.DrainsRequest;
 import io.ebbfs.proto.DrainsResponse;
 import io.ebbfs.proto.Empty;
+import io.ebbfs.proto.EventServiceGrpc;
+import io.ebbfs.proto.EventsPage;
+import io.ebbfs.proto.EventsRequest;
+import io.ebbfs.proto.ExplainRequest;
+import io.ebbfs.proto.Explanation;
+import io.ebbfs.proto.Forecast;
 import io.ebbfs.proto.FsckServiceGrpc;
+import io.ebbfs.proto.GetPolicyResponse;
+import io.ebbfs.proto.JudgeRequest;
 import io.ebbfs.proto.LeasedFile;
+import io.ebbfs.proto.LimitRequest;
+import io.ebbfs.proto.MaintenanceRequest;
 import io.ebbfs.proto.NodeAddress;
 import io.ebbfs.proto.OpenFilesPage;
 import io.ebbfs.proto.OpenFilesRequest;
+import io.ebbfs.proto.Outcome;
 import io.ebbfs.proto.PathRequest;
+import io.ebbfs.proto.Policy;
+import io.ebbfs.proto.PoolList;
+import io.ebbfs.proto.PoolServiceGrpc;
 import io.ebbfs.proto.ReconfigureRequest;
 import io.ebbfs.proto.ReconfigureResponse;
 import io.ebbfs.proto.RefreshNodesRequest;
 import io.ebbfs.proto.RefreshNodesResponse;
+import io.ebbfs.proto.Removal;
+import io.ebbfs.proto.RemoveNodesRequest;
 import io.ebbfs.proto.ReplicaLocation;
 import io.ebbfs.proto.SafeModeRequest;
 import io.ebbfs.proto.SafeModeStatus;
+import io.ebbfs.proto.SetPolicyRequest;
+import io.ebbfs.proto.StartDrainRequest;
+import io.ebbfs.proto.Verdict;
+import io.grpc.ClientInterceptor;
+import io.grpc.Metadata;
 import io.grpc.MethodDescriptor;
+import io.grpc.stub.MetadataUtils;
 import java.io.IOException;
 import java.io.OutputStream;
 import java.io.UncheckedIOException;
+import java.time.Duration;
 import java.util.List;
 import java.util.function.Consumer;
 import java.util.function.Function;
 
 /**
- * An operator's calls to the namenode; {@code admin.proto} and {@code diagnostics.proto} say what
- * each does. Thread-safe.
+ * An operator's calls to the namenode; the services in {@code proto/} say what each does.
+ * Thread-safe.
  */
 public final class EbbAdmin implements AutoCloseable {
-  private final Channels channels = new Channels();
+  private final Channels channels = new Channels(namingTheUser());
   private final NamenodeLink namenode;
   private final Datanodes datanodes;
+  private final Duration timeout;
 
   private EbbAdmin(Config config) {
     this.namenode = new NamenodeLink(channels, config);
-    this.datanodes = new Datanodes(channels, config.get(Settings.SOCKET_TIMEOUT));
+    this.timeout = config.get(Settings.SOCKET_TIMEOUT);
+    this.datanodes = new Datanodes(channels, timeout);
+  }
+
+  private static ClientInterceptor namingTheUser() {
+    Metadata headers = new Metadata();
+    headers.put(Headers.USER, System.getProperty("user.name"));
+    return MetadataUtils.newAttachHeadersInterceptor(headers);
   }
 
   /** The connection is made by the first call. */
@@ -60,7 +97,7 @@ public final class EbbAdmin implements AutoCloseable {
   }
 
   public RefreshNodesResponse refreshNodes(boolean force, boolean dryRun) throws EbbException {
-    return namenode.call(
+    return callAtLength(
         AdminServiceGrpc.getRefreshNodesMethod(),
         RefreshNodesRequest.newBuilder().setForce(force).setDryRun(dryRun).build());
   }
@@ -86,6 +123,96 @@ public final class EbbAdmin implements AutoCloseable {
     return namenode.call(
         DrainServiceGrpc.getGetDrainsMethod(),
         DrainsRequest.newBuilder().addAllTargets(targets).build());
+  }
+
+  public DrainHistory drainHistory(List<String> targets) throws EbbException {
+    return namenode.call(
+        DrainServiceGrpc.getGetDrainHistoryMethod(),
+        DrainsRequest.newBuilder().addAllTargets(targets).build());
+  }
+
+  public Forecast planDrain(StartDrainRequest request) throws EbbException {
+    return callAtLength(DrainServiceGrpc.getPlanDrainMethod(), request);
+  }
+
+  public Outcome startDrain(StartDrainRequest request) throws EbbException {
+    return namenode.call(DrainServiceGrpc.getStartDrainMethod(), request);
+  }
+
+  public Outcome controlDrain(ControlDrainRequest.Action action, List<String> targets)
+      throws EbbException {
+    return namenode.call(
+        DrainServiceGrpc.getControlDrainMethod(),
+        ControlDrainRequest.newBuilder().setAction(action).addAllTargets(targets).build());
+  }
+
+  /** 0 is no limit. With no targets, it is that of all planned moves together. */
+  public Outcome setLimit(long bytesPerSecond, List<String> targets) throws EbbException {
+    return namenode.call(
+        DrainServiceGrpc.getSetLimitMethod(),
+        LimitRequest.newBuilder().setLimit(bytesPerSecond).addAllTargets(targets).build());
+  }
+
+  public Explanation explain(String subject) throws EbbException {
+    return callAtLength(
+        DrainServiceGrpc.getExplainMethod(),
+        ExplainRequest.newBuilder().setSubject(subject).build());
+  }
+
+  public Outcome startMaintenance(List<String> targets, Duration window) throws EbbException {
+    return namenode.call(
+        DrainServiceGrpc.getStartMaintenanceMethod(),
+        MaintenanceRequest.newBuilder()
+            .setDurationMillis(window.toMillis())
+            .addAllTargets(targets)
+            .build());
+  }
+
+  public Verdict judge(JudgeRequest.Question question, List<String> targets) throws EbbException {
+    return callAtLength(
+        DrainServiceGrpc.getJudgeMethod(),
+        JudgeRequest.newBuilder().setQuestion(question).addAllTargets(targets).build());
+  }
+
+  public Removal removeNodes(List<String> targets, boolean force) throws EbbException {
+    return callAtLength(
+        DrainServiceGrpc.getRemoveNodesMethod(),
+        RemoveNodesRequest.newBuilder().setForce(force).addAllTargets(targets).build());
+  }
+
+  public PoolList pools() throws EbbException {
+    return namenode.call(PoolServiceGrpc.getListPoolsMethod(), Empty.getDefaultInstance());
+  }
+
+  public Outcome changePool(ChangePoolRequest request) throws EbbException {
+    return namenode.call(PoolServiceGrpc.getChangePoolMethod(), request);
+  }
+
+  public Outcome setPolicy(EbbPath path, Policy policy) throws EbbException {
+    return namenode.call(
+        PoolServiceGrpc.getSetPolicyMethod(),
+        SetPolicyRequest.newBuilder().setPath(path.toString()).setPolicy(policy).build());
+  }
+
+  public Outcome unsetPolicy(EbbPath path) throws EbbException {
+    return namenode.call(
+        PoolServiceGrpc.getUnsetPolicyMethod(),
+        PathRequest.newBuilder().setPath(path.toString()).build());
+  }
+
+  public GetPolicyResponse policy(EbbPath path) throws EbbException {
+    return namenode.call(
+        PoolServiceGrpc.getGetPolicyMethod(),
+        PathRequest.newBuilder().setPath(path.toString()).build());
+  }
+
+  public BalancerStatus balance(BalanceRequest request) throws EbbException {
+    return namenode.call(PoolServiceGrpc.getBalanceMethod(), request);
+  }
+
+  public EventsPage eventsAfter(long id) throws EbbException {
+    return namenode.call(
+        EventServiceGrpc.getListEventsMethod(), EventsRequest.newBuilder().setAfter(id).build());
   }
 
   /** Hands over each entry as it arrives, on the calling thread. */
@@ -143,6 +270,16 @@ public final class EbbAdmin implements AutoCloseable {
         Empty.getDefaultInstance(),
         piece -> List.of(piece.getData()),
         data -> data.writeTo(file));
+  }
+
+  /** For work that grows with the blocks: it may take as long as the namenode keeps answering. */
+  private <Q, R> R callAtLength(MethodDescriptor<Q, R> method, Q request) throws EbbException {
+    SafeModeRequest question =
+        SafeModeRequest.newBuilder().setAction(SafeModeRequest.Action.GET).build();
+    return namenode.callWhile(
+        () -> namenode.callOnce(AdminServiceGrpc.getSetSafeModeMethod(), question, timeout),
+        method,
+        request);
   }
 
   private <Q, R, T> void receive(

@@ -19,6 +19,10 @@ import io.grpc.StatusRuntimeException;
 import io.grpc.stub.ClientCalls;
 import java.time.Duration;
 import java.util.UUID;
+import java.util.concurrent.ExecutionException;
+import java.util.concurrent.Future;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.TimeoutException;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
@@ -31,11 +35,12 @@ final class NamenodeLink {
   /** A namenode that was never there is most likely not started, or its address is wrong. */
   private static final Duration FIRST_CONTACT = Duration.ofMillis(1500);
 
+  private static final Duration PROBE_INTERVAL = Duration.ofSeconds(1);
   private static final Duration FIRST_PAUSE = Duration.ofMillis(5);
   private static final Duration LONGEST_PAUSE = Duration.ofMillis(250);
 
   @FunctionalInterface
-  private interface Attempt<R> {
+  interface Attempt<R> {
     R run() throws EbbException;
   }
 
@@ -88,6 +93,37 @@ final class NamenodeLink {
     } catch (StatusRuntimeException e) {
       Waits.checkNotInterrupted();
       throw RpcErrors.fromStatus(e, peer);
+    }
+  }
+
+  /** A call without a deadline, which is given up only when {@code probe} fails meanwhile. */
+  <Q, R> R callWhile(Attempt<?> probe, MethodDescriptor<Q, R> method, Q request)
+      throws EbbException {
+    return retry(
+        () -> {
+          Future<R> reply =
+              ClientCalls.futureUnaryCall(
+                  channels.to(address).newCall(method, CallOptions.DEFAULT), request);
+          try {
+            return await(reply, probe);
+          } finally {
+            reply.cancel(true);
+          }
+        });
+  }
+
+  private <R> R await(Future<R> reply, Attempt<?> probe) throws EbbException {
+    while (true) {
+      try {
+        return reply.get(PROBE_INTERVAL.toNanos(), TimeUnit.NANOSECONDS);
+      } catch (TimeoutException e) {
+        probe.run();
+      } catch (ExecutionException e) {
+        throw RpcErrors.fromStatus(e, peer);
+      } catch (InterruptedException e) {
+        Thread.currentThread().interrupt();
+        throw Waits.interrupted().causedBy(e);
+      }
     }
   }
 
