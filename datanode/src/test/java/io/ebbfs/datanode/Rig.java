@@ -122,6 +122,10 @@ abstract class Rig {
       return daemon.metrics().getCounters().get(counter).getCount();
     }
 
+    long reservedBytes() {
+      return (Long) daemon.metrics().getGauges().get("bytes.reserved").getValue();
+    }
+
     long remainingBytes() {
       return session.challenge().getDisks(0).getRemainingBytes();
     }

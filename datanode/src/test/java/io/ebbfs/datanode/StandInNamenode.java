@@ -49,6 +49,7 @@ final class StandInNamenode extends HeartbeatServiceGrpc.HeartbeatServiceImplBas
   final class Session implements StreamObserver<Heartbeat> {
     final List<Heartbeat> beats = new CopyOnWriteArrayList<>();
     private final StreamObserver<HeartbeatReply> replies;
+    private volatile boolean refuseCopies;
 
     Session(StreamObserver<HeartbeatReply> replies) {
       this.replies = replies;
@@ -85,6 +86,7 @@ final class StandInNamenode extends HeartbeatServiceGrpc.HeartbeatServiceImplBas
               .setSequence(lastBeat().getSequence())
               .setEpoch(epoch)
               .setTxid(txid)
+              .setRefuseCopies(refuseCopies)
               .setExpiresAfterMillis(600_000);
       fields.accept(reply);
       replies.onNext(reply.build());
@@ -92,6 +94,12 @@ final class StandInNamenode extends HeartbeatServiceGrpc.HeartbeatServiceImplBas
 
     synchronized void fail(Throwable cause) {
       replies.onError(RpcErrors.toStatus(cause));
+    }
+
+    /** Returns once the node has heard it. */
+    void refuseCopies(boolean refuse) {
+      refuseCopies = refuse;
+      challenge();
     }
 
     void command(Command.Action action, Long... ids) {

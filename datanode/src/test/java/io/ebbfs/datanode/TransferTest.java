@@ -182,7 +182,7 @@ class TransferTest extends Rig {
     Node target = start("b", "dfs.client.socket-timeout=1s", "ebb.datanode.capacity=10m");
     Packet piece = TestData.packet(TestData.bytes(1, 4096), 0, 4096);
     Socket source = connect(target, PROTOCOL);
-    byte[] begin = ByteBuffer.allocate(16).putLong(1).putLong(2 * MIB).array();
+    byte[] begin = ByteBuffer.allocate(24).putLong(1).putLong(2 * MIB).array();
     source.getOutputStream().write(frame(2, 1, begin, 0));
     source.getOutputStream().write(frame(3, 1, piece.getChecksums().toByteArray(), 4096));
     piece.getData().writeTo(source.getOutputStream());
@@ -239,7 +239,7 @@ class TransferTest extends Rig {
     return Transfer.newBuilder().setId(block).setBlockId(block).setLength(length).build();
   }
 
-  private static void assertFails(Node source, long transferId, Side side, ErrorCode code) {
+  static void assertFails(Node source, long transferId, Side side, ErrorCode code) {
     TransferFailure failure = source.session().awaitFailure(transferId);
     assertThat(List.of(failure.getSide(), failure.getCause().getCode()))
         .as(failure.getCause().getMessage())

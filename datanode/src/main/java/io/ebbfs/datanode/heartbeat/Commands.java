@@ -65,6 +65,10 @@ final class Commands {
     }
   }
 
+  void refuseCopies(boolean refuse) {
+    store.refuseCopies(refuse);
+  }
+
   /** Answers a command from a namenode whose epoch has passed. */
   void refuse(Command command) {
     if (command.getAction() == Command.Action.DNA_INVALIDATE) {
@@ -77,8 +81,9 @@ final class Commands {
 
   private List<TransferOrder> orders(Command command, long startByNanos) {
     List<TransferOrder> orders = new ArrayList<>(command.getTransfersCount());
+    long now = System.nanoTime();
     for (Transfer transfer : command.getTransfersList()) {
-      orders.add(new TransferOrder(transfer, startByNanos, failures));
+      orders.add(new TransferOrder(transfer, now, startByNanos, failures));
     }
     return orders;
   }
@@ -101,10 +106,10 @@ final class Commands {
     running.add(CompletableFuture.allOf(steps));
   }
 
-  /** Drops what has not started. Completes when the rest is done, copies under way aside. */
+  /** Drops paced copies and what has not started. Completes when the rest is done, copies aside. */
   CompletableFuture<?> end() {
     sessionEnded = true;
-    running.add(transfers.dropWaiting().toCompletableFuture());
+    running.add(transfers.dropWaitingAndPaced().toCompletableFuture());
     return CompletableFuture.allOf(running.toArray(CompletableFuture<?>[]::new))
         .exceptionally(failure -> null);
   }

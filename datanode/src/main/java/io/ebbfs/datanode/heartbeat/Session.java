@@ -180,6 +180,9 @@ final class Session {
       challenge = Math.max(challenge, reply.getChallenge());
       challenged = true;
     }
+    if (current) {
+      commands.refuseCopies(reply.getRefuseCopies());
+    }
     lastReplyNanos = System.nanoTime();
   }
 

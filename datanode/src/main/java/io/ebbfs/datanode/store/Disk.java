@@ -115,8 +115,8 @@ final class Disk implements Closeable {
     return directory.health.hasFailed();
   }
 
-  boolean tryReserve(long block, long bytes) {
-    if (hasFailed() || !space.tryReserve(bytes)) {
+  boolean tryReserve(long block, Claim claim) {
+    if (hasFailed() || !space.tryReserve(claim)) {
       return false;
     }
     noteBlock(block);

@@ -21,6 +21,9 @@ final class DiskSpace {
   private long deadBytes;
   private long reservedBytes;
 
+  /** The part of {@link #reservedBytes} that is for copies. */
+  private long incomingBytes;
+
   /** The file system's last answer, less what has been stored since. */
   private long freeBytes;
 
@@ -32,24 +35,36 @@ final class DiskSpace {
     sample();
   }
 
-  boolean tryReserve(long bytes) {
-    if (reserveIfRoom(bytes)) {
+  boolean tryReserve(Claim claim) {
+    if (reserveIfRoom(claim)) {
       return true;
     }
     sample();
-    return reserveIfRoom(bytes);
+    return reserveIfRoom(claim);
   }
 
-  private synchronized boolean reserveIfRoom(long bytes) {
-    if (bytes > remainingBytes()) {
+  private synchronized boolean reserveIfRoom(Claim claim) {
+    if (claim.bytes() > remainingBytes()
+        || !claim.allows(usedBytes + incomingBytes + claim.bytes(), usedBytes + room(freeBytes))) {
       return false;
     }
-    reservedBytes += bytes;
+    reservedBytes += claim.bytes();
+    incomingBytes += claim.isCopy() ? claim.bytes() : 0;
     return true;
   }
 
-  synchronized void release(long bytes) {
-    reservedBytes -= bytes;
+  /** Whether a copy that is reserved and written keeps to its limit. */
+  boolean stillAllows(Claim claim) {
+    sample();
+    synchronized (this) {
+      // The file system no longer counts the copies' bytes as free, and they are not yet used.
+      return claim.allows(usedBytes + incomingBytes, usedBytes + room(freeBytes + incomingBytes));
+    }
+  }
+
+  synchronized void release(Claim claim) {
+    reservedBytes -= claim.bytes();
+    incomingBytes -= claim.isCopy() ? claim.bytes() : 0;
   }
 
   synchronized void addUsed(long bytes) {
@@ -97,6 +112,11 @@ final class DiskSpace {
   }
 
   private long remainingBytes() {
-    return Math.max(0, Math.min(capacityBytes - usedBytes - deadBytes, freeBytes) - reservedBytes);
+    return Math.max(0, room(freeBytes) - reservedBytes);
+  }
+
+  /** The remaining and the reserved bytes together, if the file system has this much free. */
+  private long room(long free) {
+    return Math.min(capacityBytes - usedBytes - deadBytes, free);
   }
 }

@@ -1,6 +1,5 @@
 package io.ebbfs.datanode.store;
 
-import static io.ebbfs.proto.ErrorCode.NO_SPACE;
 import static io.ebbfs.proto.ErrorCode.REFUSED;
 
 import com.codahale.metrics.MetricRegistry;
@@ -8,7 +7,6 @@ import com.google.common.io.Closer;
 import io.ebbfs.common.EbbException;
 import io.ebbfs.common.config.Config;
 import io.ebbfs.common.config.Settings;
-import io.ebbfs.common.text.Units;
 import io.ebbfs.datanode.files.FileLayer;
 import io.ebbfs.proto.DiskStatus;
 import io.ebbfs.proto.ReplicaChange;
@@ -170,23 +168,20 @@ public final class Disks implements Closeable {
   }
 
   /** Reserves on the disk {@code preferredId} if it has room, and else on the others in turn. */
-  Reservation reserve(long block, long bytes, String preferredId) throws EbbException {
+  Reservation reserve(long block, Claim claim, String preferredId) throws EbbException {
     for (Disk disk : disks) {
-      if (disk.directory.id.equals(preferredId) && disk.tryReserve(block, bytes)) {
-        return new Reservation(disk, bytes);
+      if (disk.directory.id.equals(preferredId) && disk.tryReserve(block, claim)) {
+        return new Reservation(disk, claim);
       }
     }
     int first = Math.floorMod(turn.getAndIncrement(), disks.size());
     for (int i = 0; i < disks.size(); i++) {
       Disk disk = disks.get((first + i) % disks.size());
-      if (disk.tryReserve(block, bytes)) {
-        return new Reservation(disk, bytes);
+      if (disk.tryReserve(block, claim)) {
+        return new Reservation(disk, claim);
       }
     }
-    throw new EbbException(
-        NO_SPACE,
-        "No disk of the datanode has room for %s; free some space or add a disk.",
-        Units.size(bytes));
+    throw claim.refusal();
   }
 
   @Override

@@ -28,7 +28,13 @@ public final class IncomingCopy {
   /** Commits the copy to its disk, in place of the replica that the disk holds. */
   @FunctionalInterface
   interface Placement {
-    CompletionStage<Replica> commit(@Nullable Replica replaced);
+    CompletionStage<Replica> commit(@Nullable Replica replaced) throws IOException;
+  }
+
+  /** Asked as each piece comes and before the commit, as the answer may change at any time. */
+  @FunctionalInterface
+  interface Gate {
+    void requireOpen() throws EbbException;
   }
 
   private interface Destination {
@@ -43,6 +49,7 @@ public final class IncomingCopy {
   private final long length;
   private final Reservation reservation;
   private final Executor writers;
+  private final Gate gate;
   private final Function<Placement, CompletionStage<?>> installer;
   private final Destination destination;
   private final ByteBuffer checksums;
@@ -55,12 +62,14 @@ public final class IncomingCopy {
       long length,
       Reservation reservation,
       Executor writers,
+      Gate gate,
       Function<Placement, CompletionStage<?>> installer)
       throws IOException {
     this.block = block;
     this.length = length;
     this.reservation = reservation;
     this.writers = writers;
+    this.gate = gate;
     this.installer = installer;
     this.checksums = ByteBuffer.allocate(Checksums.sizeFor(length));
     this.destination = length <= SmallReplica.MAX_BYTES ? new InMemory() : new InFile();
@@ -68,6 +77,7 @@ public final class IncomingCopy {
 
   /** Announces the next {@code dataBytes}, which end a chunk or the replica, by their checksums. */
   public void expect(ByteBuffer theirChecksums, int dataBytes) throws EbbException {
+    gate.requireOpen();
     long end = announced + dataBytes;
     if (end > length
         || (end < length && dataBytes % CHUNK_BYTES != 0)
@@ -138,7 +148,11 @@ public final class IncomingCopy {
           new SmallReplica(
               block, (int) length, checksums, List.of(bytes.nioBuffer()), State.STORED);
       return installer
-          .apply(replaced -> reservation.disk.committer.pack(replica, replaced))
+          .apply(
+              replaced -> {
+                gate.requireOpen();
+                return reservation.disk.committer.pack(replica, replaced);
+              })
           .whenComplete((result, failure) -> bytes.release());
     }
 
@@ -179,6 +193,8 @@ public final class IncomingCopy {
       try {
         file.writeChecksums(0, checksums);
         file.finish(length, lastChecksum);
+        gate.requireOpen();
+        reservation.requireWithinFill();
         disk.directory.files.move(disk.directory.inScratch(path), path);
       } catch (IOException e) {
         file.discard();

@@ -1,6 +1,7 @@
 package io.ebbfs.datanode.store;
 
 import static io.ebbfs.proto.ErrorCode.INVALID_ARGUMENT;
+import static io.ebbfs.proto.ErrorCode.NODE_LEAVING;
 import static io.ebbfs.proto.ErrorCode.NOT_FOUND;
 import static java.util.concurrent.CompletableFuture.completedFuture;
 
@@ -55,6 +56,7 @@ public final class ReplicaStore implements Closeable {
   private final Closer chores = Closer.create();
 
   private volatile Consumer<ReplicaChange> listener = change -> {};
+  private volatile boolean refusingCopies;
 
   /** Locks the data directories, and mends what a crash left in them. */
   public ReplicaStore(Config config, FileLayer files, MetricRegistry metrics) throws IOException {
@@ -195,16 +197,34 @@ public final class ReplicaStore implements Closeable {
             });
   }
 
-  /** Starts to take a copy, on the disk {@code diskId} if that has room. */
-  public IncomingCopy receive(long block, long length, String diskId) throws IOException {
+  /** While this is set, copies are refused, also those under way. Clients' writes are not. */
+  public void refuseCopies(boolean refuse) {
+    refusingCopies = refuse;
+  }
+
+  private void requireTakingCopies() throws EbbException {
+    if (refusingCopies) {
+      throw new EbbException(NODE_LEAVING, "The datanode is leaving, and takes no more copies.");
+    }
+  }
+
+  /**
+   * Starts to take a copy, on the disk {@code diskId} if that has room.
+   *
+   * @param maxFill if above 0, the share of a disk that its replicas and incoming copies may fill
+   */
+  public IncomingCopy receive(long block, long length, String diskId, double maxFill)
+      throws IOException {
     requireValid(block, length);
-    Reservation reservation = disks.reserve(block, length, diskId);
+    requireTakingCopies();
+    Reservation reservation = disks.reserve(block, Claim.forCopy(length, maxFill), diskId);
     try {
       return new IncomingCopy(
           block,
           length,
           reservation,
           writers,
+          this::requireTakingCopies,
           placement -> withoutWriter(block, () -> install(block, reservation, placement)));
     } catch (IOException | RuntimeException e) {
       reservation.release();

@@ -1,19 +1,30 @@
 package io.ebbfs.datanode.store;
 
-import java.util.concurrent.atomic.AtomicLong;
+import io.ebbfs.common.EbbException;
+import java.util.concurrent.atomic.AtomicBoolean;
 
 /** Space on one disk that is promised to one write. */
 final class Reservation {
   final Disk disk;
-  private final AtomicLong bytes;
+  private final Claim claim;
+  private final AtomicBoolean released = new AtomicBoolean();
 
-  Reservation(Disk disk, long bytes) {
+  Reservation(Disk disk, Claim claim) {
     this.disk = disk;
-    this.bytes = new AtomicLong(bytes);
+    this.claim = claim;
+  }
+
+  /** Fails if the disk has filled past the claim's limit while its bytes were being written. */
+  void requireWithinFill() throws EbbException {
+    if (claim.limitsFill() && !disk.space.stillAllows(claim)) {
+      throw claim.refusal();
+    }
   }
 
   /** May be called more than once. */
   void release() {
-    disk.space.release(bytes.getAndSet(0));
+    if (!released.getAndSet(true)) {
+      disk.space.release(claim);
+    }
   }
 }

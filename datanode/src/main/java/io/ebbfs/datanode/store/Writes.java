@@ -40,7 +40,8 @@ final class Writes {
       throw OpenReplica.closedError(block);
     }
     OpenReplica replica =
-        new OpenReplica(block, maxLength, disks.reserve(block, maxLength, ""), memory, writers);
+        new OpenReplica(
+            block, maxLength, disks.reserve(block, Claim.forWrite(maxLength), ""), memory, writers);
     open.put(block, replica);
     return replica;
   }

@@ -15,13 +15,19 @@ final class Frames {
   static final int MAX_BODY_BYTES = 4096;
   static final int MAX_DATA_BYTES = 1 << 20;
 
-  /** How many copies of a connection may have begun and not have all their pieces. */
+  /** The body of BEGIN, up to the disk id. */
+  static final int BEGIN_BYTES = 2 * Long.BYTES + Double.BYTES;
+
+  /** How many unpaced copies of a connection may have begun and not have all their pieces. */
   static final int MAX_OPEN_COPIES = 5;
+
+  /** As many paced ones may be open beside them. Each holds a file open at the source. */
+  static final int MAX_PACED_COPIES = 1024;
 
   /** From the source, first. The body is the node id that it expects. */
   static final byte HELLO = 1;
 
-  /** From the source: block id, length and disk id. */
+  /** From the source: block id, length, greatest fill and disk id. */
   static final byte BEGIN = 2;
 
   /** From the source: the next data of a copy, with its checksums as the body. */
@@ -39,7 +45,7 @@ final class Frames {
   /** From the target: a {@code Failure} of one copy, or of HELLO. */
   static final byte FAILED = 7;
 
-  /** From the target: it is at work. */
+  /** From the target: it is at work. From the source: its paced copies are waiting. */
   static final byte ALIVE = 8;
 
   private Frames() {}

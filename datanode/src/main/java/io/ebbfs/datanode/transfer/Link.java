@@ -32,7 +32,8 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * The source's end of one connection. Small replicas and the pieces of a few large ones take turns,
- * as fast as the socket drains. Every method runs on {@link #loop}.
+ * as fast as the socket drains. A paced copy has a turn only when a piece of it is due. Every
+ * method runs on {@link #loop}.
  */
 // A failed write closes the channel, which channelInactive deals with.
 @SuppressWarnings("FutureReturnValueIgnored")
@@ -47,9 +48,15 @@ final class Link extends FrameHandler {
   private final Runnable onClose;
   private final Queue<TransferOrder> waitingSmall = new ArrayDeque<>();
   private final Queue<TransferOrder> waitingLarge = new ArrayDeque<>();
+  private final Queue<TransferOrder> waitingPaced = new ArrayDeque<>();
+  private final List<Queue<TransferOrder>> allWaiting =
+      List.of(waitingSmall, waitingLarge, waitingPaced);
 
-  /** The copies with pieces left to send, in the order of their turns. */
+  /** The unpaced copies with pieces left to send, in the order of their turns. */
   private final Queue<OutgoingCopy> sending = new ArrayDeque<>();
+
+  /** The paced copies with pieces left to send. */
+  private final Timetable paced;
 
   /** The copies that have begun and have no answer yet. */
   private final Map<Long, OutgoingCopy> started = new HashMap<>();
@@ -72,6 +79,7 @@ final class Link extends FrameHandler {
     this.silence = new SilenceTimer(timeout);
     this.bytesSent = bytesSent;
     this.onClose = onClose;
+    this.paced = new Timetable(loop, this::pump);
   }
 
   /** Queues orders, and connects for the first. Returns false if the link is closed. */
@@ -84,7 +92,7 @@ final class Link extends FrameHandler {
     }
     for (TransferOrder order : orders) {
       boolean small = order.transfer().getLength() <= Frames.MAX_DATA_BYTES;
-      (small ? waitingSmall : waitingLarge).add(order);
+      (order.isPaced() ? waitingPaced : small ? waitingSmall : waitingLarge).add(order);
     }
     if (channel == null) {
       connect(connector);
@@ -126,7 +134,7 @@ final class Link extends FrameHandler {
     if (out == null || !welcomed) {
       return;
     }
-    while (out.isWritable() && (hasWaiting() || !sending.isEmpty())) {
+    while (out.isWritable() && hasWork()) {
       int smallBytes = 0;
       while (!waitingSmall.isEmpty() && smallBytes < Frames.MAX_DATA_BYTES && mayStart()) {
         smallBytes += start(out, waitingSmall.remove());
@@ -136,8 +144,36 @@ final class Link extends FrameHandler {
       } else if (!sending.isEmpty()) {
         sendPiece(out, sending.remove());
       }
+      pumpPaced(out);
     }
     out.flush();
+    // A full socket calls again when it has room.
+    if (out.isWritable()) {
+      paced.setAlarm();
+    }
+  }
+
+  /** All paced copies together get one turn. */
+  private void pumpPaced(Channel out) {
+    while (mayStartPaced()) {
+      start(out, waitingPaced.remove());
+    }
+    int bytes = 0;
+    while (bytes < Frames.MAX_DATA_BYTES && paced.hasDue()) {
+      bytes += sendPiece(out, paced.takeFirst());
+    }
+  }
+
+  private boolean hasWork() {
+    return !waitingSmall.isEmpty()
+        || !waitingLarge.isEmpty()
+        || !sending.isEmpty()
+        || mayStartPaced()
+        || paced.hasDue();
+  }
+
+  private boolean mayStartPaced() {
+    return !waitingPaced.isEmpty() && !paced.isFull();
   }
 
   private boolean mayStart() {
@@ -153,6 +189,10 @@ final class Link extends FrameHandler {
     try {
       OutgoingCopy copy = OutgoingCopy.open(++lastId, order, store, bytesSent);
       started.put(copy.id, copy);
+      if (order.isPaced()) {
+        paced.add(copy);
+        return 0;
+      }
       return sendPiece(out, copy);
     } catch (IOException e) {
       failAtSource(order, e);
@@ -163,7 +203,9 @@ final class Link extends FrameHandler {
   private int sendPiece(Channel out, OutgoingCopy copy) {
     try {
       int bytes = copy.writePiece(out);
-      if (copy.hasPiecesLeft()) {
+      if (copy.hasPiecesLeft() && copy.order.isPaced()) {
+        paced.add(copy);
+      } else if (copy.hasPiecesLeft()) {
         sending.add(copy);
       }
       return bytes;
@@ -182,7 +224,11 @@ final class Link extends FrameHandler {
   private @Nullable OutgoingCopy forget(long id) {
     OutgoingCopy copy = started.remove(id);
     if (copy != null) {
-      sending.remove(copy);
+      if (copy.order.isPaced()) {
+        paced.remove(copy);
+      } else {
+        sending.remove(copy);
+      }
       copy.stopCutting();
     }
     return copy;
@@ -204,17 +250,17 @@ final class Link extends FrameHandler {
         .thenAccept(corrupt -> order.fail(corrupt ? Side.SOURCE : sideIfSound, cause));
   }
 
-  /** Drops the chosen orders that have not started and, if asked, those that are partly sent. */
-  void withdraw(Predicate<TransferOrder> chosen, boolean evenIfStarted) {
+  /** Drops some of the orders that have not started, and some of those with pieces left to send. */
+  void withdraw(Predicate<TransferOrder> ifWaiting, Predicate<TransferOrder> ifStarted) {
     Failure cause = dropped("was withdrawn");
-    for (Queue<TransferOrder> waiting : List.of(waitingSmall, waitingLarge)) {
-      waiting.stream().filter(chosen).forEach(order -> order.fail(Side.UNKNOWN, cause));
-      waiting.removeIf(chosen);
+    for (Queue<TransferOrder> waiting : allWaiting) {
+      waiting.stream().filter(ifWaiting).forEach(order -> order.fail(Side.UNKNOWN, cause));
+      waiting.removeIf(ifWaiting);
     }
     Channel out = channel;
-    if (evenIfStarted && out != null) {
-      for (OutgoingCopy copy : List.copyOf(sending)) {
-        if (chosen.test(copy.order)) {
+    if (out != null) {
+      for (OutgoingCopy copy : List.copyOf(started.values())) {
+        if (copy.hasPiecesLeft() && ifStarted.test(copy.order)) {
           abort(out, copy);
           copy.order.fail(Side.UNKNOWN, cause);
         }
@@ -254,6 +300,9 @@ final class Link extends FrameHandler {
     } else if (copy != null) {
       copy.order.fail(Side.TARGET, cause);
     }
+    if (mayStartPaced()) {
+      pump();
+    }
   }
 
   private void tick() {
@@ -261,15 +310,14 @@ final class Link extends FrameHandler {
       close(Side.TARGET, unreachable("No answer came from", "for " + Units.time(silence.timeout)));
     } else if (isIdle() && silence.exceeds(IDLE_TIME)) {
       close(Side.UNKNOWN, Failure.getDefaultInstance());
+    } else if (!paced.isEmpty() && channel != null && channel.isWritable()) {
+      // The target answers, so neither end takes a long wait for silence.
+      channel.writeAndFlush(Frames.empty(channel.alloc().ioBuffer(), Frames.ALIVE, 0));
     }
   }
 
-  private boolean hasWaiting() {
-    return !waitingSmall.isEmpty() || !waitingLarge.isEmpty();
-  }
-
   private boolean isIdle() {
-    return started.isEmpty() && !hasWaiting();
+    return started.isEmpty() && allWaiting.stream().allMatch(Queue::isEmpty);
   }
 
   @Override
@@ -297,6 +345,7 @@ final class Link extends FrameHandler {
       channel.close();
     }
     store.wakeups().batch(() -> failAll(side, cause));
+    paced.setAlarm();
   }
 
   private void failAll(Side side, Failure cause) {
@@ -308,7 +357,7 @@ final class Link extends FrameHandler {
         copy.order.fail(side, cause);
       }
     }
-    for (Queue<TransferOrder> waiting : List.of(waitingSmall, waitingLarge)) {
+    for (Queue<TransferOrder> waiting : allWaiting) {
       waiting.forEach(order -> order.fail(side, cause));
       waiting.clear();
     }

@@ -75,18 +75,28 @@ final class OutgoingCopy {
     return sendFailed;
   }
 
+  /** When the next piece of a paced copy may be sent. */
+  long dueNanos() {
+    return order.dueNanos(offset + nextPieceBytes());
+  }
+
+  private int nextPieceBytes() {
+    return (int) Math.min(order.pieceBytes(), reader.length() - offset);
+  }
+
   /** Queues the next piece, unflushed, and returns its size. */
   // A failed write closes the channel, which the link deals with.
   @SuppressWarnings("FutureReturnValueIgnored")
   int writePiece(Channel channel) throws IOException {
-    int bytes = (int) Math.min(Frames.MAX_DATA_BYTES, reader.length() - offset);
+    int bytes = nextPieceBytes();
     ByteBuffer checksums = reader.checksums(offset, bytes);
     ByteBuf out = channel.alloc().ioBuffer(FRAME_BUFFER_BYTES + checksums.remaining());
     if (offset == 0) {
       ByteString diskId = order.transfer().getTargetDiskIdBytes();
-      Frames.header(out, Frames.BEGIN, id, 2 * Long.BYTES + diskId.size(), 0)
+      Frames.header(out, Frames.BEGIN, id, Frames.BEGIN_BYTES + diskId.size(), 0)
           .writeLong(order.transfer().getBlockId())
           .writeLong(reader.length())
+          .writeDouble(order.transfer().getMaxFill())
           .writeBytes(diskId.toByteArray());
     }
     Frames.header(out, Frames.PIECE, id, checksums.remaining(), bytes).writeBytes(checksums);

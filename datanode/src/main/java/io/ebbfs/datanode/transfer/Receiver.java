@@ -84,6 +84,7 @@ final class Receiver extends FrameHandler {
       case Frames.BEGIN -> begin(id, body);
       case Frames.PIECE -> piece(id, body, dataBytes);
       case Frames.ABORT -> abort(id);
+      case Frames.ALIVE -> {}
       default -> throw unexpected(type);
     }
   }
@@ -112,17 +113,18 @@ final class Receiver extends FrameHandler {
   }
 
   private void begin(long id, ByteBuffer body) throws IOException {
-    if (body.remaining() < 2 * Long.BYTES
-        || open.size() == Frames.MAX_OPEN_COPIES
+    if (body.remaining() < Frames.BEGIN_BYTES
+        || open.size() == Frames.MAX_OPEN_COPIES + Frames.MAX_PACED_COPIES
         || open.containsKey(id)) {
       throw unexpected(Frames.BEGIN);
     }
     long block = body.getLong();
     long length = body.getLong();
+    double maxFill = body.getDouble();
     byte[] diskId = new byte[body.remaining()];
     body.get(diskId);
     try {
-      open.put(id, store.receive(block, length, new String(diskId, UTF_8)));
+      open.put(id, store.receive(block, length, new String(diskId, UTF_8), maxFill));
     } catch (IOException e) {
       fail(id, e);
     }

@@ -1,5 +1,7 @@
 package io.ebbfs.datanode.transfer;
 
+import com.google.common.primitives.Longs;
+import io.ebbfs.common.Checksums;
 import io.ebbfs.proto.Failure;
 import io.ebbfs.proto.Transfer;
 import io.ebbfs.proto.TransferFailure;
@@ -9,11 +11,30 @@ import java.util.function.Consumer;
 /**
  * One copy that a namenode asked for.
  *
- * @param startByNanos on the clock of {@link System#nanoTime}
+ * @param arrivedNanos when the command came, on the clock of {@link System#nanoTime}
+ * @param startByNanos on the same clock
  * @param failures hears of the transfer if it fails; the target reports success
  */
 public record TransferOrder(
-    Transfer transfer, long startByNanos, Consumer<TransferFailure> failures) {
+    Transfer transfer, long arrivedNanos, long startByNanos, Consumer<TransferFailure> failures) {
+  private static final int PACED_PIECES_PER_SECOND = 10;
+
+  boolean isPaced() {
+    return transfer.getBytesPerSecond() > 0;
+  }
+
+  int pieceBytes() {
+    long paced = Checksums.chunkStart(transfer.getBytesPerSecond() / PACED_PIECES_PER_SECOND);
+    return isPaced()
+        ? (int) Longs.constrainToRange(paced, Checksums.CHUNK_BYTES, Frames.MAX_DATA_BYTES)
+        : Frames.MAX_DATA_BYTES;
+  }
+
+  /** When a paced copy has earned this many bytes. A late piece does not delay the later ones. */
+  long dueNanos(long bytes) {
+    return arrivedNanos + (long) (1e9 * (double) bytes / (double) transfer.getBytesPerSecond());
+  }
+
   public void fail(Side side, Failure cause) {
     failures.accept(
         TransferFailure.newBuilder()

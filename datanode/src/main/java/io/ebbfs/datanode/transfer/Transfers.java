@@ -138,18 +138,18 @@ public final class Transfers implements Closeable {
   /** Drops the chosen orders, unless their last byte is on its way. */
   public void withdraw(Predicate<TransferOrder> chosen) {
     for (Link link : links.values()) {
-      link.loop.execute(() -> link.withdraw(chosen, true));
+      link.loop.execute(() -> link.withdraw(chosen, chosen));
     }
   }
 
-  /** Completes when every order that has not started is dropped. */
-  public CompletionStage<?> dropWaiting() {
+  /** Completes when every order that is paced or has not started is dropped. */
+  public CompletionStage<?> dropWaitingAndPaced() {
     return CompletableFuture.allOf(
         links.values().stream()
             .map(
                 link ->
                     CompletableFuture.runAsync(
-                        () -> link.withdraw(order -> true, false), link.loop))
+                        () -> link.withdraw(order -> true, TransferOrder::isPaced), link.loop))
             .toArray(CompletableFuture<?>[]::new));
   }
 

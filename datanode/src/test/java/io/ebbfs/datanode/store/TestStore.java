@@ -58,8 +58,12 @@ final class TestStore implements AutoCloseable {
 
   /** A copy that has all its bytes, which came in pieces that ignore chunk boundaries. */
   IncomingCopy receive(long block, int length, int disk) throws IOException {
+    return receive(block, length, disk, 0);
+  }
+
+  IncomingCopy receive(long block, int length, int disk, double maxFill) throws IOException {
     ByteBuffer bytes = ByteBuffer.wrap(TestData.bytes(block, length));
-    IncomingCopy copy = store.receive(block, length, status(disk).getId());
+    IncomingCopy copy = store.receive(block, length, status(disk).getId(), maxFill);
     copy.expect(Checksums.compute(bytes), length);
     int step = length / 3 + 1;
     for (int from = 0; from < length; from += step) {
