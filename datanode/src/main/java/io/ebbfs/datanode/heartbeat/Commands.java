@@ -56,6 +56,7 @@ final class Commands {
       case DNA_INVALIDATE ->
           delete(command, () -> !sessionEnded && System.nanoTime() - startByNanos <= 0);
       case DNA_RECOVERBLOCK -> forEachBlock(command, store::recover);
+      case DNA_VERIFY -> store.verify(command.getIdsList(), () -> !sessionEnded);
       case DNA_REGISTER ->
           throw new EbbException(NOT_READY, "The namenode asked this datanode to register again.");
       case DNA_SHUTDOWN ->

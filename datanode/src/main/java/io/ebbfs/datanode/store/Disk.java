@@ -7,6 +7,7 @@ import io.ebbfs.common.config.Settings;
 import io.ebbfs.common.text.Causes;
 import java.io.Closeable;
 import java.io.IOException;
+import java.nio.file.Files;
 import java.util.concurrent.ScheduledExecutorService;
 import java.util.concurrent.ScheduledThreadPoolExecutor;
 import java.util.concurrent.ThreadPoolExecutor;
@@ -26,6 +27,10 @@ final class Disk implements Closeable {
 
   final int position;
   final DataDirectory directory;
+
+  /** The file system's unit for direct reads. */
+  final int blockBytes;
+
   final ReplicaIndex index;
   final DiskSpace space;
   final Segments segments;
@@ -45,6 +50,7 @@ final class Disk implements Closeable {
     directory.createSubdirectories();
     this.position = position;
     this.directory = directory;
+    this.blockBytes = (int) Files.getFileStore(directory.root).getBlockSize();
     this.space =
         new DiskSpace(
             directory.root,

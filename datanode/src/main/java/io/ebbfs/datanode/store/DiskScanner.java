@@ -7,7 +7,6 @@ import io.ebbfs.datanode.store.ReplicaIndex.ScanPosition;
 import java.io.IOException;
 import java.time.Duration;
 import java.util.List;
-import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.TimeUnit;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -19,31 +18,27 @@ import org.slf4j.LoggerFactory;
 final class DiskScanner implements AutoCloseable {
   private static final Logger LOG = LoggerFactory.getLogger(DiskScanner.class);
   private static final int TURNS_PER_PERIOD = 20;
-  private static final long SHORTEST_REST_NANOS = TimeUnit.MILLISECONDS.toNanos(10);
-  private static final long LONGEST_TURN_NANOS = TimeUnit.SECONDS.toNanos(10);
 
   /** Time that was lost to a busy disk is made up only this far. */
   private static final long CATCH_UP_NANOS = TimeUnit.MINUTES.toNanos(10);
 
-  /** So the scanner takes a tenth of a busy disk's time, and half of an idle one's. */
-  private static final int REST_PER_WORK_WHEN_BUSY = 9;
+  /** So the scanner takes half of an idle disk's time. */
+  private static final int REST_PER_WORK_WHEN_IDLE = 1;
 
   private final Disk disk;
   private final long periodNanos;
   private final Suspects suspects;
   private final Counter scannedBytes;
   private final Thread thread = new Thread(this::run, "datanode-scan");
-  private final CountDownLatch stopped = new CountDownLatch(1);
+  private final Breaks breaks;
 
   /** How far the scan is behind its rate. */
   private double dueBytes;
 
-  private long workingSinceNanos;
-  private long dueRestNanos;
-
   DiskScanner(Disk disk, Duration period, Suspects suspects, Counter scannedBytes) {
     this.disk = disk;
     this.periodNanos = period.toNanos();
+    this.breaks = new Breaks(disk.directory.health, REST_PER_WORK_WHEN_IDLE);
     this.suspects = suspects;
     this.scannedBytes = scannedBytes;
   }
@@ -56,9 +51,9 @@ final class DiskScanner implements AutoCloseable {
   private void run() {
     long turnNanos =
         Longs.constrainToRange(
-            periodNanos / TURNS_PER_PERIOD, SHORTEST_REST_NANOS, LONGEST_TURN_NANOS);
+            periodNanos / TURNS_PER_PERIOD, Breaks.SHORTEST_NANOS, Breaks.LONGEST_NANOS);
     long lastTurn = System.nanoTime();
-    for (rest(turnNanos); isRunning(); rest(turnNanos)) {
+    for (breaks.rest(turnNanos); isRunning(); breaks.rest(turnNanos)) {
       long now = System.nanoTime();
       double used = (double) disk.space.usedBytes();
       double rate = used / (double) periodNanos;
@@ -93,49 +88,19 @@ final class DiskScanner implements AutoCloseable {
 
   private void check(Replica replica) {
     dueBytes -= (double) Math.max(1, replica.length());
-    if (!replica.isCorrupt() && !looksSound(replica)) {
-      // The verdict is given in the block's lane, as the replica may just have moved or gone.
-      suspects
-          .recheck(replica.block())
-          .exceptionally(undecided -> false)
-          .toCompletableFuture()
-          .join();
+    if (!replica.isCorrupt() && !suspects.looksSound(replica, breaks::afterRead)) {
+      suspects.awaitVerdict(replica.block());
     }
     scannedBytes.inc(replica.length());
   }
 
-  private boolean looksSound(Replica replica) {
-    try {
-      return ReplicaReader.isSound(disk.directory.fileOf(replica), replica, this::pace);
-    } catch (IOException e) {
-      return false;
-    }
-  }
-
-  private void pace() {
-    long now = System.nanoTime();
-    dueRestNanos +=
-        (now - workingSinceNanos) * (disk.directory.health.isBusy() ? REST_PER_WORK_WHEN_BUSY : 1);
-    workingSinceNanos = now;
-    if (dueRestNanos >= SHORTEST_REST_NANOS) {
-      rest(Math.min(dueRestNanos, LONGEST_TURN_NANOS));
-    }
-  }
-
-  private void rest(long nanos) {
-    if (!Uninterruptibles.awaitUninterruptibly(stopped, nanos, TimeUnit.NANOSECONDS)) {
-      dueRestNanos = 0;
-      workingSinceNanos = System.nanoTime();
-    }
-  }
-
   private boolean isRunning() {
-    return stopped.getCount() > 0 && !disk.hasFailed();
+    return !breaks.isStopped() && !disk.hasFailed();
   }
 
   @Override
   public void close() {
-    stopped.countDown();
+    breaks.stop();
     Uninterruptibles.joinUninterruptibly(thread);
   }
 }

@@ -69,8 +69,8 @@ final class ReplicaFileFormat {
   }
 
   /** Whether the file has the sound header of some other block. */
-  static boolean holdsAnother(FileChannel file, Replica replica) throws IOException {
-    ByteBuffer head = ReplicaReader.readFully(file, 0, HEADER_BYTES + CHECKSUM_BYTES);
+  static boolean holdsAnother(FileBytes file, Replica replica) throws IOException {
+    ByteBuffer head = file.readFully(0, HEADER_BYTES + CHECKSUM_BYTES);
     long block = head.getLong(Integer.BYTES);
     return block != replica.block()
         && head.equals(header(block, head.getLong(HEADER_BYTES - Long.BYTES)));

@@ -20,6 +20,9 @@ public final class ReplicaReader implements AutoCloseable {
   private static final Logger LOG = LoggerFactory.getLogger(ReplicaReader.class);
   private static final int VERIFY_BYTES = 256 << 10;
 
+  /** The checksums of this much are read at once, as they lie apart from their data. */
+  private static final int STRETCH_BYTES = 64 << 20;
+
   /** The file was read without an error, and does not hold the replica. */
   private static final class Damaged extends IOException {
     Damaged(String fault) {
@@ -36,41 +39,59 @@ public final class ReplicaReader implements AutoCloseable {
     this.onRead = onRead;
     this.file = FileChannel.open(path);
     try {
-      // Another block's bytes would come with that block's checksums, and pass for good.
-      if (replica.place().packed()
-          ? SegmentFormat.holdsAnother(file, replica)
-          : ReplicaFileFormat.holdsAnother(file, replica)) {
-        throw new Damaged("the replica's file holds another block");
-      }
+      requireOwn(cached(file), replica);
     } catch (IOException e) {
       file.close();
       throw e;
     }
   }
 
-  static boolean isSound(Path path, Replica replica) throws IOException {
-    return isSound(path, replica, () -> {});
+  /** Another block's bytes would come with that block's checksums, and pass for good. */
+  private static void requireOwn(FileBytes file, Replica replica) throws IOException {
+    if (replica.place().packed()
+        ? SegmentFormat.holdsAnother(file, replica)
+        : ReplicaFileFormat.holdsAnother(file, replica)) {
+      throw new Damaged("the replica's file holds another block");
+    }
   }
 
   /**
-   * Whether the whole replica is there and matches its checksums. An I/O error says nothing about
-   * its bytes, so that is thrown.
+   * Whether the whole replica is there and matches its checksums, as a reader would find it. An I/O
+   * error says nothing about its bytes, so that is thrown.
    */
-  static boolean isSound(Path path, Replica replica, Runnable onRead) throws IOException {
-    try (ReplicaReader reader = new ReplicaReader(path, replica, onRead)) {
-      return reader.matchesChecksums();
+  static boolean isSound(Path path, Replica replica) throws IOException {
+    try (FileChannel file = FileChannel.open(path)) {
+      return matchesChecksums(cached(file), replica, () -> {});
     } catch (NoSuchFileException | Damaged e) {
       return false;
     }
   }
 
-  private boolean matchesChecksums() throws IOException {
-    ByteBuffer data = ByteBuffer.allocate((int) Math.min(VERIFY_BYTES, length()));
-    for (long offset = 0; offset < length(); offset += VERIFY_BYTES) {
-      int bytes = (int) Math.min(VERIFY_BYTES, length() - offset);
-      read(offset, data.clear().limit(bytes));
-      if (!Checksums.match(data.flip(), checksums(offset, bytes))) {
-        return false;
+  /** As {@link #isSound}, but of what the device holds, whatever is in the page cache. */
+  static boolean isSoundOnDevice(Disk disk, Replica replica, Runnable onRead) throws IOException {
+    Path path = disk.directory.fileOf(replica);
+    try (DeviceBytes file = new DeviceBytes(path, disk.blockBytes, replica.end())) {
+      return matchesChecksums(file, replica, onRead);
+    } catch (NoSuchFileException | Damaged e) {
+      return false;
+    }
+  }
+
+  private static boolean matchesChecksums(FileBytes file, Replica replica, Runnable onRead)
+      throws IOException {
+    requireOwn(file, replica);
+    ByteBuffer data = ByteBuffer.allocate((int) Math.min(VERIFY_BYTES, replica.length()));
+    for (long start = 0; start < replica.length(); start += STRETCH_BYTES) {
+      int stretch = (int) Math.min(STRETCH_BYTES, replica.length() - start);
+      ByteBuffer checksums = checksums(file, replica, start, stretch);
+      for (int offset = 0; offset < stretch; offset += VERIFY_BYTES) {
+        int bytes = Math.min(VERIFY_BYTES, stretch - offset);
+        file.readFully(replica.place().dataAt() + start + offset, data.clear().limit(bytes));
+        onRead.run();
+        if (!Checksums.match(
+            data.flip(), checksums.slice(Checksums.sizeFor(offset), Checksums.sizeFor(bytes)))) {
+          return false;
+        }
       }
     }
     return true;
@@ -99,12 +120,17 @@ public final class ReplicaReader implements AutoCloseable {
 
   /** The checksums of a range that starts a chunk, and ends one or the replica. */
   public ByteBuffer checksums(long offset, int dataBytes) throws IOException {
-    ByteBuffer checksums = ByteBuffer.allocate(Checksums.sizeFor(dataBytes));
-    readFully(file, replica.place().checksumsAt() + Checksums.sizeFor(offset), checksums);
-    if (offset + dataBytes == length()) {
+    return checksums(cached(file), replica, offset, dataBytes);
+  }
+
+  private static ByteBuffer checksums(FileBytes file, Replica replica, long offset, int dataBytes)
+      throws IOException {
+    long position = replica.place().checksumsAt() + Checksums.sizeFor(offset);
+    ByteBuffer checksums = file.readFully(position, Checksums.sizeFor(dataBytes));
+    if (offset + dataBytes == replica.length()) {
       checksums.putInt(checksums.limit() - CHECKSUM_BYTES, replica.lastChecksum());
     }
-    return checksums.flip();
+    return checksums;
   }
 
   /** Sends up to {@code bytes} with {@code sendfile}, and returns how many the target took. */
@@ -127,12 +153,14 @@ public final class ReplicaReader implements AutoCloseable {
   }
 
   static ByteBuffer readFully(FileChannel file, long position, int bytes) throws IOException {
-    ByteBuffer buffer = ByteBuffer.allocate(bytes);
-    readFully(file, position, buffer);
-    return buffer.flip();
+    return cached(file).readFully(position, bytes);
   }
 
-  private static Damaged truncated() {
+  private static FileBytes cached(FileChannel file) {
+    return (position, into) -> readFully(file, position, into);
+  }
+
+  static IOException truncated() {
     return new Damaged("the replica's file is cut short");
   }
 

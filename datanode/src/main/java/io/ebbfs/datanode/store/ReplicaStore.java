@@ -51,8 +51,9 @@ public final class ReplicaStore implements Closeable {
   private final Fences fences;
   private final Writes writes;
   private final Suspects suspects;
+  private final Verifier verifier;
 
-  /** Stops the work that nobody asked for: scans, second looks and compaction. */
+  /** Stops the background work: scans, re-reads and compaction. */
   private final Closer chores = Closer.create();
 
   private volatile Consumer<ReplicaChange> listener = change -> {};
@@ -76,6 +77,10 @@ public final class ReplicaStore implements Closeable {
             replica -> listener.accept(replica.toChange()),
             metrics.counter("replicas.corrupt"));
     chores.register(suspects::close);
+    this.verifier =
+        new Verifier(
+            disks, writes, lanes, suspects, this::report, metrics.counter("bytes.verified"));
+    chores.register(verifier::close);
     metrics.registerGauge("disks.failed", () -> (long) disks.failedCount());
     metrics.registerGauge("bytes.reserved", disks::reservedBytes);
     try {
@@ -338,12 +343,21 @@ public final class ReplicaStore implements Closeable {
     return suspects.recheck(block);
   }
 
-  /** A block that is reported absent stays so, as far as clients' writes go. */
+  /** Re-reads replicas, and reports each as verified, corrupt or absent while that is wanted. */
+  public void verify(List<Long> blocks, BooleanSupplier stillWanted) {
+    verifier.verify(blocks, stillWanted);
+  }
+
   private void report(long block, @Nullable Replica replica) {
-    if (replica == null) {
-      fences.add(block);
+    report(replica == null ? change(Kind.ABSENT, block) : replica.toChange());
+  }
+
+  /** A block that is reported absent stays so, as far as clients' writes go. */
+  private void report(ReplicaChange change) {
+    if (change.getKind() == Kind.ABSENT) {
+      fences.add(change.getBlockId());
     }
-    listener.accept(replica == null ? change(Kind.ABSENT, block) : replica.toChange());
+    listener.accept(change);
   }
 
   private static ReplicaChange change(Kind kind, long block) {

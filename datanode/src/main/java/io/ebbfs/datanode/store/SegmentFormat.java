@@ -73,10 +73,9 @@ final class SegmentFormat {
   }
 
   /** Whether a sound header of some other record stands where this replica's should. */
-  static boolean holdsAnother(FileChannel file, Replica replica) throws IOException {
+  static boolean holdsAnother(FileBytes file, Replica replica) throws IOException {
     long position = replica.place().checksumsAt() - HEADER_BYTES;
-    ByteBuffer header =
-        ReplicaReader.readFully(file, position, HEADER_BYTES).position(Integer.BYTES);
+    ByteBuffer header = file.readFully(position, HEADER_BYTES).position(Integer.BYTES);
     long block = header.getLong();
     int length = header.getInt();
     return block != replica.block() && header.getInt() == headerCrc(position, block, length);

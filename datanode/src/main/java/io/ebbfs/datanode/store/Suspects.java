@@ -51,6 +51,22 @@ final class Suspects implements AutoCloseable {
     this.condemned = condemned;
   }
 
+  /**
+   * A first look, outside the block's lane: it also fails if the replica has just moved or gone.
+   */
+  boolean looksSound(Replica replica, Runnable onRead) {
+    try {
+      return ReplicaReader.isSoundOnDevice(disks.of(replica), replica, onRead);
+    } catch (IOException | RuntimeException e) {
+      return false;
+    }
+  }
+
+  /** Whether a {@link #recheck} finds the replica corrupt. */
+  boolean awaitVerdict(long block) {
+    return recheck(block).exceptionally(undecided -> false).toCompletableFuture().join();
+  }
+
   /** Re-reads a closed replica, and says whether it is corrupt. */
   CompletionStage<Boolean> recheck(long block) {
     return inLane(
@@ -86,7 +102,8 @@ final class Suspects implements AutoCloseable {
     DataDirectory directory = disks.of(replica).directory;
     try {
       if (replica.length() > 0
-          ? ReplicaReader.isSound(directory.fileOf(replica), replica)
+          ? ReplicaReader.isSoundOnDevice(disks.of(replica), replica, () -> {})
+              && ReplicaReader.isSound(directory.fileOf(replica), replica)
           : !replica.isCorrupt()) {
         return false;
       }
