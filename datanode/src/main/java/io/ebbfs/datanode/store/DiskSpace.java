@@ -76,8 +76,14 @@ final class DiskSpace {
     deadBytes += bytes;
   }
 
+  /** This holds before deleted records can make the disk look nine tenths full. */
   synchronized boolean isNearlyFull() {
-    return remainingBytes() < Math.max(capacityBytes / 20, deadBytes);
+    return remainingBytes() < Math.max(capacityBytes / 8, deadBytes);
+  }
+
+  /** Whether deleted records take more than a hundredth of the space that replicas could have. */
+  synchronized boolean isUntidy() {
+    return deadBytes > (usedBytes + deadBytes + room(freeBytes)) / 100;
   }
 
   synchronized long usedBytes() {

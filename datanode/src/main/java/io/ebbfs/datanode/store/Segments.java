@@ -5,6 +5,7 @@ import java.io.Closeable;
 import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.util.ArrayList;
+import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
@@ -17,7 +18,7 @@ final class Segments implements Closeable {
   /** How many live bytes are worth copying to free one dead byte. */
   private static final int COPY_RATIO = 3;
 
-  private static final int COPY_RATIO_WHEN_NEARLY_FULL = 32;
+  private static final int GREATEST_COPY_RATIO = 32;
 
   private static final class Usage {
     long liveBytes;
@@ -25,6 +26,14 @@ final class Segments implements Closeable {
 
     private long triedAtLiveBytes = -1;
     private long turnsSinceTry;
+
+    boolean isWorthCopying(int ratio, long room) {
+      return liveBytes <= deadBytes * ratio && liveBytes <= room;
+    }
+
+    double liveShare() {
+      return (double) liveBytes / (double) (liveBytes + deadBytes);
+    }
 
     /** While tries move nothing, each waits twice as long as the last, up to a limit. */
     boolean takeTurn() {
@@ -121,17 +130,24 @@ final class Segments implements Closeable {
 
   /** The segments that are worth compacting now. No record is added to them any more. */
   synchronized List<Long> takeWasteful() throws IOException {
-    int ratio = space.isNearlyFull() ? COPY_RATIO_WHEN_NEARLY_FULL : COPY_RATIO;
+    int ratio = space.isNearlyFull() ? GREATEST_COPY_RATIO : COPY_RATIO;
     long room = space.roomToCompact();
     List<Long> wasteful = new ArrayList<>();
     usages.forEach(
         (segment, usage) -> {
-          if (usage.liveBytes <= usage.deadBytes * ratio
-              && usage.liveBytes <= room
-              && usage.takeTurn()) {
+          if (usage.isWorthCopying(ratio, room) && usage.takeTurn()) {
             wasteful.add(segment);
           }
         });
+    if (wasteful.isEmpty() && space.isUntidy() && !directory.health.isBusy()) {
+      // One at a time, as this can wait for whatever else the disk is asked to do.
+      usages.entrySet().stream()
+          .filter(each -> each.getValue().isWorthCopying(GREATEST_COPY_RATIO, room))
+          .filter(each -> !each.getValue().isWorthCopying(ratio, room))
+          .min(Comparator.comparingDouble(each -> each.getValue().liveShare()))
+          .filter(each -> each.getValue().takeTurn())
+          .ifPresent(each -> wasteful.add(each.getKey()));
+    }
     if (wasteful.contains(newest)) {
       close();
     }
