@@ -91,7 +91,7 @@ public final class RpcErrors {
       case NOT_FOUND -> Status.NOT_FOUND;
       case ALREADY_EXISTS -> Status.ALREADY_EXISTS;
       case NOT_READY, IN_PROGRESS, UNREACHABLE -> Status.UNAVAILABLE;
-      case NO_SPACE, NOT_ENOUGH_NODES -> Status.RESOURCE_EXHAUSTED;
+      case NO_SPACE, NOT_ENOUGH_NODES, STRICT_POLICY -> Status.RESOURCE_EXHAUSTED;
       case CHECKSUM_MISMATCH, MISSING_BLOCK -> Status.DATA_LOSS;
       case INTERNAL, IO_ERROR -> Status.INTERNAL;
       default -> Status.FAILED_PRECONDITION;
