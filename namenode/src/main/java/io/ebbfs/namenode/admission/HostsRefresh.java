@@ -134,7 +134,12 @@ public final class HostsRefresh {
       found =
           await(
               monitor.ask(
-                  core -> core.inspector().search(lack.node(), lack.leastReplication(), from)));
+                  core ->
+                      core.inspector()
+                          .search(
+                              lack.node(),
+                              terms -> terms.replication() >= lack.leastReplication(),
+                              from)));
     }
     return found.blocks();
   }

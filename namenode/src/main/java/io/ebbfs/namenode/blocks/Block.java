@@ -14,7 +14,11 @@ import org.jspecify.annotations.Nullable;
  * @param length the sealed length, or 0 while the block is open
  * @param replicas at most one for each node
  */
-public record Block(int slot, BlockId id, long length, int replication, List<Replica> replicas) {
+public record Block(int slot, BlockId id, long length, Terms terms, List<Replica> replicas) {
+  public int replication() {
+    return terms.replication();
+  }
+
   public boolean isOpen() {
     return length == 0;
   }
@@ -47,6 +51,17 @@ public record Block(int slot, BlockId id, long length, int replication, List<Rep
     return holders;
   }
 
+  /** The nodes whose copies hold off repair: those that are staying, or in maintenance. */
+  public List<Datanode> keepers() {
+    List<Datanode> keepers = holders(Standing.STAYING);
+    for (Replica replica : replicas) {
+      if (replica.isInMaintenance()) {
+        keepers.add(replica.node());
+      }
+    }
+    return keepers;
+  }
+
   /** With {@code replica} in place of any other on its node. */
   public Block with(Replica replica) {
     List<Replica> next = new ArrayList<>(replicas);
@@ -56,15 +71,15 @@ public record Block(int slot, BlockId id, long length, int replication, List<Rep
     } else {
       next.set(next.indexOf(before), replica);
     }
-    return new Block(slot, id, length, replication, next);
+    return new Block(slot, id, length, terms, next);
   }
 
   public Block without(Predicate<Replica> unwanted) {
     List<Replica> next = new ArrayList<>(replicas);
-    return next.removeIf(unwanted) ? new Block(slot, id, length, replication, next) : this;
+    return next.removeIf(unwanted) ? new Block(slot, id, length, terms, next) : this;
   }
 
-  public Block reshaped(long newLength, int newReplication) {
-    return new Block(slot, id, newLength, newReplication, replicas);
+  public Block reshaped(long newLength, Terms newTerms) {
+    return new Block(slot, id, newLength, newTerms, replicas);
   }
 }

@@ -66,10 +66,10 @@ public final class BlockMap {
     return holdingsByNode.computeIfAbsent(node, unused -> new Holdings());
   }
 
-  public Block add(BlockId id, long length, int replication, List<Replica> replicas) {
+  public Block add(BlockId id, long length, Terms terms, List<Replica> replicas) {
     int shard = shardOf(id);
     int slot = Math.addExact(Math.multiplyExact(shards[shard].nextRow(), SHARDS), shard);
-    Block block = new Block(slot, id, length, replication, replicas);
+    Block block = new Block(slot, id, length, terms, replicas);
     write(block);
     allSlots.add(slot);
     everything.add(block);
@@ -81,8 +81,7 @@ public final class BlockMap {
   public void update(Block after) {
     Block before = requireNonNull(at(after.slot()));
     write(after);
-    boolean reshaped =
-        before.length() != after.length() || before.replication() != after.replication();
+    boolean reshaped = before.length() != after.length() || !before.terms().equals(after.terms());
     if (reshaped) {
       everything.subtract(before);
       everything.add(after);
@@ -109,17 +108,17 @@ public final class BlockMap {
   private void link(Block block, Replica replica) {
     slotsOn(replica.disk()).add(block.slot());
     holdingsOf(replica.node()).add(block);
-    replica.disk().addDoomed(doomedBytes(block, replica));
+    replica.disk().addHeld(heldBytes(block, replica));
   }
 
   private void unlink(Block block, Replica replica) {
     slotsOn(replica.disk()).remove(block.slot());
     holdingsOf(replica.node()).subtract(block);
-    replica.disk().addDoomed(-doomedBytes(block, replica));
+    replica.disk().addHeld(-heldBytes(block, replica));
   }
 
-  private static long doomedBytes(Block block, Replica replica) {
-    return replica.state() == Replica.State.DELETING ? block.length() : 0;
+  private static long heldBytes(Block block, Replica replica) {
+    return replica.state() == Replica.State.DELETING ? 0 : block.length();
   }
 
   private static int shardOf(BlockId id) {
@@ -134,7 +133,8 @@ public final class BlockMap {
     }
     long shape = (block.length() << REPLICATION_BITS) | block.replication();
     shards[block.slot() % SHARDS].write(
-        new Shard.Row(block.slot() / SHARDS, block.id().value(), shape, replicas));
+        new Shard.Row(
+            block.slot() / SHARDS, block.id().value(), shape, block.terms().policy(), replicas));
   }
 
   private @Nullable Block unpack(int shard, Shard.@Nullable Row row) {
@@ -150,7 +150,7 @@ public final class BlockMap {
         row.number() * SHARDS + shard,
         new BlockId(row.id()),
         row.shape() >>> REPLICATION_BITS,
-        (int) (row.shape() & ((1 << REPLICATION_BITS) - 1)),
+        new Terms((int) (row.shape() & ((1 << REPLICATION_BITS) - 1)), row.policy()),
         replicas);
   }
 }

@@ -1,10 +1,10 @@
 package io.ebbfs.namenode.blocks;
 
 import com.google.common.collect.ImmutableSortedMap;
-import it.unimi.dsi.fastutil.ints.Int2ObjectAVLTreeMap;
-import it.unimi.dsi.fastutil.ints.Int2ObjectSortedMap;
+import java.util.Map;
+import java.util.TreeMap;
 
-/** Running totals of a set of blocks by replication, so that no admin command need count them. */
+/** Running totals of a set of blocks by their terms, so that no admin command need count them. */
 public final class Holdings {
   /** So many blocks, of so many bytes in all. */
   public record Total(long blocks, long bytes) {
@@ -15,34 +15,34 @@ public final class Holdings {
     }
   }
 
-  private final Int2ObjectSortedMap<Total> byReplication = new Int2ObjectAVLTreeMap<>();
+  private final TreeMap<Terms, Total> byTerms = new TreeMap<>();
 
-  public ImmutableSortedMap<Integer, Total> byReplication() {
-    return ImmutableSortedMap.copyOf(byReplication);
+  public ImmutableSortedMap<Terms, Total> byTerms() {
+    return ImmutableSortedMap.copyOfSorted(byTerms);
   }
 
   public Total total() {
-    return byReplication.values().stream().reduce(Total.NONE, Total::plus);
+    return byTerms.values().stream().reduce(Total.NONE, Total::plus);
   }
 
-  public int highestReplication() {
-    return byReplication.isEmpty() ? 0 : byReplication.lastIntKey();
+  public Total ofPolicy(int policy) {
+    return byTerms.entrySet().stream()
+        .filter(each -> each.getKey().policy() == policy)
+        .map(Map.Entry::getValue)
+        .reduce(Total.NONE, Total::plus);
   }
 
   void add(Block block) {
-    change(block.replication(), new Total(1, block.length()));
+    change(block.terms(), new Total(1, block.length()));
   }
 
   void subtract(Block block) {
-    change(block.replication(), new Total(-1, -block.length()));
+    change(block.terms(), new Total(-1, -block.length()));
   }
 
-  private void change(int replication, Total by) {
-    Total total = byReplication.getOrDefault(replication, Total.NONE).plus(by);
-    if (total.blocks() == 0) {
-      byReplication.remove(replication);
-    } else {
-      byReplication.put(replication, total);
+  private void change(Terms terms, Total by) {
+    if (byTerms.merge(terms, by, Total::plus).blocks() == 0) {
+      byTerms.remove(terms);
     }
   }
 }

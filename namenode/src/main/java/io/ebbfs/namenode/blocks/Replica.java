@@ -13,8 +13,9 @@ public record Replica(Disk disk, State state) {
     /** Counts as gone from the moment that its delete is decided. */
     DELETING,
     /**
-     * The node should have it and has not said so: it is in the block's pipeline, or it lost the
-     * replica while leaving. This counts for nothing, but keeps the block on that node's list.
+     * The node should have it and has not said so: it is in the block's pipeline, it lost the
+     * replica while leaving, or it listed it before going off for maintenance. This justifies
+     * nothing, but keeps the block on that node's list.
      */
     UNCONFIRMED
   }
@@ -37,11 +38,24 @@ public record Replica(Disk disk, State state) {
       return Standing.NONE;
     }
     if (!node.isStaying()) {
-      return Standing.READABLE;
+      // Unlike another silent node, one in maintenance is known to be off.
+      return node.isInMaintenance() && !node.isLive() ? Standing.NONE : Standing.READABLE;
     }
     if (!node.isLive()) {
       return Standing.STAYING;
     }
     return node.isReported() ? Standing.VOUCHED : Standing.FRESH;
+  }
+
+  /** Whether its node is on or off, it holds off repair until the window ends. */
+  public boolean isInMaintenance() {
+    Datanode node = node();
+    if (!node.isInMaintenance() || disk.isGone()) {
+      return false;
+    }
+    return state == State.GOOD
+        || (state == State.UNCONFIRMED
+            && !node.isEnteringMaintenance()
+            && !node.isBlockListKnown());
   }
 }

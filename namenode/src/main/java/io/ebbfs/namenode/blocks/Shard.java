@@ -17,7 +17,7 @@ final class Shard {
 
   /** A row as it is stored. No id and no replica is 0. */
   @SuppressWarnings("ArrayRecordComponent") // Never compared or kept.
-  record Row(int number, long id, long shape, int[] replicas) {}
+  record Row(int number, long id, long shape, int policy, int[] replicas) {}
 
   private final StampedLock lock = new StampedLock();
   private final Long2IntOpenHashMap rowOfId = new Long2IntOpenHashMap();
@@ -26,6 +26,9 @@ final class Shard {
   private long[] ids = {};
   private long[] shapes = {};
   private int[] replicas = {};
+
+  /** Rows past its end have no policy, so a cluster without policies spends nothing on them. */
+  private int[] policies = {};
 
   Shard() {
     rowOfId.defaultReturnValue(ABSENT);
@@ -56,7 +59,7 @@ final class Shard {
       }
       list = Arrays.copyOfRange(replicas, start, end);
     }
-    return new Row(row, ids[row], shapes[row], list);
+    return new Row(row, ids[row], shapes[row], row < policies.length ? policies[row] : 0, list);
   }
 
   /** The number that the next new row must have. */
@@ -79,6 +82,12 @@ final class Shard {
         rowOfId.put(row.id(), at);
       }
       shapes[at] = row.shape();
+      if (row.policy() != 0 && at >= policies.length) {
+        policies = Arrays.copyOf(policies, ids.length);
+      }
+      if (at < policies.length) {
+        policies[at] = row.policy();
+      }
       int[] list = row.replicas();
       if (list.length > INLINE) {
         longLists.put(at, list);

@@ -2,7 +2,7 @@ package io.ebbfs.namenode.blocks;
 
 /** What a replica can be counted on for. Each standing includes those before it. */
 public enum Standing {
-  /** Bad, being deleted, unconfirmed, or on a dead node or a failed disk. */
+  /** Bad, being deleted, unconfirmed, or on a failed disk or a node that is dead or off. */
   NONE,
   /** Good, and on a node that is not dead. */
   READABLE,

@@ -8,6 +8,7 @@ import static java.util.stream.Collectors.toSet;
 
 import io.ebbfs.common.NodeId;
 import io.ebbfs.namenode.blocks.Holdings.Total;
+import io.ebbfs.namenode.blocks.Terms;
 import io.ebbfs.namenode.editlog.NodeRows;
 import io.ebbfs.namenode.nodes.Topology;
 import io.ebbfs.namenode.replication.Census;
@@ -44,7 +45,9 @@ public final class DrainArithmetic {
     Set<NodeId> leaving = starting.stream().map(NodeRows::idOf).collect(toSet());
     this.remaining =
         rows.stream().filter(row -> isInService(row) && !leaving.contains(idOf(row))).toList();
-    this.topology = new Topology(remaining.size(), racksOf(remaining), defaultReplication);
+    this.topology =
+        Topology.of(
+            remaining.stream().map(NodeRow::getAddress).toList(), Map.of(), defaultReplication);
   }
 
   private boolean isInService(NodeRow row) {
@@ -75,9 +78,10 @@ public final class DrainArithmetic {
 
   private Optional<Shortfall> tooFewNodes(NodeRow row) {
     NodeCensus node = census.of(idOf(row));
-    Map<Integer, Total> held = node.blockListKnown() ? node.held() : census.blocks();
+    Map<Terms, Total> held = node.blockListKnown() ? node.held() : census.blocks();
     List<Integer> tooWide =
         held.keySet().stream()
+            .map(Terms::replication)
             .filter(rf -> topology.requiredCopies(rf) > remaining.size())
             .toList();
     if (tooWide.isEmpty()) {
@@ -85,7 +89,7 @@ public final class DrainArithmetic {
     }
     long blocks =
         held.entrySet().stream()
-            .filter(e -> tooWide.contains(e.getKey()))
+            .filter(e -> tooWide.contains(e.getKey().replication()))
             .mapToLong(e -> e.getValue().blocks())
             .sum();
     int copies = topology.requiredCopies(tooWide.get(tooWide.size() - 1));
@@ -140,7 +144,7 @@ public final class DrainArithmetic {
   private long bytesToPlace(NodeCensus node) {
     long certain =
         node.held().entrySet().stream()
-            .filter(held -> held.getKey() <= remaining.size())
+            .filter(held -> held.getKey().replication() <= remaining.size())
             .mapToLong(held -> held.getValue().bytes())
             .sum();
     return Math.min(certain, node.bytesToMove());

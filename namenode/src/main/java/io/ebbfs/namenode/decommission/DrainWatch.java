@@ -72,7 +72,7 @@ final class DrainWatch {
   DrainStatus status(DrainProgress progress, FileNames files) throws EbbException {
     DrainStatus.Builder status =
         statusOf(row)
-            .setFailedCopies(progress.failedCopies())
+            .setFailedCopies(progress.tally().getFailedCopies())
             .setDecommissionOnlyReplicas(progress.onlyOnLeavingNodes())
             .setUnderReplicatedInOpenFiles(progress.openBlocks());
     if (progress.counted() && pace != null) {

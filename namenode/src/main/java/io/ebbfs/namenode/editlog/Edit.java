@@ -1,6 +1,7 @@
 package io.ebbfs.namenode.editlog;
 
 import java.util.List;
+import java.util.Optional;
 import java.util.function.BiConsumer;
 import org.jspecify.annotations.Nullable;
 
@@ -13,6 +14,11 @@ public record Edit(long txid, List<RowChange<?, ?>> changes) {
       if (table.tag() == wanted.tag()) {
         action.accept((A) key, (B) value);
       }
+    }
+
+    /** As {@link #ifIn}, but not for a delete. */
+    public <A, B> void ifPutIn(Table<A, B> wanted, BiConsumer<A, B> action) {
+      ifIn(wanted, (put, row) -> Optional.ofNullable(row).ifPresent(it -> action.accept(put, it)));
     }
   }
 }

@@ -16,7 +16,15 @@ import java.util.List;
 public final class EditFeed {
   /** Nodes go before the blocks whose pipelines name them. */
   private static final List<Table<?, ?>> TABLES =
-      List.of(Schema.FACTS, Schema.COUNTERS, Schema.NODES, Schema.BLOCKS);
+      List.of(
+          Schema.FACTS,
+          Schema.COUNTERS,
+          Schema.POOLS,
+          Schema.POLICIES,
+          Schema.NODES,
+          Schema.BLOCKS,
+          Schema.INVENTORIES,
+          Schema.DRAIN_TALLIES);
 
   private EditFeed() {}
 
@@ -42,6 +50,10 @@ public final class EditFeed {
   private static void apply(MonitorCore core, RowChange<?, ?> change) {
     change.ifIn(Schema.BLOCKS, core::blockChanged);
     change.ifIn(Schema.NODES, (id, row) -> core.nodeChanged(id, requireNonNull(row)));
+    change.ifIn(Schema.POOLS, core::poolChanged);
+    change.ifIn(Schema.POLICIES, core::policyChanged);
+    change.ifPutIn(Schema.INVENTORIES, (key, page) -> core.inventoryFound(key.node(), page));
+    change.ifPutIn(Schema.DRAIN_TALLIES, core::tallySaved);
     change.ifIn(Schema.COUNTERS, (counter, value) -> apply(core, counter, requireNonNull(value)));
     change.ifIn(Schema.FACTS, (fact, value) -> apply(core, fact, value == null ? "" : value));
   }
@@ -52,6 +64,8 @@ public final class EditFeed {
       case LAST_BLOCK_ID -> core.blocksAllocatedUpTo(value);
       case PROOF_BARRIER_TXID -> core.proofsVoided();
       case SAFE_MODE -> core.safeModeHeld(value != 0);
+      case MOVE_LIMIT -> core.movesLimitedTo(value);
+      case BALANCER_THRESHOLD -> core.balancerSet(value / 1e6);
       default -> {}
     }
   }

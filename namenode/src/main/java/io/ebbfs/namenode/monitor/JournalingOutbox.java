@@ -6,13 +6,18 @@ import io.ebbfs.common.EbbException;
 import io.ebbfs.common.NodeId;
 import io.ebbfs.common.text.Printable;
 import io.ebbfs.namenode.editlog.Epochs;
+import io.ebbfs.namenode.editlog.Inventories;
 import io.ebbfs.namenode.editlog.NamespaceWriter;
 import io.ebbfs.namenode.editlog.NodeRows;
 import io.ebbfs.namenode.editlog.Schema;
+import io.ebbfs.namenode.editlog.Schema.Counter;
 import io.ebbfs.namenode.editlog.Transaction;
+import io.ebbfs.namenode.events.EventLog;
 import io.ebbfs.namenode.namespace.BlockSeals;
 import io.ebbfs.namenode.replication.Outbox;
 import io.ebbfs.namenode.replication.Proof;
+import io.ebbfs.proto.Event;
+import io.ebbfs.proto.rows.InventoryRow;
 import io.ebbfs.proto.rows.NodeRow;
 import java.util.function.Consumer;
 import org.slf4j.Logger;
@@ -40,6 +45,23 @@ public final class JournalingOutbox implements Outbox {
   @Override
   public void proved(Proof proof) {
     proofs.accept(proof);
+  }
+
+  @Override
+  public void inventory(NodeId node, int page, InventoryRow blocks) {
+    journal("the inventory of " + node, tx -> Inventories.put(tx, node, page, blocks));
+  }
+
+  @Override
+  public void balanced(String outcome) {
+    journal(
+        "the balancer's end",
+        tx -> {
+          if (tx.get(Counter.BALANCER_THRESHOLD) != 0) {
+            tx.put(Schema.COUNTERS, Counter.BALANCER_THRESHOLD, 0L);
+            EventLog.append(tx, EventLog.NAMENODE, Event.Kind.BALANCER_ENDED, "", outcome);
+          }
+        });
   }
 
   @Override

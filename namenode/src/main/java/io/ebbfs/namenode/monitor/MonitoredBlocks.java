@@ -8,6 +8,7 @@ import io.ebbfs.namenode.blocks.BlockMap;
 import io.ebbfs.namenode.blocks.Health;
 import io.ebbfs.namenode.blocks.Replica;
 import io.ebbfs.namenode.blocks.Standing;
+import io.ebbfs.namenode.blocks.Terms;
 import io.ebbfs.namenode.namespace.BlockLayer;
 import io.ebbfs.namenode.nodes.Datanode;
 import io.ebbfs.namenode.nodes.NodeTable;
@@ -72,7 +73,9 @@ public final class MonitoredBlocks implements BlockLayer {
   public List<NodeAddress> choosePipeline(
       BlockId block, int replication, int policy, long maxLength, Predicate<NodeId> allowed)
       throws EbbException {
-    return addresses(planner.plan(replication, maxLength, node -> allowed.test(node.id())));
+    return addresses(
+        planner.plan(
+            block, new Terms(replication, policy), maxLength, node -> allowed.test(node.id())));
   }
 
   @Override
@@ -144,7 +147,9 @@ public final class MonitoredBlocks implements BlockLayer {
     for (Replica replica : block.replicas()) {
       Datanode node = replica.node();
       boolean bad = replica.state() == Replica.State.BAD;
-      if (!node.isDead() && (bad || block.isOpen() || replica.standing() != Standing.NONE)) {
+      boolean listed =
+          !node.isDead() && (bad || block.isOpen() || replica.standing() != Standing.NONE);
+      if (listed || replica.isInMaintenance()) {
         checked.addReplicas(
             CheckedReplica.newBuilder()
                 .setNode(node.address())
@@ -163,7 +168,8 @@ public final class MonitoredBlocks implements BlockLayer {
         .setRequiredCopies(health.required().copies())
         .setStayingCopies(health.staying().copies())
         .setMissing(health.isMissing())
-        .setCorrupt(health.isMissing() && checked.getReplicasCount() > 0)
+        .setCorrupt(health.isMissing() && checked.getReplicasCount() > health.inMaintenance())
+        .setMaintenanceCopies(health.inMaintenance())
         .setUnderReplicated(!health.isMissing() && health.isUnderReplicated())
         .setOverReplicated(health.staying().copies() > block.replication())
         .setMisReplicated(health.isMisplaced())

@@ -61,12 +61,38 @@ public final class Datanode {
     return row.getAdminState();
   }
 
-  public boolean isStaying() {
+  public String pool() {
+    return Pool.nameOf(address());
+  }
+
+  /** As far as its own state goes; its pool may be pending. */
+  public boolean takesReplicas() {
     return adminState() == AdminState.NORMAL;
+  }
+
+  /** Its copies can justify a trim or a proof. */
+  public boolean isStaying() {
+    return takesReplicas() || adminState() == AdminState.READ_ONLY;
   }
 
   public boolean isLeaving() {
     return adminState() == AdminState.DECOMMISSION_INPROGRESS;
+  }
+
+  /** It may be off, and is expected back with all that it holds. */
+  public boolean isInMaintenance() {
+    AdminState state = adminState();
+    return (state == AdminState.ENTERING_MAINTENANCE || state == AdminState.IN_MAINTENANCE)
+        && !isBarred();
+  }
+
+  public boolean isEnteringMaintenance() {
+    return adminState() == AdminState.ENTERING_MAINTENANCE && !isBarred();
+  }
+
+  /** It may have no session. */
+  public boolean isBarred() {
+    return row.getReplaced() || row.getShutOut() || adminState() == AdminState.REMOVED;
   }
 
   public Liveness liveness() {
@@ -87,7 +113,7 @@ public final class Datanode {
 
   /** Not expected back, and no drain needs to know what it held. */
   public boolean isWrittenOff() {
-    return isDead() && !isLeaving() && (!isStaying() || row.getReplaced() || row.getShutOut());
+    return isDead() && !isLeaving() && (isBarred() || adminState() == AdminState.DECOMMISSIONED);
   }
 
   /** Each disk has sent a full report since the node last connected or returned to service. */

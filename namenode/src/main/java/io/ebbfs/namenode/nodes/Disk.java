@@ -9,7 +9,7 @@ public final class Disk {
   private final Window sending = new Window();
   private final Window receiving = new Window();
   private volatile DiskStatus status;
-  private volatile long doomedBytes;
+  private volatile long heldBytes;
   private volatile boolean gone;
 
   Disk(int index, Datanode node, DiskStatus status) {
@@ -47,22 +47,32 @@ public final class Disk {
     return receiving;
   }
 
-  /** The room that is left once the copies on their way have come. */
-  public long unpromisedBytes() {
-    return status.getRemainingBytes() - receiving.bytes();
+  /** What it holds and has room for. On a shared disk, that leaves out what others use. */
+  public long spaceBytes() {
+    DiskStatus now = status;
+    return now.getUsedBytes() + now.getRemainingBytes();
+  }
+
+  /** What it can take before its used bytes pass that share of its space. */
+  public long roomBelow(double maxFill) {
+    DiskStatus now = status;
+    long space = now.getUsedBytes() + now.getRemainingBytes();
+    return Math.max(0, now.getRemainingBytes() - (long) ((1 - maxFill) * space));
+  }
+
+  /** The bytes of its sealed replicas, but for those whose delete is decided. */
+  public long heldBytes() {
+    return heldBytes;
+  }
+
+  @SuppressWarnings("NonAtomicVolatileUpdate") // Only the monitor writes.
+  public void addHeld(long bytes) {
+    heldBytes += bytes;
   }
 
   /** From 0 for empty to 1 for full, once the trims that are under way are done. */
   public double fill() {
-    DiskStatus now = status;
-    return (double) (now.getUsedBytes() - doomedBytes)
-        / Math.max(1, now.getUsedBytes() + now.getRemainingBytes());
-  }
-
-  /** Counts replicas in or out of those whose delete is decided. */
-  @SuppressWarnings("NonAtomicVolatileUpdate") // Only the monitor writes.
-  public void addDoomed(long bytes) {
-    doomedBytes += bytes;
+    return (double) heldBytes / Math.max(1, spaceBytes());
   }
 
   /** Its datanode has said that it failed, or no longer lists it. */

@@ -3,30 +3,41 @@ package io.ebbfs.namenode.nodes;
 import static com.google.common.collect.ImmutableList.toImmutableList;
 
 import com.google.common.collect.ImmutableList;
+import com.google.common.collect.ImmutableListMultimap;
+import com.google.common.collect.Multimaps;
 import io.ebbfs.common.NodeId;
 import io.ebbfs.proto.Capacity;
 import io.ebbfs.proto.DiskStatus;
+import io.ebbfs.proto.Liveness;
 import io.ebbfs.proto.rows.NodeRow;
+import io.ebbfs.proto.rows.PoolRow;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Collections;
 import java.util.List;
 import java.util.Map;
+import java.util.TreeMap;
 import java.util.concurrent.ConcurrentHashMap;
 import org.jspecify.annotations.Nullable;
 
 /** Every datanode that has ever registered, and its disks. */
 public final class NodeTable {
+  private static final PoolRow USUAL_POOL =
+      PoolRow.newBuilder().setWeight(Pool.DEFAULT_WEIGHT).build();
+
   private final Map<NodeId, Datanode> byId = new ConcurrentHashMap<>();
   private final List<Datanode> inOrder = new ArrayList<>();
+  private final Map<String, PoolRow> poolRows = new ConcurrentHashMap<>();
+  private final Map<Integer, PoolPolicy> policies = new TreeMap<>();
   private volatile Disk[] disks = new Disk[16];
   private int diskCount;
   private volatile ImmutableList<Datanode> targets = ImmutableList.of();
+  private volatile ImmutableList<Pool> pools = ImmutableList.of();
   private volatile Topology topology;
   private volatile int liveCount;
 
   public NodeTable(int defaultReplication) {
-    this.topology = new Topology(0, 0, defaultReplication);
+    this.topology = Topology.of(List.of(), Map.of(), defaultReplication);
   }
 
   public @Nullable Datanode find(NodeId id) {
@@ -45,6 +56,24 @@ public final class NodeTable {
   /** The nodes that may get new replicas. */
   public ImmutableList<Datanode> targets() {
     return targets;
+  }
+
+  /** The same nodes by pool. */
+  public ImmutableList<Pool> pools() {
+    return pools;
+  }
+
+  public PoolRow poolRow(String name) {
+    return poolRows.getOrDefault(name, USUAL_POOL);
+  }
+
+  /** Whether it gets new replicas whenever it is live. */
+  public boolean isEligible(Datanode node) {
+    return node.takesReplicas() && !node.isDead() && !poolRow(node.pool()).getPending();
+  }
+
+  public List<Datanode> stale() {
+    return byId.values().stream().filter(node -> node.liveness() == Liveness.STALE).toList();
   }
 
   /** Leaving ones too. */
@@ -94,12 +123,28 @@ public final class NodeTable {
     disks = table;
   }
 
-  /** Brings {@link #targets} and {@link #topology} up to date after nodes have changed. */
+  public void setPool(String name, @Nullable PoolRow row) {
+    poolRows.compute(name, (unused, before) -> row);
+  }
+
+  public void setPolicy(int id, @Nullable PoolPolicy policy) {
+    policies.compute(id, (unused, before) -> policy);
+  }
+
+  /** Brings the targets and the topology up to date after nodes, pools or policies have changed. */
   public void recount() {
-    List<Datanode> staying = inOrder.stream().filter(n -> n.isStaying() && !n.isDead()).toList();
-    int racks = (int) staying.stream().map(Datanode::rack).distinct().count();
+    List<Datanode> eligible = inOrder.stream().filter(this::isEligible).toList();
     liveCount = (int) inOrder.stream().filter(Datanode::isLive).count();
-    targets = staying.stream().filter(Datanode::isLive).collect(toImmutableList());
-    topology = new Topology(staying.size(), racks, topology.defaultReplication());
+    targets = eligible.stream().filter(Datanode::isLive).collect(toImmutableList());
+    ImmutableListMultimap<String, Datanode> byPool = Multimaps.index(targets, Datanode::pool);
+    pools =
+        byPool.keySet().stream()
+            .map(name -> new Pool(name, poolRow(name).getWeight(), byPool.get(name)))
+            .collect(toImmutableList());
+    topology =
+        Topology.of(
+            eligible.stream().map(Datanode::address).toList(),
+            policies,
+            topology.defaultReplication());
   }
 }

@@ -2,14 +2,19 @@ package io.ebbfs.namenode.placement;
 
 import static io.ebbfs.common.text.Units.count;
 import static io.ebbfs.common.text.Units.size;
+import static java.util.stream.Collectors.joining;
 
+import io.ebbfs.common.BlockId;
 import io.ebbfs.common.EbbException;
 import io.ebbfs.namenode.blocks.Spread;
+import io.ebbfs.namenode.blocks.Terms;
 import io.ebbfs.namenode.nodes.Datanode;
 import io.ebbfs.namenode.nodes.NodeTable;
+import io.ebbfs.namenode.nodes.PoolPolicy;
+import io.ebbfs.namenode.nodes.Topology;
 import io.ebbfs.namenode.placement.Placement.Chosen;
-import io.ebbfs.namenode.placement.PlacementPolicy.Request;
 import io.ebbfs.proto.ErrorCode;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.function.Predicate;
@@ -17,6 +22,9 @@ import java.util.random.RandomGenerator;
 
 /** Chooses the nodes that a new block is written to. For one thread at a time. */
 public final class PipelinePlanner {
+  private static final Duration WHILE_STALE = Duration.ofSeconds(5);
+  private static final Duration UNTIL_AN_OPERATOR_ACTS = Duration.ofMinutes(1);
+
   private final NodeTable nodes;
   private final PlacementPolicy policy;
   private final int minReplication;
@@ -28,18 +36,24 @@ public final class PipelinePlanner {
   }
 
   /** As many nodes as the replication if it can, and never fewer than the minimum. */
-  public List<Datanode> plan(int replication, long bytes, Predicate<Datanode> allowed)
+  public List<Datanode> plan(BlockId block, Terms terms, long bytes, Predicate<Datanode> allowed)
       throws EbbException {
-    Spread required = new Spread(replication, nodes.topology().requiredRacks(replication));
+    Topology topology = nodes.topology();
+    int replication = terms.replication();
+    Spread required = new Spread(replication, terms.required(topology).racks());
     List<Datanode> members = new ArrayList<>();
-    while (members.size() < replication
-        && policy.place(new Request(bytes, required, members, allowed, false))
-            instanceof Chosen chosen) {
+    Request request =
+        new Request(block, terms, bytes, required, members, allowed, disk -> true, Request.FULL);
+    while (members.size() < replication && policy.place(request) instanceof Chosen chosen) {
       members.add(chosen.disk().node());
     }
     int least = Math.min(minReplication, replication);
     if (members.size() >= least) {
       return members;
+    }
+    PoolPolicy pools = topology.policy(terms.policy());
+    if (pools != null && pools.strict()) {
+      throw strictRefusal(pools, least, members.size(), bytes);
     }
     long usable = nodes.targets().stream().filter(allowed).count();
     if (usable < least) {
@@ -55,5 +69,20 @@ public final class PipelinePlanner {
         count(least, "datanode"),
         size(bytes),
         members.size());
+  }
+
+  private EbbException strictRefusal(PoolPolicy pools, int least, int found, long bytes) {
+    boolean anyStale =
+        nodes.stale().stream().anyMatch(node -> nodes.isEligible(node) && pools.allows(node));
+    return new EbbException(
+            ErrorCode.STRICT_POLICY,
+            "Its strict policy allows only %s, where a write needs %s with room for a block of %s"
+                + " and found %d; add datanodes or space there, or set the policy without"
+                + " --strict.",
+            pools.weights().keySet().stream().map(name -> "pool " + name).collect(joining(" and ")),
+            count(least, "live datanode"),
+            size(bytes),
+            found)
+        .retryIn(anyStale ? WHILE_STALE : UNTIL_AN_OPERATOR_ACTS);
   }
 }

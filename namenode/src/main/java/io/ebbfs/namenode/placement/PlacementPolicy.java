@@ -3,24 +3,27 @@ package io.ebbfs.namenode.placement;
 import static io.ebbfs.proto.Blocked.Reason.NOT_ENOUGH_NODES;
 import static io.ebbfs.proto.Blocked.Reason.NOT_ENOUGH_RACKS;
 import static io.ebbfs.proto.Blocked.Reason.NO_SPACE;
+import static io.ebbfs.proto.Blocked.Reason.STRICT_POLICY;
 
 import io.ebbfs.namenode.blocks.Spread;
 import io.ebbfs.namenode.nodes.Datanode;
 import io.ebbfs.namenode.nodes.Disk;
 import io.ebbfs.namenode.nodes.NodeTable;
+import io.ebbfs.namenode.nodes.Pool;
+import io.ebbfs.namenode.nodes.PoolPolicy;
 import io.ebbfs.namenode.placement.Placement.Busy;
 import io.ebbfs.namenode.placement.Placement.Chosen;
 import io.ebbfs.namenode.placement.Placement.Impossible;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
-import java.util.function.Predicate;
 import java.util.random.RandomGenerator;
-import org.jspecify.annotations.Nullable;
+import java.util.stream.Stream;
 
 /**
- * Picks the less loaded of two random valid nodes. That evens out load and fill without sending
- * every replica to the emptiest node, and load only ranks: it rules no node out for good.
+ * Picks a pool, and in it the less loaded of two random valid nodes. That evens out load and fill
+ * without sending every replica to the emptiest node, and load only ranks: it rules no node out for
+ * good. A second rack goes before any preference for a pool, but not before a strict policy.
  */
 public final class PlacementPolicy {
   /** Random draws to try before looking at every node. */
@@ -30,21 +33,6 @@ public final class PlacementPolicy {
       Comparator.<Disk>comparingLong(disk -> disk.receiving().bytes())
           .thenComparingDouble(Disk::fill);
 
-  /**
-   * One more replica for a block.
-   *
-   * @param keepers the nodes whose copies will stay, with those on their way; a leaving copy must
-   *     not decide the rack of its own replacement
-   * @param allowed whether a node that is no keeper may take the replica
-   * @param paced whether the disk must have credit for a copy
-   */
-  public record Request(
-      long bytes,
-      Spread required,
-      List<Datanode> keepers,
-      Predicate<Datanode> allowed,
-      boolean paced) {}
-
   private final NodeTable nodes;
   private final RandomGenerator random;
 
@@ -53,45 +41,56 @@ public final class PlacementPolicy {
     this.random = random;
   }
 
-  public Placement place(Request request) {
-    List<Datanode> keepers = request.keepers();
+  public Placement place(Request asked) {
+    List<Datanode> keepers = asked.keepers();
     Spread have = Spread.over(keepers);
-    Predicate<Datanode> free = node -> !keepers.contains(node) && request.allowed().test(node);
+    Request request = asked.only(node -> !keepers.contains(node));
     if (!keepers.isEmpty() && have.racks() < request.required().racks()) {
       String usedRack = keepers.get(0).rack();
-      Placement apart = choose(request, free.and(node -> !node.rack().equals(usedRack)));
+      Placement apart = choose(request.only(node -> !node.rack().equals(usedRack)));
       if (!(apart instanceof Impossible impossible)) {
         return apart;
       }
       if (have.copies() >= request.required().copies()) {
-        return impossible.reason() == NO_SPACE ? impossible : new Impossible(NOT_ENOUGH_RACKS);
+        return impossible.reason() == NOT_ENOUGH_NODES ? new Impossible(NOT_ENOUGH_RACKS) : apart;
       }
       // A copy on the same rack is better than a copy too few.
     }
-    return choose(request, free);
+    return choose(request);
   }
 
-  private Placement choose(Request request, Predicate<Datanode> valid) {
-    List<Datanode> targets = nodes.targets();
+  private Placement choose(Request request) {
+    List<Pool> pools = nodes.pools();
+    PoolPolicy policy = nodes.topology().policy(request.terms().policy());
+    for (List<Pool> tier : PoolChoice.tiers(pools, policy, request)) {
+      for (List<Pool> untried = new ArrayList<>(tier); !untried.isEmpty(); ) {
+        List<Disk> found = candidates(PoolChoice.draw(untried, random).targets(), request);
+        if (!found.isEmpty()) {
+          return new Chosen(betterOfTwo(found));
+        }
+      }
+      if (validNodes(tier, request).anyMatch(node -> hasRoom(node, request))) {
+        return new Busy();
+      }
+    }
+    if (validNodes(pools, request).findAny().isEmpty()) {
+      return new Impossible(NOT_ENOUGH_NODES);
+    }
+    boolean roomElsewhere = validNodes(pools, request).anyMatch(node -> hasRoom(node, request));
+    return new Impossible(roomElsewhere ? STRICT_POLICY : NO_SPACE);
+  }
+
+  private List<Disk> candidates(List<Datanode> targets, Request request) {
     List<Disk> found = new ArrayList<>();
     if (targets.size() > DRAWS) {
       for (int draw = 0; draw < DRAWS && found.size() < 2; draw++) {
-        Datanode node = targets.get(random.nextInt(targets.size()));
-        Disk disk = valid.test(node) ? bestDisk(node, request) : null;
-        if (disk != null) {
-          found.add(disk);
-        }
+        addBestDisk(targets.get(random.nextInt(targets.size())), request, found);
       }
     }
     if (found.isEmpty()) {
-      for (Datanode node : targets) {
-        Disk disk = valid.test(node) ? bestDisk(node, request) : null;
-        if (disk != null) {
-          found.add(disk);
-        }
-      }
+      targets.forEach(node -> addBestDisk(node, request, found));
     }
-    return found.isEmpty() ? whyNot(request, valid) : new Chosen(betterOfTwo(found));
+    return found;
   }
 
   private Disk betterOfTwo(List<Disk> disks) {
@@ -100,30 +99,30 @@ public final class PlacementPolicy {
     return BY_LOAD.compare(first, second) <= 0 ? first : second;
   }
 
-  private static @Nullable Disk bestDisk(Datanode node, Request request) {
+  private static void addBestDisk(Datanode node, Request request, List<Disk> found) {
+    if (!request.allowed().test(node)) {
+      return;
+    }
     Disk best = null;
     for (Disk disk : node.disks()) {
-      if (disk.unpromisedBytes() >= request.bytes()
-          && (!request.paced() || disk.receiving().hasCredit())
+      if (disk.roomBelow(request.maxFill()) - disk.receiving().bytes() >= request.bytes()
+          && request.hasCredit().test(disk)
           && (best == null || BY_LOAD.compare(disk, best) < 0)) {
         best = disk;
       }
     }
-    return best;
+    if (best != null) {
+      found.add(best);
+    }
   }
 
-  private Placement whyNot(Request request, Predicate<Datanode> valid) {
-    boolean anyNode = false;
-    for (Datanode node : nodes.targets()) {
-      if (valid.test(node)) {
-        anyNode = true;
-        for (Disk disk : node.disks()) {
-          if (disk.status().getRemainingBytes() >= request.bytes()) {
-            return new Busy();
-          }
-        }
-      }
-    }
-    return new Impossible(anyNode ? NO_SPACE : NOT_ENOUGH_NODES);
+  private static Stream<Datanode> validNodes(List<Pool> pools, Request request) {
+    return pools.stream().flatMap(pool -> pool.targets().stream()).filter(request.allowed());
+  }
+
+  /** Copies on their way are left out: each ends soon, and may yet fail. */
+  private static boolean hasRoom(Datanode node, Request request) {
+    return node.disks().stream()
+        .anyMatch(disk -> disk.roomBelow(request.maxFill()) >= request.bytes());
   }
 }

@@ -31,6 +31,9 @@ final class Assessor {
   private final NeededReplications needed;
   private final PendingReplications pending;
   private final CopyFailures failures;
+  private final Verifications verifications;
+  private final Inquiries inquiries;
+  private final Moves moves;
   private final CopyPlanner planner;
 
   Assessor(Ledger ledger, CopyPlanner planner) {
@@ -43,6 +46,9 @@ final class Assessor {
     this.needed = ledger.needed();
     this.pending = ledger.pending();
     this.failures = ledger.failures();
+    this.verifications = ledger.verifications();
+    this.inquiries = ledger.inquiries();
+    this.moves = ledger.moves();
     this.planner = planner;
   }
 
@@ -103,18 +109,35 @@ final class Assessor {
     boolean news = false;
     for (Drain drain : waiting) {
       news |= drain.note(block, health);
+      verifications.request(block, drain);
     }
-    Priority priority = Priority.of(health, !waiting.isEmpty());
+    inquiries.note(block);
+    Need need = planner.need(block, health, waiting);
+    Priority priority = need == null ? null : need.priority();
+    boolean hasSurplus = Surplus.victim(block, health, nodes.topology(), null) != null;
     news |= needed.set(block.slot(), priority);
-    news |= mark(surplus, block, Surplus.victim(block, health, nodes.topology()) != null);
+    news |= mark(surplus, block, hasSurplus);
     mark(withBadReplicas, block, block.has(Replica.State.BAD));
     mark(missingSingles, block, health.isMissing() && block.replication() == 1);
-    if (priority == null) {
+    moves.follow(block, priority, hasSurplus);
+    if (need == null || priority == Priority.PAUSED) {
       callOffCopies(block.id());
-    } else if (!planner.isCovered(block, health, !waiting.isEmpty())) {
-      queue(block, priority);
+    } else {
+      pursue(block, need, waiting);
     }
     return news;
+  }
+
+  private void pursue(Block block, Need need, List<Drain> waiting) {
+    for (Copy copy : pending.of(block.id())) {
+      if (!copy.pacing().equals(need.pacing())) {
+        pending.withdraw(copy); // Its limit has changed, or it has become a repair.
+      }
+    }
+    Need next = planner.next(block, need, waiting);
+    if (next != null) {
+      queue(block, next);
+    }
   }
 
   private boolean assessOpen(Block found) {
@@ -132,17 +155,18 @@ final class Assessor {
       news |= drain.noteOpen(block);
       openBlocks.recover(block.id());
     }
+    inquiries.note(block);
     return news;
   }
 
-  private void queue(Block block, Priority priority) {
+  void queue(Block block, Need need) {
     List<Disk> sources = planner.sources(block);
     if (sources.isEmpty()) {
       needed.park(block.slot(), NO_READABLE_COPY);
     } else if (failures.isPaused(block.id())) {
       needed.park(block.slot(), COPY_FAILING);
     } else {
-      needed.offer(block.slot(), priority, sources);
+      needed.offer(block.slot(), Lane.Kind.of(need), sources);
     }
   }
 
@@ -177,7 +201,9 @@ final class Assessor {
 
   /** Unfiles a block that is about to leave the map, as its slot will be used again. */
   void forget(Block block) {
-    drains.concerning(block).forEach(drain -> drain.forget(block));
+    drains.concerning(block).forEach(drain -> drain.release(block));
+    inquiries.forget(block);
+    moves.drop(block.slot());
     needed.set(block.slot(), null);
     List.of(surplus, withBadReplicas, missingSingles).forEach(set -> set.remove(block.slot()));
     callOffCopies(block.id());

@@ -7,6 +7,7 @@ import io.ebbfs.common.NodeId;
 import io.ebbfs.namenode.blocks.Block;
 import io.ebbfs.namenode.blocks.BlockMap;
 import io.ebbfs.namenode.blocks.Replica;
+import io.ebbfs.namenode.blocks.Terms;
 import io.ebbfs.namenode.nodes.Datanode;
 import io.ebbfs.namenode.nodes.Disk;
 import io.ebbfs.proto.ReplicaChange;
@@ -56,7 +57,7 @@ final class BlockTracker {
     } else if (before == null) {
       add(id, row);
     } else {
-      Block after = before.reshaped(row.getLength(), row.getReplication());
+      Block after = before.reshaped(row.getLength(), termsOf(row));
       assessor.update(
           before.isOpen() && !after.isOpen() ? ledger.openBlocks().sealed(after) : after);
     }
@@ -73,7 +74,11 @@ final class BlockTracker {
       ledger.openBlocks().opened(id, members);
       pipeline = members.stream().map(Replica::unconfirmedOn).toList();
     }
-    assessor.assess(blocks.add(id, row.getLength(), row.getReplication(), pipeline));
+    assessor.assess(blocks.add(id, row.getLength(), termsOf(row), pipeline));
+  }
+
+  private static Terms termsOf(BlockRow row) {
+    return new Terms(row.getReplication(), row.getPolicy());
   }
 
   private void remove(Block block) {
@@ -88,6 +93,9 @@ final class BlockTracker {
     BlockId id = new BlockId(report.getBlockId());
     Datanode node = disk.node();
     Block block = blocks.find(id);
+    if (report.getKind() == Kind.CORRUPT) {
+      ledger.verifications().answered(node, id);
+    }
     boolean whole =
         block == null || (report.getKind() != Kind.CORRUPT && report.getLength() >= block.length());
     if (whole) {
@@ -120,12 +128,37 @@ final class BlockTracker {
   void absent(Datanode node, ReplicaChange report) {
     BlockId id = new BlockId(report.getBlockId());
     ledger.invalidations().answered(node, id);
+    ledger.verifications().answered(node, id);
     Block block = blocks.find(id);
     if (block != null && block.on(node) != null) {
       lose(block, node);
       ledger.openBlocks().answered(id, node, report);
     } else if (block != null) {
       assessor.assess(block); // The node can be its target again.
+    }
+  }
+
+  /** A node has read a replica again, and found it sound. */
+  void verified(Datanode node, BlockId id) {
+    boolean asked = ledger.verifications().answered(node, id);
+    Block block = blocks.find(id);
+    if (asked && block != null) {
+      ledger.tally().replicasVerified.increment();
+      ledger.drains().concerning(block).forEach(drain -> drain.verified(id, node));
+      assessor.assess(block);
+    }
+  }
+
+  /** A node listed these before its maintenance. Its own report, if it has made one, is better. */
+  void inventoried(Datanode node, List<Long> ids) {
+    if (!node.isInMaintenance() || node.isBlockListKnown()) {
+      return;
+    }
+    for (long id : ids) {
+      Block block = blocks.find(new BlockId(id));
+      if (block != null && block.on(node) == null) {
+        assessor.update(block.with(Replica.unconfirmedOn(node)));
+      }
     }
   }
 

@@ -2,6 +2,23 @@ package io.ebbfs.namenode.replication;
 
 import io.ebbfs.common.BlockId;
 import io.ebbfs.namenode.nodes.Disk;
+import java.time.Duration;
 
 /** One DNA_TRANSFER that has neither succeeded nor failed. */
-record Copy(long id, BlockId block, long bytes, Disk source, Disk target, long startedAt) {}
+record Copy(
+    long id,
+    BlockId block,
+    int slot,
+    long bytes,
+    Disk source,
+    Disk target,
+    Pacing pacing,
+    long startedAt) {
+
+  /** The time that its limits give it. */
+  Duration allotted() {
+    return pacing.isLimited()
+        ? Duration.ofMillis(bytes * 1000 / pacing.bytesPerSecond())
+        : Duration.ZERO;
+  }
+}

@@ -3,6 +3,7 @@ package io.ebbfs.namenode.replication;
 import io.ebbfs.namenode.blocks.Block;
 import io.ebbfs.namenode.blocks.Replica;
 import io.ebbfs.namenode.nodes.Datanode;
+import io.ebbfs.proto.rows.NodeRow;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.LinkedHashMap;
@@ -21,25 +22,45 @@ final class Drains {
    */
   boolean follow(Datanode node, long lastBlockId) {
     Drain before = byNode.get(node);
+    boolean waits = node.isLeaving() || node.isEnteringMaintenance();
     // A live node is about to say what it holds, and its proof waits for that. But it cannot say
     // what is on a disk that has failed, which may well be readable again before the wipe.
     boolean isBlind =
-        node.isLeaving()
-            && (node.failedDisks() > 0 || (!node.isBlockListKnown() && !node.isLive()));
+        (waits && !node.isBlockListKnown() && !node.isLive())
+            || (node.isLeaving() && node.failedDisks() > 0);
     boolean wasBlind = before != null && before.blindUpTo > 0;
-    if (node.isLeaving() && before != null && isBlind == wasBlind) {
-      return false;
+    DrainCounts counts = new DrainCounts(startOf(node));
+    if (waits
+        && before != null
+        && before.isEvacuation() == node.isLeaving()
+        && before.counts.startedMillis == counts.startedMillis) {
+      if (isBlind == wasBlind) {
+        return false;
+      }
+      counts = before.counts;
     }
     byNode.remove(node);
     blind.remove(before);
-    if (node.isLeaving()) {
-      Drain drain = new Drain(node, isBlind ? Math.max(1, lastBlockId) : 0);
+    if (waits) {
+      Drain drain = new Drain(node, isBlind ? Math.max(1, lastBlockId) : 0, counts);
       byNode.put(node, drain);
       if (isBlind) {
         blind.add(drain);
       }
     }
     return isBlind || wasBlind;
+  }
+
+  private static long startOf(Datanode node) {
+    NodeRow row = node.row();
+    return node.isLeaving()
+        ? row.getDrain().getStartedMillis()
+        : row.getMaintenance().getStartedMillis();
+  }
+
+  boolean isBlind(Datanode node) {
+    Drain drain = byNode.get(node);
+    return drain != null && drain.blindUpTo > 0;
   }
 
   Collection<Drain> all() {

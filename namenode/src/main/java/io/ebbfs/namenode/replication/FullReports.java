@@ -51,6 +51,7 @@ final class FullReports {
   /** The node's replicas justify nothing until a report that begins after now has ended. */
   void demand(Datanode node) {
     node.setReported(false);
+    ledger.verifications().forget(node);
     cancel(node);
     if (node.isLive()) {
       waiting.add(node);

@@ -79,6 +79,7 @@ final class Heartbeats {
   private void apply(Datanode node, List<@Nullable Disk> disks, ReplicaChange change) {
     switch (change.getKind()) {
       case ABSENT -> tracker.absent(node, change);
+      case VERIFIED -> tracker.verified(node, new BlockId(change.getBlockId()));
       case DELETE_DROPPED -> {
         // The replica stays counted as gone until a report shows it, and is then judged afresh.
         ledger.invalidations().dropped(node, new BlockId(change.getBlockId()));
@@ -114,10 +115,11 @@ final class Heartbeats {
   private Disk updateDisk(Datanode node, DiskStatus status) {
     for (Disk disk : node.disks()) {
       if (disk.id().equals(status.getId())) {
-        if (status.getRemainingBytes() > disk.status().getRemainingBytes()) {
-          scheduler.spaceGrewTo(status.getRemainingBytes());
-        }
+        boolean grew = status.getRemainingBytes() > disk.status().getRemainingBytes();
         disk.setStatus(status);
+        if (grew) {
+          scheduler.spaceGrewOn(disk);
+        }
         return disk;
       }
     }

@@ -8,15 +8,18 @@ import static io.ebbfs.proto.Blocked.Reason.NOT_ENOUGH_RACKS;
 import static io.ebbfs.proto.Blocked.Reason.NO_READABLE_COPY;
 import static io.ebbfs.proto.Blocked.Reason.NO_SPACE;
 import static io.ebbfs.proto.Blocked.Reason.SAFE_MODE;
+import static io.ebbfs.proto.Blocked.Reason.STRICT_POLICY;
 import static java.util.Objects.requireNonNull;
 
 import io.ebbfs.common.BlockId;
 import io.ebbfs.common.NodeId;
 import io.ebbfs.namenode.blocks.Block;
 import io.ebbfs.namenode.blocks.Holdings;
+import io.ebbfs.namenode.blocks.Terms;
 import io.ebbfs.namenode.nodes.Datanode;
 import io.ebbfs.namenode.nodes.Disk;
 import io.ebbfs.namenode.replication.DrainProgress.Obstacle;
+import io.ebbfs.proto.BalancerStatus;
 import io.ebbfs.proto.Blocked.Reason;
 import io.ebbfs.proto.ClusterReport;
 import io.ebbfs.proto.DatanodeReport;
@@ -24,6 +27,7 @@ import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
+import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 import org.roaringbitmap.RoaringBitmap;
 
@@ -32,7 +36,13 @@ public final class Inspector {
   private static final int EXAMPLES = 10;
   private static final int SEARCH_SLICE = 4096;
   private static final List<Reason> PARKED =
-      List.of(NO_READABLE_COPY, NOT_ENOUGH_NODES, NOT_ENOUGH_RACKS, NO_SPACE, COPY_FAILING);
+      List.of(
+          NO_READABLE_COPY,
+          NOT_ENOUGH_NODES,
+          NOT_ENOUGH_RACKS,
+          NO_SPACE,
+          STRICT_POLICY,
+          COPY_FAILING);
 
   /** Part of a search. It goes on at {@code next}, unless that is negative. */
   public record Found(List<BlockId> blocks, int next) {}
@@ -41,8 +51,18 @@ public final class Inspector {
   private final Assessor assessor;
   private final Membership membership;
   private final FullReports fullReports;
+  private final CopyPlanner planner;
+  private final Balancer balancer;
 
-  Inspector(Ledger ledger, Assessor assessor, Membership membership, FullReports fullReports) {
+  Inspector(
+      Ledger ledger,
+      Assessor assessor,
+      CopyPlanner planner,
+      Membership membership,
+      FullReports fullReports,
+      Balancer balancer) {
+    this.planner = planner;
+    this.balancer = balancer;
     this.ledger = ledger;
     this.assessor = assessor;
     this.membership = membership;
@@ -57,7 +77,13 @@ public final class Inspector {
         && ledger.pending().size() == 0
         && !ledger.openBlocks().isAnySettling()
         && assessor.surplus().isEmpty()
-        && ledger.invalidations().size() == 0;
+        && ledger.invalidations().size() == 0
+        && ledger.verifications().isIdle()
+        && !balancer.isActive();
+  }
+
+  public BalancerStatus balancer() {
+    return balancer.status();
   }
 
   /** The datanodes stand in the order in which the monitor learnt of them. */
@@ -94,6 +120,7 @@ public final class Inspector {
         .setTransfers(ledger.pending().countInvolving(node))
         .setRunId(node.runId())
         .setFailedDisks(node.failedDisks())
+        .setMaintenanceEndsMillis(node.row().getMaintenance().getEndsMillis())
         .build();
   }
 
@@ -103,11 +130,10 @@ public final class Inspector {
 
   public Census census() {
     boolean unsure = ledger.safeMode().isStarting() || !ledger.sweeps().isIdle();
-    NeededReplications needed = ledger.needed();
     return new Census(
         ledger.nodes().all().stream().collect(toImmutableMap(Datanode::id, this::census)),
-        ledger.blocks().holdings().byReplication(),
-        unsure || needed.size() > 0 || !needed.at(Priority.MISSING).isEmpty());
+        ledger.blocks().holdings().byTerms(),
+        unsure || ledger.needed().isAnyShort());
   }
 
   private NodeCensus census(Datanode node) {
@@ -116,13 +142,16 @@ public final class Inspector {
     return new NodeCensus(
         node.liveness(),
         node.isBlockListKnown(),
-        held.byReplication(),
-        drain != null && drain.enumerated ? drain.unsafeBytes : held.total().bytes(),
-        node.capacity().getRemainingBytes());
+        held.byTerms(),
+        drain != null && drain.isEvacuation() && drain.enumerated
+            ? drain.unsafeBytes
+            : held.total().bytes(),
+        node.capacity().getRemainingBytes(),
+        node.disks().stream().mapToLong(disk -> disk.roomBelow(planner.maxFill())).sum());
   }
 
-  /** Looks through one slice of a node's blocks for those of at least some replication. */
-  public Found search(NodeId id, int leastReplication, int from) {
+  /** Looks through one slice of a node's blocks for those with some terms. */
+  public Found search(NodeId id, Predicate<Terms> wanted, int from) {
     RoaringBitmap held = new RoaringBitmap();
     long to = Math.min((long) from + SEARCH_SLICE, Integer.MAX_VALUE);
     long next = -1;
@@ -135,7 +164,7 @@ public final class Inspector {
     List<BlockId> found =
         Arrays.stream(held.toArray())
             .mapToObj(this::blockAt)
-            .filter(block -> block.replication() >= leastReplication)
+            .filter(block -> wanted.test(block.terms()))
             .map(Block::id)
             .limit(EXAMPLES)
             .toList();
@@ -153,7 +182,8 @@ public final class Inspector {
         drain.node.row(),
         drain.enumerated,
         new Holdings.Total(drain.unsafe.getLongCardinality() + open, drain.unsafeBytes),
-        drain.failedCopies,
+        drain.counts.toRow(),
+        drain.toVerify.getLongCardinality(),
         drain.onlyLeaving.getLongCardinality(),
         open,
         obstacles(drain),
@@ -165,8 +195,9 @@ public final class Inspector {
     if (ledger.safeMode().isOn()) {
       obstacles.add(obstacle(SAFE_MODE, RoaringBitmap.or(drain.unsafe, drain.open)));
     }
+    RoaringBitmap lacking = drain.lacking();
     for (Reason reason : PARKED) {
-      RoaringBitmap stuck = RoaringBitmap.and(drain.unsafe, ledger.needed().parkedOn(reason));
+      RoaringBitmap stuck = RoaringBitmap.and(lacking, ledger.needed().parkedOn(reason));
       if (reason == NO_READABLE_COPY && !ledger.safeMode().isOn()) {
         Arrays.stream(drain.open.toArray())
             .filter(slot -> ledger.openBlocks().isRecoveryStuck(blockAt(slot).id()))

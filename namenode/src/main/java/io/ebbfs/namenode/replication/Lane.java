@@ -3,28 +3,35 @@ package io.ebbfs.namenode.replication;
 import io.ebbfs.namenode.nodes.Disk;
 import org.roaringbitmap.RoaringBitmap;
 
-/** The blocks of one priority that one disk could send. An entry may be out of date. */
+/** The blocks of one priority and pacing that one disk could send. An entry may be out of date. */
 final class Lane {
   /** How many blocks in a row may find their targets busy before the lane waits for one. */
   private static final int PATIENCE = 8;
 
+  /** What its blocks have in common. */
+  record Kind(Priority priority, Pacing pacing) {
+    static Kind of(Need need) {
+      return new Kind(need.priority(), need.pacing());
+    }
+  }
+
   private final Disk source;
-  private final Priority priority;
+  private final Kind kind;
   private final RoaringBitmap slots = new RoaringBitmap();
   private int cursor;
   private int passedOver;
 
-  Lane(Disk source, Priority priority) {
+  Lane(Disk source, Kind kind) {
     this.source = source;
-    this.priority = priority;
+    this.kind = kind;
   }
 
   Disk source() {
     return source;
   }
 
-  Priority priority() {
-    return priority;
+  Kind kind() {
+    return kind;
   }
 
   boolean isEmpty() {

@@ -17,25 +17,35 @@ record Ledger(
     PendingReplications pending,
     CopyFailures failures,
     Invalidations invalidations,
+    Verifications verifications,
+    Inquiries inquiries,
+    Throttles throttles,
+    Moves moves,
     Tally tally) {
 
   static Ledger blank(MonitorTime time, Timing timing, int defaultReplication, Outbox outbox) {
     NodeTable nodes = new NodeTable(defaultReplication);
     SafeMode safeMode = new SafeMode();
     Sessions sessions = new Sessions(time, timing);
+    BlockMap blocks = new BlockMap(nodes);
+    Drains drains = new Drains();
     return new Ledger(
         time,
         nodes,
-        new BlockMap(nodes),
+        blocks,
         safeMode,
         sessions,
         new Sweeps(),
-        new Drains(),
+        drains,
         new OpenBlocks(sessions, safeMode, time, outbox),
         new NeededReplications(),
         new PendingReplications(sessions, time),
         new CopyFailures(time),
         new Invalidations(sessions),
+        new Verifications(blocks, drains, sessions),
+        new Inquiries(),
+        new Throttles(time),
+        new Moves(),
         new Tally());
   }
 }

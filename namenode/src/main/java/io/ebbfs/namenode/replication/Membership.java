@@ -7,15 +7,21 @@ import io.ebbfs.common.NodeId;
 import io.ebbfs.common.text.Units;
 import io.ebbfs.namenode.nodes.Datanode;
 import io.ebbfs.namenode.nodes.NodeTable;
+import io.ebbfs.namenode.nodes.PoolPolicy;
 import io.ebbfs.namenode.nodes.Topology;
+import io.ebbfs.proto.AdminState;
 import io.ebbfs.proto.ErrorCode;
 import io.ebbfs.proto.Failure;
 import io.ebbfs.proto.Liveness;
 import io.ebbfs.proto.Registration;
 import io.ebbfs.proto.rows.NodeRow;
+import io.ebbfs.proto.rows.PolicyRow;
+import io.ebbfs.proto.rows.PoolRow;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.LinkedHashSet;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
@@ -37,6 +43,12 @@ final class Membership {
 
   /** When each node that has not been heard from began to be waited for. */
   private final Map<Datanode, Long> knownAt = new HashMap<>();
+
+  /** Nodes that were away when their maintenance ended. They have had their time. */
+  private final Set<Datanode> overdue = new HashSet<>();
+
+  private boolean placementChanged;
+  private boolean limitsChanged;
 
   Membership(
       Ledger ledger,
@@ -65,20 +77,51 @@ final class Membership {
       // Readers must be sent to the very process whose reports are believed.
       askToRegister(session, "Another process has registered with this node's id.");
     }
+    boolean tookReplicas = node.takesReplicas();
     boolean wasStaying = node.isStaying();
+    boolean wasInMaintenance = node.isInMaintenance();
+    if (node.isLeaving() && !node.row().getDrain().equals(row.getDrain())) {
+      limitsChanged = true;
+    }
     node.setRow(row);
     changed.add(node);
-    if (row.getShutOut()) {
-      dismiss(node, "The include list (dfs.hosts) no longer admits this node.");
-    } else if (row.getReplaced()) {
-      dismiss(node, "A new datanode has taken this node's name or address.");
+    if (node.isBarred()) {
+      dismiss(node, whyBarred(row));
     }
-    if (wasStaying && !node.isStaying()) {
+    if (tookReplicas != node.takesReplicas()) {
+      ledger.sessions().wake(node);
+    }
+    if (tookReplicas && !node.takesReplicas()) {
       scheduler.stopFilling(node);
-    } else if (!wasStaying && node.isStaying()) {
+    }
+    if (!wasStaying && node.isStaying()) {
       // It may have been wiped on the strength of its drain.
       fullReports.demand(node);
     }
+    if (node.isInMaintenance()) {
+      overdue.remove(node);
+    } else if (wasInMaintenance && !node.isLive()) {
+      overdue.add(node);
+    }
+  }
+
+  private static String whyBarred(NodeRow row) {
+    if (row.getAdminState() == AdminState.REMOVED) {
+      return "This node has been removed from the cluster; it can be wiped.";
+    }
+    return row.getShutOut()
+        ? "The include list (dfs.hosts) no longer admits this node."
+        : "A new datanode has taken this node's name or address.";
+  }
+
+  void poolChanged(String name, @Nullable PoolRow row) {
+    nodes.setPool(name, row);
+    placementChanged = true;
+  }
+
+  void policyChanged(int id, @Nullable PolicyRow row) {
+    nodes.setPolicy(id, row == null ? null : PoolPolicy.of(row.getPolicy()));
+    placementChanged = true;
   }
 
   private void dismiss(Datanode node, String why) {
@@ -93,9 +136,7 @@ final class Membership {
   @Nullable Session connect(Datanode node, Registration registration, Link link) {
     String runId = registration.getRunId();
     Session older = ledger.sessions().of(node);
-    if (node.row().getShutOut()
-        || node.row().getReplaced()
-        || !node.isAt(registration.getAddress())) {
+    if (node.isBarred() || !node.isAt(registration.getAddress())) {
       link.close(failure(ErrorCode.NOT_READY, "This node's registration was overtaken."));
       return null;
     }
@@ -137,6 +178,7 @@ final class Membership {
 
   void heard(Datanode node) {
     heardAt.put(node, ledger.time().now());
+    overdue.remove(node);
     if (!node.isLive()) {
       node.setLiveness(Liveness.LIVE);
       journalLiveness(node);
@@ -172,18 +214,24 @@ final class Membership {
     for (Datanode node : nodes.all()) {
       long silentSince = heardAt.getOrDefault(node, knownAt.getOrDefault(node, 0L));
       if (!node.isDead() && time.hasPassed(timing.deadAfter(), silentSince)) {
-        Session session = ledger.sessions().of(node);
-        if (session != null) {
-          askToRegister(session, "This node was silent for so long that it was declared dead.");
-        }
-        disconnected(node, Liveness.DEAD);
-        outbox.notice(node + " is dead: silent for " + Units.time(timing.deadAfter()) + ".");
+        declareDead(node, "silent for " + Units.time(timing.deadAfter()));
+      } else if (!node.isDead() && overdue.contains(node) && !ledger.safeMode().isStarting()) {
+        declareDead(node, "still away at the end of its maintenance");
       } else if (node.isLive() && time.hasPassed(timing.staleAfter(), silentSince)) {
         fellSilent(node, Liveness.STALE);
         outbox.notice(node + " is stale: silent for " + Units.time(timing.staleAfter()) + ".");
       }
       journalLiveness(node);
     }
+  }
+
+  private void declareDead(Datanode node, String why) {
+    Session session = ledger.sessions().of(node);
+    if (session != null) {
+      askToRegister(session, "This node was silent for so long that it was declared dead.");
+    }
+    disconnected(node, Liveness.DEAD);
+    outbox.notice(node + " is dead: " + why + ".");
   }
 
   private void journalLiveness(Datanode node) {
@@ -194,7 +242,7 @@ final class Membership {
 
   /** Draws the consequences of the changes so far. Nothing may be decided before it has. */
   void propagate(long lastBlockId) {
-    if (changed.isEmpty()) {
+    if (changed.isEmpty() && !placementChanged) {
       return;
     }
     Topology before = nodes.topology();
@@ -205,9 +253,15 @@ final class Membership {
         node.forgetBlockList();
       }
       touchesEveryBlock |= ledger.drains().follow(node, lastBlockId);
+      touchesEveryBlock |= limitsChanged && ledger.drains().isBlind(node);
       assessor.sweep(node);
     }
+    if (limitsChanged) {
+      scheduler.limitsChanged();
+    }
     changed.clear();
+    placementChanged = false;
+    limitsChanged = false;
     if (touchesEveryBlock) {
       assessor.sweep(ledger.blocks().slots());
     }
@@ -215,9 +269,13 @@ final class Membership {
   }
 
   private boolean asksOtherwise(Topology before, Topology after) {
-    int replication = ledger.blocks().holdings().highestReplication();
-    return before.requiredCopies(replication) != after.requiredCopies(replication)
-        || before.requiredRacks(replication) != after.requiredRacks(replication);
+    return !before.equals(after)
+        && ledger.blocks().holdings().byTerms().keySet().stream()
+            .anyMatch(
+                terms ->
+                    !terms.required(before).equals(terms.required(after))
+                        || !Objects.equals(
+                            before.policy(terms.policy()), after.policy(terms.policy())));
   }
 
   private static Failure failure(ErrorCode code, String message) {

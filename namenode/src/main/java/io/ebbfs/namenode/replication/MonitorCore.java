@@ -1,5 +1,8 @@
 package io.ebbfs.namenode.replication;
 
+import static com.google.common.collect.ImmutableSet.toImmutableSet;
+import static java.util.Objects.requireNonNull;
+
 import com.google.common.collect.Comparators;
 import io.ebbfs.common.BlockId;
 import io.ebbfs.common.EbbException;
@@ -12,8 +15,13 @@ import io.ebbfs.namenode.nodes.NodeTable;
 import io.ebbfs.namenode.placement.PlacementPolicy;
 import io.ebbfs.proto.BacklogEntry;
 import io.ebbfs.proto.Heartbeat;
+import io.ebbfs.proto.JudgeRequest.Question;
 import io.ebbfs.proto.rows.BlockRow;
+import io.ebbfs.proto.rows.DrainTally;
+import io.ebbfs.proto.rows.InventoryRow;
 import io.ebbfs.proto.rows.NodeRow;
+import io.ebbfs.proto.rows.PolicyRow;
+import io.ebbfs.proto.rows.PoolRow;
 import java.time.Duration;
 import java.util.List;
 import java.util.function.Consumer;
@@ -44,6 +52,9 @@ public final class MonitorCore {
   private final Membership membership;
   private final Heartbeats heartbeats;
   private final Trimmer trimmer;
+  private final Balancer balancer;
+  private final Proofs proofs;
+  private final Verdicts verdicts;
   private final Audit audit;
   private final Inspector inspector;
   private Ceilings ceilings;
@@ -59,7 +70,7 @@ public final class MonitorCore {
     time = new MonitorTime(nowNanos, tick.multipliedBy(2));
     ledger = Ledger.blank(time, timing, config.get(Settings.REPLICATION), outbox);
     PlacementPolicy policy = new PlacementPolicy(ledger.nodes(), random);
-    CopyPlanner planner = new CopyPlanner(ledger, policy);
+    CopyPlanner planner = new CopyPlanner(ledger, policy, ceilings.maxFill());
     assessor = new Assessor(ledger, planner);
     scheduler = new CopyScheduler(ledger, assessor, planner, ceilings, outbox);
     waiters = new DurabilityWaiters(ledger, config.get(Settings.MIN_REPLICATION));
@@ -67,11 +78,13 @@ public final class MonitorCore {
     fullReports = new FullReports(ledger, tracker);
     membership = new Membership(ledger, timing, assessor, scheduler, fullReports, outbox);
     heartbeats = new Heartbeats(ledger, membership, fullReports, tracker, scheduler, assessor);
-    trimmer =
-        new Trimmer(
-            ledger.blocks(), ledger.nodes(), assessor, ledger.sessions(), ledger.invalidations());
+    trimmer = new Trimmer(ledger, assessor);
+    balancer = new Balancer(ledger, assessor, planner, fullReports, outbox);
+    proofs = new Proofs(ledger, outbox);
+    Writability writability = new Writability(ledger.nodes(), config.get(Settings.MIN_REPLICATION));
+    verdicts = new Verdicts(ledger, tracker, writability);
     audit = new Audit(ledger, assessor, outbox);
-    inspector = new Inspector(ledger, assessor, membership, fullReports);
+    inspector = new Inspector(ledger, assessor, planner, membership, fullReports, balancer);
   }
 
   // State that any thread may read
@@ -106,6 +119,38 @@ public final class MonitorCore {
 
   public void nodeChanged(NodeId id, NodeRow row) {
     membership.rowChanged(id, row);
+  }
+
+  public void poolChanged(String name, @Nullable PoolRow row) {
+    membership.poolChanged(name, row);
+  }
+
+  public void policyChanged(int id, @Nullable PolicyRow row) {
+    membership.policyChanged(id, row);
+  }
+
+  public void inventoryFound(NodeId id, InventoryRow page) {
+    tracker.inventoried(requireNonNull(ledger.nodes().find(id)), page.getBlocksList());
+  }
+
+  public void tallySaved(NodeId id, DrainTally tally) {
+    propagate();
+    Drain drain = ledger.drains().of(requireNonNull(ledger.nodes().find(id)));
+    if (drain != null) {
+      drain.counts.catchUpWith(tally);
+    }
+  }
+
+  /** For all planned moves together; 0 is no limit. */
+  public void movesLimitedTo(long bytesPerSecond) {
+    ledger.throttles().limitCluster(bytesPerSecond);
+    scheduler.limitsChanged();
+    assessor.sweep(ledger.needed().all());
+  }
+
+  /** The threshold is a share of a node's space, and 0 stops the balancer. */
+  public void balancerSet(double threshold) {
+    balancer.setThreshold(threshold);
   }
 
   public void blockChanged(BlockId id, @Nullable BlockRow row) {
@@ -160,6 +205,14 @@ public final class MonitorCore {
    */
   public void awaitMinimum(BlockId block, long length, Consumer<@Nullable EbbException> answer) {
     waiters.add(block, length, answer);
+  }
+
+  /** Judges one or more known nodes afresh. The answer always comes, and must not block. */
+  public void inquire(Question question, List<NodeId> nodes, Consumer<Finding> answer) {
+    verdicts.ask(
+        question,
+        nodes.stream().map(id -> requireNonNull(ledger.nodes().find(id))).collect(toImmutableSet()),
+        answer);
   }
 
   /** Returns false if the node is not live. */
@@ -231,8 +284,9 @@ public final class MonitorCore {
       finishStarting();
     }
     boolean more = repairAndDelete(budget);
+    more |= verdicts.work(budget, txid);
     if (isAllJudged()) {
-      prove();
+      proofs.work(txid);
     }
     ledger.sessions().flush();
     return more || !ledger.sweeps().isIdle() || fullReports.hasWork();
@@ -252,6 +306,7 @@ public final class MonitorCore {
     propagate();
     scheduler.tick();
     trimmer.tick();
+    balancer.tick();
     waiters.tick();
     ledger.openBlocks().tick();
     ledger.openBlocks().takeOverdue().forEach(assessor::assess);
@@ -262,11 +317,16 @@ public final class MonitorCore {
   }
 
   private boolean hasHeardEnough() {
-    // A decommissioned node holds nothing that is needed, and is expected to be gone.
     return fullReports.isIdle()
         && (time.hasPassed(timing.safeModeGrace(), 0)
-            || ledger.nodes().all().stream()
-                .allMatch(n -> n.isReported() || n.isDead() || !(n.isStaying() || n.isLeaving())));
+            || ledger.nodes().all().stream().noneMatch(MonitorCore::isAwaited));
+  }
+
+  /** The cluster has proved that it can do without a decommissioned node or one in maintenance. */
+  private static boolean isAwaited(Datanode node) {
+    return !node.isReported()
+        && !node.isDead()
+        && (node.isStaying() || node.isLeaving() || node.isEnteringMaintenance());
   }
 
   private boolean isAllJudged() {
@@ -278,7 +338,9 @@ public final class MonitorCore {
       trimmer.abandonBatch();
       return false;
     }
-    boolean more = scheduler.work(budget);
+    boolean more = balancer.work();
+    more |= scheduler.work(budget);
+    more |= ledger.verifications().work(budget);
     double share = ceilings.invalidateShare();
     ledger
         .invalidations()
@@ -286,14 +348,5 @@ public final class MonitorCore {
     ledger.invalidations().sendQueued();
     more |= trimmer.work();
     return more;
-  }
-
-  private void prove() {
-    for (Drain drain : ledger.drains().all()) {
-      drain.enumerated = true;
-      if (!ledger.safeMode().isOutOfDate() && drain.prove(ledger.sessions(), time)) {
-        outbox.proved(new Proof(drain.node.id(), txid));
-      }
-    }
   }
 }

@@ -5,6 +5,7 @@ import io.ebbfs.proto.Blocked.Reason;
 import java.util.EnumMap;
 import java.util.HashMap;
 import java.util.Iterator;
+import java.util.LinkedHashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
@@ -24,9 +25,10 @@ final class NeededReplications {
   private final RoaringBitmap all = new RoaringBitmap();
   private final Map<Priority, RoaringBitmap> byPriority = new EnumMap<>(Priority.class);
   private final Map<Reason, RoaringBitmap> parked = new EnumMap<>(Reason.class);
-  private final Map<Disk, Map<Priority, Lane>> lanes = new HashMap<>();
+  private final Map<Disk, Map<Lane.Kind, Lane>> lanes = new HashMap<>();
   private final Map<Priority, Set<Lane>> ready = new EnumMap<>(Priority.class);
   private final Set<Lane> awaitingTargets = new LinkedHashSet<>();
+  private final Set<Lane> throttled = new LinkedHashSet<>();
 
   /** Records what a block needs, or null for nothing. Returns whether that is news. */
   boolean set(int slot, @Nullable Priority priority) {
@@ -44,13 +46,25 @@ final class NeededReplications {
     return true;
   }
 
+  RoaringBitmap all() {
+    return all;
+  }
+
   RoaringBitmap at(Priority priority) {
     return byPriority.computeIfAbsent(priority, unused -> new RoaringBitmap());
   }
 
-  /** Those that have something to be copied from. */
+  /** Those that have something to be copied from, but for weights that cannot be met. */
   long size() {
-    return all.getLongCardinality() - at(Priority.MISSING).getLongCardinality();
+    long size = all.getLongCardinality() - at(Priority.MISSING).getLongCardinality();
+    for (RoaringBitmap stuck : parked.values()) {
+      size -= RoaringBitmap.andCardinality(stuck, at(Priority.OFF_WEIGHTS));
+    }
+    return size;
+  }
+
+  boolean isAnyShort() {
+    return byPriority.keySet().stream().anyMatch(each -> !each.isOptional() && !at(each).isEmpty());
   }
 
   void park(int slot, Reason reason) {
@@ -74,12 +88,12 @@ final class NeededReplications {
     return parked.computeIfAbsent(reason, unused -> new RoaringBitmap());
   }
 
-  void offer(int slot, Priority priority, List<Disk> sources) {
+  void offer(int slot, Lane.Kind kind, List<Disk> sources) {
     for (Disk source : sources) {
       Lane lane =
           lanes
-              .computeIfAbsent(source, unused -> new EnumMap<>(Priority.class))
-              .computeIfAbsent(priority, unused -> new Lane(source, priority));
+              .computeIfAbsent(source, unused -> new LinkedHashMap<>())
+              .computeIfAbsent(kind, unused -> new Lane(source, kind));
       lane.add(slot);
       resume(lane);
     }
@@ -98,18 +112,34 @@ final class NeededReplications {
     return null;
   }
 
+  /** Whether a lane waits for nothing but its turn or its limit. */
   boolean hasReadyLanes() {
-    return ready.values().stream().anyMatch(turns -> !turns.isEmpty());
+    return !throttled.isEmpty() || ready.values().stream().anyMatch(turns -> !turns.isEmpty());
   }
 
   void resume(Lane lane) {
-    if (!lane.isEmpty()) {
-      ready.computeIfAbsent(lane.priority(), unused -> new LinkedHashSet<>()).add(lane);
+    if (!lane.isEmpty() && !throttled.contains(lane)) {
+      ready.computeIfAbsent(lane.kind().priority(), unused -> new LinkedHashSet<>()).add(lane);
     }
   }
 
   void resumeLanesOf(Disk source) {
-    lanes.getOrDefault(source, Map.of()).values().forEach(this::resume);
+    Map<Lane.Kind, Lane> own = lanes.get(source);
+    if (own != null) {
+      own.values().removeIf(Lane::isEmpty);
+      own.values().forEach(this::resume);
+    }
+  }
+
+  void awaitThrottle(Lane lane) {
+    throttled.add(lane);
+  }
+
+  /** In the order in which they began to wait, so that they share the limit. */
+  void resumeThrottledLanes() {
+    List<Lane> waited = List.copyOf(throttled);
+    throttled.clear();
+    waited.forEach(this::resume);
   }
 
   void awaitTargets(Lane lane) {

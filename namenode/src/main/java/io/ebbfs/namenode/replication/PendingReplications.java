@@ -17,6 +17,7 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
+import org.roaringbitmap.RoaringBitmap;
 
 /**
  * Copies in flight. Each holds credit at its source and its target from the moment that it is
@@ -38,20 +39,26 @@ final class PendingReplications {
     this.time = time;
   }
 
-  void start(Block block, Disk source, Disk target) {
-    Copy copy = new Copy(++lastId, block.id(), block.length(), source, target, time.now());
+  /** A {@code maxFill} of 0 lets the copy fill its target. */
+  void start(Block block, Disk source, Disk target, Pacing pacing, double maxFill) {
+    Copy copy =
+        new Copy(
+            ++lastId, block.id(), block.slot(), block.length(), source, target, pacing, time.now());
+    pacing.throttles().forEach(throttle -> throttle.charge(copy.bytes()));
     oldestFirst.put(copy.id(), copy);
     byBlock.put(copy.block(), copy);
     idsByNode.put(source.node(), copy.id());
     idsByNode.put(target.node(), copy.id());
-    source.sending().charge(copy.bytes());
-    target.receiving().charge(copy.bytes());
+    source.sending().charge(copy.bytes(), pacing.isLimited());
+    target.receiving().charge(copy.bytes(), pacing.isLimited());
     Transfer transfer =
         Transfer.newBuilder()
             .setId(copy.id())
             .setBlockId(block.id().value())
             .setLength(block.length())
             .setTargetDiskId(target.id())
+            .setBytesPerSecond(pacing.bytesPerSecond())
+            .setMaxFill(maxFill)
             .build();
     Objects.requireNonNull(sessions.of(source.node())).transfer(target.node(), transfer);
   }
@@ -62,8 +69,15 @@ final class PendingReplications {
     idsByNode.remove(copy.source().node(), copy.id());
     idsByNode.remove(copy.target().node(), copy.id());
     withdrawn.remove(copy.id());
-    copy.source().sending().release(copy.bytes());
-    copy.target().receiving().release(copy.bytes());
+    copy.source().sending().release(copy.bytes(), copy.pacing().isLimited());
+    copy.target().receiving().release(copy.bytes(), copy.pacing().isLimited());
+  }
+
+  /** Gives its limits back the part of a copy that its source cannot have sent yet. */
+  void refund(Copy copy) {
+    double sent = time.since(copy.startedAt()).toMillis() / 1e3 * copy.pacing().bytesPerSecond();
+    long unsent = Math.max(0, copy.bytes() - (long) sent);
+    copy.pacing().throttles().forEach(throttle -> throttle.refund(unsent));
   }
 
   /** Tells the source to drop a copy. It may be too late, so the copy stays until its outcome. */
@@ -103,9 +117,17 @@ final class PendingReplications {
     return idsByNode.get(node).size();
   }
 
+  RoaringBitmap slots() {
+    RoaringBitmap slots = new RoaringBitmap();
+    oldestFirst.values().forEach(copy -> slots.add(copy.slot()));
+    return slots;
+  }
+
+  /** Not counting the time that a limit gives them. */
   List<Copy> olderThan(Duration age) {
     return oldestFirst.values().stream()
         .takeWhile(copy -> time.hasPassed(age, copy.startedAt()))
+        .filter(copy -> time.hasPassed(age.plus(copy.allotted()), copy.startedAt()))
         .toList();
   }
 

@@ -1,10 +1,8 @@
 package io.ebbfs.namenode.replication;
 
 import io.ebbfs.namenode.blocks.Health;
-import io.ebbfs.namenode.blocks.Spread;
-import org.jspecify.annotations.Nullable;
 
-/** How badly a block needs a copy, worst first, by the copies that can physically be read. */
+/** How badly a block needs a copy, worst first. */
 enum Priority {
   ONE_LEFT,
   UNDER_A_THIRD,
@@ -12,30 +10,35 @@ enum Priority {
   /** A planned move of a block whose copies are all leaving. */
   ALL_LEAVING,
   PLANNED_MOVE,
+  /** On too few racks, or outside the pools of a strict policy. */
   MISPLACED,
+  /** It lacks nothing, but its policy's weights would have a copy in another pool. */
+  OFF_WEIGHTS,
+  BALANCING,
+  /** Only paused drains want a copy, so it waits apart. */
+  PAUSED,
   /** There is nothing to copy from, so it waits apart. */
   MISSING;
 
-  /**
-   * Null if the block needs no copy.
-   *
-   * @param drained whether a drain waits for the block, and so cannot count on a stale copy
-   */
-  static @Nullable Priority of(Health health, boolean drained) {
-    Spread counted = drained ? health.fresh() : health.staying();
-    int required = health.required().copies();
-    if (counted.meets(health.required())) {
-      return null;
-    } else if (health.isMissing()) {
+  /** For a block that lacks a copy: by those that can physically be read. */
+  static Priority ofShort(Health health) {
+    if (health.isMissing()) {
       return MISSING;
-    } else if (health.readable() < required) {
-      if (health.readable() == 1) {
-        return ONE_LEFT;
-      }
-      return 3 * health.readable() < required ? UNDER_A_THIRD : UNDER_REPLICATED;
-    } else if (health.staying().copies() == 0) {
-      return ALL_LEAVING;
+    } else if (!health.hasLostCopies()) {
+      return health.kept().copies() == 0 ? ALL_LEAVING : PLANNED_MOVE;
+    } else if (health.readable() == 1) {
+      return ONE_LEFT;
     }
-    return drained || counted.copies() < required ? PLANNED_MOVE : MISPLACED;
+    return 3 * health.readable() < health.required().copies() ? UNDER_A_THIRD : UNDER_REPLICATED;
+  }
+
+  /** No limit, pause or rule about full disks holds back the repair of real loss. */
+  boolean isRepair() {
+    return compareTo(ALL_LEAVING) < 0 || this == MISSING;
+  }
+
+  /** The copy takes the place of another, and the block is whole without it. */
+  boolean isOptional() {
+    return this == OFF_WEIGHTS || this == BALANCING;
   }
 }

@@ -90,7 +90,11 @@ final class Session {
   void flush(HeartbeatReply common, long now) {
     transfersByTarget.values().forEach(held::addCommands);
     commands.values().forEach(held::addCommands);
-    link.send(held.mergeFrom(common).setSequence(sequence).build());
+    link.send(
+        held.mergeFrom(common)
+            .setSequence(sequence)
+            .setRefuseCopies(!node.takesReplicas())
+            .build());
     transfersByTarget.clear();
     commands.clear();
     held.clear();

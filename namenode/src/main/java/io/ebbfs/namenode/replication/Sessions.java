@@ -97,6 +97,14 @@ final class Sessions {
     }
   }
 
+  /** Ends the hold on the node's reply, if it is connected. */
+  void wake(Datanode node) {
+    Session session = byNode.get(node);
+    if (session != null) {
+      withNews.add(session);
+    }
+  }
+
   /** A number that no node can have answered yet. */
   long newChallenge() {
     return ++lastChallenge;

@@ -5,8 +5,13 @@ import io.ebbfs.namenode.blocks.Health;
 import io.ebbfs.namenode.blocks.Replica;
 import io.ebbfs.namenode.blocks.Spread;
 import io.ebbfs.namenode.blocks.Standing;
+import io.ebbfs.namenode.nodes.Datanode;
+import io.ebbfs.namenode.nodes.PoolPolicy;
 import io.ebbfs.namenode.nodes.Topology;
+import java.util.ArrayList;
 import java.util.Comparator;
+import java.util.List;
+import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /** Which replica of a block can go. The same state always gives the same answer. */
@@ -17,7 +22,9 @@ final class Surplus {
 
   private Surplus() {}
 
-  static @Nullable Replica victim(Block block, Health health, Topology topology) {
+  /** Of those that can go, that of {@code movedFrom} is first, and then one in the wrong pool. */
+  static @Nullable Replica victim(
+      Block block, Health health, Topology topology, @Nullable Datanode movedFrom) {
     if (health.isSafe()) {
       for (Replica replica : block.replicas()) {
         if (replica.state() == Replica.State.BAD
@@ -30,14 +37,30 @@ final class Surplus {
     if (health.vouched().copies() <= block.replication()) {
       return null;
     }
-    Spread kept =
-        new Spread(
-            block.replication(), Math.min(health.required().racks(), health.vouched().racks()));
+    List<Datanode> holders = block.holders(Standing.VOUCHED);
+    PoolPolicy policy = topology.policy(block.terms().policy());
+    List<Datanode> allowed =
+        policy == null ? holders : holders.stream().filter(policy::allows).toList();
+    Set<String> exceeding =
+        policy == null ? Set.of() : policy.exceeding(block.id(), block.replication(), holders);
     return block.replicas().stream()
-        .filter(replica -> replica.standing() == Standing.VOUCHED)
+        .filter(replica -> canSpare(holders, replica.node(), block, health))
+        // Or a copy would be made in the policy's pools, and trimmed, without end.
         .filter(
-            replica -> Health.of(block.without(replica::equals), topology).vouched().meets(kept))
-        .min(FULLEST_FIRST)
+            replica ->
+                !allowed.contains(replica.node())
+                    || canSpare(allowed, replica.node(), block, health))
+        .min(
+            Comparator.<Replica, Boolean>comparing(replica -> !replica.node().equals(movedFrom))
+                .thenComparing(replica -> !exceeding.contains(replica.node().pool()))
+                .thenComparing(FULLEST_FIRST))
         .orElse(null);
+  }
+
+  private static boolean canSpare(
+      List<Datanode> holders, Datanode one, Block block, Health health) {
+    List<Datanode> rest = new ArrayList<>(holders);
+    int racks = Math.min(health.required().racks(), Spread.over(holders).racks());
+    return rest.remove(one) && Spread.over(rest).meets(new Spread(block.replication(), racks));
   }
 }

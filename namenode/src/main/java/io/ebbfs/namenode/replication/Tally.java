@@ -9,6 +9,12 @@ public final class Tally {
   public final LongAdder copiesFailed = new LongAdder();
   public final LongAdder copiesTimedOut = new LongAdder();
 
+  /** Copies that were called off for what their target had become since they were planned. */
+  public final LongAdder refusedAsLeaving = new LongAdder();
+
+  public final LongAdder refusedAsFull = new LongAdder();
+  public final LongAdder replicasVerified = new LongAdder();
+
   /** Blocks that a backstop check found wrongly filed. Each is a bug. */
   public final LongAdder auditFindings = new LongAdder();
 }

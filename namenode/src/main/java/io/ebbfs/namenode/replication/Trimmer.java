@@ -29,6 +29,7 @@ final class Trimmer {
   private final Assessor assessor;
   private final Sessions sessions;
   private final Invalidations invalidations;
+  private final Moves moves;
 
   /** The blocks as they were when their holders were challenged. */
   private final List<Block> batch = new ArrayList<>();
@@ -40,17 +41,13 @@ final class Trimmer {
   /** The last batch found no node with room for a delete, so the next waits for a tick. */
   private boolean resting;
 
-  Trimmer(
-      BlockMap blocks,
-      NodeTable nodes,
-      Assessor assessor,
-      Sessions sessions,
-      Invalidations invalidations) {
-    this.blocks = blocks;
-    this.nodes = nodes;
+  Trimmer(Ledger ledger, Assessor assessor) {
+    this.blocks = ledger.blocks();
+    this.nodes = ledger.nodes();
     this.assessor = assessor;
-    this.sessions = sessions;
-    this.invalidations = invalidations;
+    this.sessions = ledger.sessions();
+    this.invalidations = ledger.invalidations();
+    this.moves = ledger.moves();
   }
 
   /** Returns true if it could do more without waiting. */
@@ -109,7 +106,8 @@ final class Trimmer {
     }
     Topology topology = nodes.topology();
     Block witnessed = block.without(r -> r.state() == Replica.State.GOOD && !hasAnswered(r.node()));
-    Replica victim = Surplus.victim(witnessed, Health.of(witnessed, topology), topology);
+    Replica victim =
+        Surplus.victim(witnessed, Health.of(witnessed, topology), topology, moves.sourceOf(block));
     if (victim == null) {
       assessor.assess(block);
       return true;

@@ -50,7 +50,7 @@ class BlockMapTest {
       Block block = model.get(id);
       assertThat(map.find(id)).isEqualTo(block);
       if (block == null) {
-        model.put(id, map.add(id, length(), replication(), List.of(replica())));
+        model.put(id, map.add(id, length(), terms(), List.of(replica())));
       } else if (random.nextInt(20) == 0) {
         map.remove(model.remove(id));
         assertThat(map.at(block.slot())).isNull();
@@ -63,7 +63,7 @@ class BlockMapTest {
     Block changed(Block block) {
       Replica replica = replica();
       return switch (random.nextInt(6)) {
-        case 0 -> block.reshaped(length(), replication());
+        case 0 -> block.reshaped(length(), terms());
         case 1 -> block.without(held -> held.node().equals(replica.node()));
         default -> block.with(replica);
       };
@@ -73,8 +73,9 @@ class BlockMapTest {
       return LENGTHS[random.nextInt(LENGTHS.length)];
     }
 
-    int replication() {
-      return REPLICATIONS[random.nextInt(REPLICATIONS.length)];
+    Terms terms() {
+      int policy = random.nextInt(4) == 0 ? Integer.MAX_VALUE - random.nextInt(2) : 0;
+      return new Terms(REPLICATIONS[random.nextInt(REPLICATIONS.length)], policy);
     }
 
     Replica replica() {
@@ -87,11 +88,11 @@ class BlockMapTest {
       return model.values().stream().filter(wanted).mapToInt(Block::slot).sorted().toArray();
     }
 
-    Map<Integer, Total> totals(Predicate<Block> wanted) {
-      Map<Integer, Total> totals = new TreeMap<>();
+    Map<Terms, Total> totals(Predicate<Block> wanted) {
+      Map<Terms, Total> totals = new TreeMap<>();
       model.values().stream()
           .filter(wanted)
-          .forEach(b -> totals.merge(b.replication(), new Total(1, b.length()), Total::plus));
+          .forEach(b -> totals.merge(b.terms(), new Total(1, b.length()), Total::plus));
       return totals;
     }
   }
@@ -107,11 +108,11 @@ class BlockMapTest {
 
     assertThat(trial.model.values()).allMatch(block -> block.equals(map.at(block.slot())));
     assertThat(map.slots().toArray()).isEqualTo(trial.slots(block -> true));
-    assertThat(map.holdings().byReplication()).isEqualTo(trial.totals(block -> true));
+    assertThat(map.holdings().byTerms()).isEqualTo(trial.totals(block -> true));
     for (Disk disk : trial.disks) {
       assertThat(map.slotsOn(disk).toArray())
           .isEqualTo(trial.slots(b -> b.replicas().stream().anyMatch(r -> r.disk().equals(disk))));
-      assertThat(map.holdingsOf(disk.node()).byReplication())
+      assertThat(map.holdingsOf(disk.node()).byTerms())
           .isEqualTo(trial.totals(block -> block.on(disk.node()) != null));
     }
   }

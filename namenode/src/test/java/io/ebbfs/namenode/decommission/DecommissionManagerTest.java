@@ -25,6 +25,7 @@ import io.ebbfs.namenode.replication.Proof;
 import io.ebbfs.proto.DrainStatus;
 import io.ebbfs.proto.NodeAddress;
 import io.ebbfs.proto.rows.BlockRow;
+import io.ebbfs.proto.rows.DrainTally;
 import io.ebbfs.proto.rows.NodeRow;
 import java.io.IOException;
 import java.nio.file.Path;
@@ -144,9 +145,21 @@ class DecommissionManagerTest {
     long raisedAt = commit(Transaction::voidEarlierProofs);
     NodeId node = new NodeId("dn1");
 
-    assertThat(writer.submit(tx -> DrainEdits.commit(tx, new Proof(node, provedAt))).join())
+    assertThat(
+            writer
+                .submit(
+                    tx ->
+                        DrainEdits.commit(
+                            tx, new Proof(node, provedAt, DrainTally.getDefaultInstance())))
+                .join())
         .isEmpty();
-    assertThat(writer.submit(tx -> DrainEdits.commit(tx, new Proof(node, raisedAt))).join())
+    assertThat(
+            writer
+                .submit(
+                    tx ->
+                        DrainEdits.commit(
+                            tx, new Proof(node, raisedAt, DrainTally.getDefaultInstance())))
+                .join())
         .isPresent();
   }
 }

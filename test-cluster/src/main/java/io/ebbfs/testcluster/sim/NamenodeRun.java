@@ -30,6 +30,7 @@ import io.ebbfs.namenode.replication.Outbox;
 import io.ebbfs.namenode.replication.Proof;
 import io.ebbfs.proto.Failure;
 import io.ebbfs.proto.Registration;
+import io.ebbfs.proto.rows.InventoryRow;
 import java.time.Instant;
 import java.time.InstantSource;
 import java.util.ArrayList;
@@ -221,6 +222,17 @@ final class NamenodeRun {
     public void proved(Proof proof) {
       events.log("namenode", "has", proof);
       real.proved(proof);
+    }
+
+    @Override
+    public void inventory(NodeId node, int page, InventoryRow blocks) {
+      real.inventory(node, page, blocks);
+    }
+
+    @Override
+    public void balanced(String outcome) {
+      events.log("namenode", "says:", outcome);
+      real.balanced(outcome);
     }
 
     @Override
