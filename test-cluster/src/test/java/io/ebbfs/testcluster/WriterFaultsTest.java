@@ -90,6 +90,36 @@ class WriterFaultsTest extends ClusterTest {
   }
 
   @Test
+  void syncedBytesAreReadFromAShortCopyOnceTheOnlyWholeOneIsLost() throws IOException {
+    start(2);
+    WrittenFile file = new WrittenFile(cluster.client(), "/f", 2).write(2_000_001);
+    file.out.hsync();
+    byte[] synced = file.given();
+    Path beforePowerLoss = dir.resolve("synced");
+    copyTree(cluster.dataDir("dn2"), beforePowerLoss);
+    file.flush(3000);
+    cluster.wipe("dn2");
+    cluster.client().recoverLease(file.path);
+    file.assertIntact();
+    cluster.wipe("dn1");
+    cluster.startDatanode("dn1");
+    Files.move(beforePowerLoss, cluster.dataDir("dn2"));
+    cluster.startDatanode("dn2");
+
+    try (EbbInputStream in = cluster.client().open(file.path)) {
+      assertThat(in.length()).isEqualTo(2_003_001);
+      assertThat(in.readNBytes(synced.length)).isEqualTo(synced);
+      assertThatThrownBy(in::read)
+          .hasMessageContainingAll("Cannot read /f at byte 2000001", "only 2000001 bytes");
+      byte[] range = new byte[10];
+      assertThat(in.read(synced.length - 10, range, 0, 10)).isEqualTo(10);
+      assertThat(synced).endsWith(range);
+      assertThatThrownBy(() -> in.read(synced.length - 9, range, 0, 10))
+          .hasMessageContaining("at byte 2000001");
+    }
+  }
+
+  @Test
   void aSyncIsRefusedForAFileThatIsNoLongerTheWritersButNeedsNoNamenode() throws IOException {
     start(2);
     EbbClient client = cluster.client();

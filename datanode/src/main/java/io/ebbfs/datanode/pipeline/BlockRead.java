@@ -67,6 +67,9 @@ final class BlockRead {
         sendPacket(replica);
       }
       if (next >= end) {
+        if (request.getLength() > replica.length() - request.getOffset()) {
+          throw outOfRange(replica);
+        }
         end();
         call.onCompleted();
       }
@@ -84,21 +87,27 @@ final class BlockRead {
     reader = replica;
     long offset = request.getOffset();
     long length = request.getLength();
-    if (offset < 0 || length < 0 || length > replica.length() - offset) {
-      throw new EbbException(
-          INVALID_ARGUMENT,
-          "Cannot read %d bytes at offset %d of blk_%d, of which the datanode has %d.",
-          length,
-          offset,
-          block,
-          replica.length());
+    if (offset < 0 || length < 0) {
+      throw outOfRange(replica);
     }
+    // A short replica gives what it has before the call fails, as it may be the last one left.
+    length = Math.min(length, replica.length() - offset);
     if (length > 0) {
       next = Checksums.chunkStart(offset);
       end = Math.min(Checksums.chunkStart(offset + length + CHUNK_BYTES - 1), replica.length());
       buffer = ByteBuffer.allocate((int) Math.min(PACKET_BYTES, end - next));
     }
     return replica;
+  }
+
+  private EbbException outOfRange(ReplicaReader replica) {
+    return new EbbException(
+        INVALID_ARGUMENT,
+        "Cannot read %d bytes at offset %d of blk_%d, of which the datanode has only %d bytes.",
+        request.getLength(),
+        request.getOffset(),
+        block,
+        replica.length());
   }
 
   private void sendPacket(ReplicaReader replica) throws IOException {

@@ -89,7 +89,7 @@ public final class MonitoredBlocks implements BlockLayer {
     // Ranked once, as a node's state may change during the sort.
     record Ranked(int rank, Datanode node) {}
     return replicas.stream()
-        .filter(replica -> mayServe(block, replica))
+        .filter(replica -> mayServe(block, replica) || isLastResort(replica))
         .map(replica -> new Ranked(rank(replica), replica.node()))
         .sorted(Comparator.comparingInt(Ranked::rank))
         .map(ranked -> ranked.node().address())
@@ -102,9 +102,21 @@ public final class MonitoredBlocks implements BlockLayer {
         || (replica.state() == Replica.State.UNCONFIRMED && replica.node().isLive());
   }
 
+  /**
+   * A short copy holds a true prefix, and readers check every chunk. While the nodes are still
+   * reporting, it must not hide that a whole one is worth waiting for.
+   */
+  private boolean isLastResort(Replica replica) {
+    return replica.state() == Replica.State.BAD
+        && replica.node().isLive()
+        && !replica.disk().isGone()
+        && !safeMode.isStarting();
+  }
+
   private static int rank(Replica replica) {
     Datanode node = replica.node();
-    return (node.isLive() ? 0 : 4)
+    return (replica.state() == Replica.State.BAD ? 8 : 0)
+        + (node.isLive() ? 0 : 4)
         + (replica.state() == Replica.State.GOOD ? 0 : 2)
         + (node.isStaying() ? 0 : 1);
   }
