@@ -4,7 +4,6 @@ import com.codahale.metrics.Counter;
 import com.codahale.metrics.MetricRegistry;
 import com.google.common.collect.Comparators;
 import com.google.common.util.concurrent.Uninterruptibles;
-import io.ebbfs.common.text.Units;
 import java.io.IOException;
 import java.time.Duration;
 import java.util.concurrent.CountDownLatch;
@@ -72,7 +71,7 @@ public final class Worker implements AutoCloseable {
         // What a step relies on may be closing too.
         if (!isClosed()) {
           restarts.inc();
-          LOG.error("{} failed, and restarts in {}", thread.getName(), Units.time(backoff), e);
+          LOG.error("{} failed, and restarts in {} ms", thread.getName(), backoff.toMillis(), e);
           boolean unused = Uninterruptibles.awaitUninterruptibly(closing, backoff);
           backoff = Comparators.min(backoff.multipliedBy(2), LONGEST_BACKOFF);
         }

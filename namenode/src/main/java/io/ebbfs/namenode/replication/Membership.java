@@ -173,6 +173,7 @@ final class Membership {
     node.setLiveness(liveness);
     changed.add(node);
     fullReports.cancel(node);
+    ledger.verifications().forget(node);
     scheduler.lostTouch(node);
   }
 
