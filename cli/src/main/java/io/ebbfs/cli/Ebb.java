@@ -4,14 +4,19 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.google.common.collect.ImmutableMap;
 import io.ebbfs.cli.admin.DfsAdminCommand;
-import io.ebbfs.cli.admin.DrainCommand;
 import io.ebbfs.cli.admin.FsckCommand;
+import io.ebbfs.cli.balancer.BalancerCommand;
 import io.ebbfs.cli.cluster.ClusterCommand;
 import io.ebbfs.cli.daemon.DataNodeCommand;
 import io.ebbfs.cli.daemon.NameNodeCommand;
 import io.ebbfs.cli.debug.DebugCommand;
 import io.ebbfs.cli.demo.DemoCommand;
 import io.ebbfs.cli.dfs.DfsCommand;
+import io.ebbfs.cli.drain.DrainCommand;
+import io.ebbfs.cli.events.EventsCommand;
+import io.ebbfs.cli.node.NodeCommand;
+import io.ebbfs.cli.pool.PolicyCommand;
+import io.ebbfs.cli.pool.PoolCommand;
 import io.ebbfs.cli.shell.Action;
 import io.ebbfs.cli.shell.CommonOptions;
 import io.ebbfs.cli.shell.Console;
@@ -46,9 +51,9 @@ import picocli.CommandLine.ParameterException;
       "  ebb demo                         see a datanode drained, from start to end",
       "  ebb cluster start                start a local cluster in .ebb",
       "  ebb dfs -put photos /photos      store a directory tree",
-      "  echo dn2 >> .ebb/conf/dfs.exclude",
-      "  ebb dfsadmin -refreshNodes       start to drain dn2",
-      "  ebb drain wait dn2               return when dn2 can be removed",
+      "  ebb drain plan dn2               see what draining dn2 would take",
+      "  ebb drain start dn2 --wait       drain it, and return when it can be removed",
+      "  ebb node remove dn2              shut it down for good",
       "",
       "Every command takes --help. Exit codes: 0 done, 1 failed, 2 wrong usage."
     })
@@ -61,6 +66,11 @@ public final class Ebb {
           .put("dfs", DfsCommand::new)
           .put("dfsadmin", DfsAdminCommand::new)
           .put("drain", DrainCommand::new)
+          .put("node", NodeCommand::new)
+          .put("pool", PoolCommand::new)
+          .put("policy", PolicyCommand::new)
+          .put("balancer", BalancerCommand::new)
+          .put("events", EventsCommand::new)
           .put("fsck", FsckCommand::new)
           .put("debug", DebugCommand::new)
           .put("namenode", NameNodeCommand::new)

@@ -2,8 +2,11 @@ package io.ebbfs.cli;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.ObjectMapper;
 import io.ebbfs.cli.shell.Invocation;
 import java.io.ByteArrayOutputStream;
+import java.io.IOException;
 import java.io.InputStream;
 import java.nio.file.Path;
 import java.util.Map;
@@ -21,5 +24,9 @@ public record Outcome(int exitCode, String out, String err) {
     ByteArrayOutputStream err = new ByteArrayOutputStream();
     int code = Ebb.run(new Invocation(stdin, out, err, environment, dir, dir, false), arguments);
     return new Outcome(code, out.toString(UTF_8), err.toString(UTF_8));
+  }
+
+  public JsonNode json() throws IOException {
+    return new ObjectMapper().readTree(out);
   }
 }

@@ -3,10 +3,10 @@ package io.ebbfs.cli.admin;
 import com.fasterxml.jackson.core.JsonGenerator;
 import io.ebbfs.cli.admin.FsckCommand.Detail;
 import io.ebbfs.cli.shell.Json;
+import io.ebbfs.cli.shell.Replicas;
 import io.ebbfs.common.BlockId;
 import io.ebbfs.proto.CheckedBlock;
 import io.ebbfs.proto.CheckedFile;
-import io.ebbfs.proto.CheckedReplica;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.util.ArrayList;
@@ -71,17 +71,7 @@ record FsckJson(
       json.writeNumberField("length", block.getLength());
       json.writeBooleanField("open", block.getOpen());
       json.writeBooleanField("missing", block.getMissing());
-      json.writeArrayFieldStart("replicas");
-      for (CheckedReplica replica : block.getReplicasList()) {
-        json.writeStartObject();
-        json.writeStringField("node", replica.getNode().getName());
-        json.writeStringField("rack", replica.getNode().getRack());
-        json.writeStringField("adminState", replica.getAdminState().name());
-        json.writeStringField("liveness", replica.getLiveness().name());
-        json.writeBooleanField("corrupt", replica.getBad());
-        json.writeEndObject();
-      }
-      json.writeEndArray();
+      Json.writeObjects(json, "replicas", block.getReplicasList(), Replicas::writeFields);
       json.writeEndObject();
     }
   }

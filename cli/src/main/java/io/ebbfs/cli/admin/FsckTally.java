@@ -22,6 +22,8 @@ final class FsckTally {
   long missingReplicas;
   long decommissioningReplicas;
   long decommissionedReplicas;
+  long enteringMaintenanceReplicas;
+  long inMaintenanceReplicas;
   long unreadableFiles;
 
   private String path = "";
@@ -55,11 +57,14 @@ final class FsckTally {
     overReplicated += block.getOverReplicated() ? 1 : 0;
     misReplicated += block.getMisReplicated() ? 1 : 0;
     stayingReplicas += block.getStayingCopies();
-    missingReplicas += Math.max(0, block.getRequiredCopies() - block.getStayingCopies());
+    int present = block.getStayingCopies() + block.getMaintenanceCopies();
+    missingReplicas += Math.max(0, block.getRequiredCopies() - present);
     for (CheckedReplica replica : block.getReplicasList()) {
       AdminState state = replica.getAdminState();
       decommissioningReplicas += state == AdminState.DECOMMISSION_INPROGRESS ? 1 : 0;
       decommissionedReplicas += state == AdminState.DECOMMISSIONED ? 1 : 0;
+      enteringMaintenanceReplicas += state == AdminState.ENTERING_MAINTENANCE ? 1 : 0;
+      inMaintenanceReplicas += state == AdminState.IN_MAINTENANCE ? 1 : 0;
     }
   }
 

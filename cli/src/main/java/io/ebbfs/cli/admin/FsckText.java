@@ -4,15 +4,14 @@ import static java.util.stream.Collectors.joining;
 
 import io.ebbfs.cli.admin.FsckCommand.Detail;
 import io.ebbfs.cli.shell.Console;
+import io.ebbfs.cli.shell.Labels;
+import io.ebbfs.cli.shell.Replicas;
 import io.ebbfs.common.BlockId;
 import io.ebbfs.common.EbbPath;
 import io.ebbfs.common.text.Units;
-import io.ebbfs.proto.AdminState;
 import io.ebbfs.proto.CheckedBlock;
 import io.ebbfs.proto.CheckedFile;
-import io.ebbfs.proto.CheckedReplica;
 import io.ebbfs.proto.FileStatus;
-import io.ebbfs.proto.Liveness;
 import java.util.Locale;
 
 /** {@code fsck}'s findings under HDFS's labels. */
@@ -67,19 +66,8 @@ final class FsckText {
 
   private String holders(CheckedBlock block) {
     return block.getReplicasList().stream()
-        .map(replica -> holder(replica, detail.includes(Detail.RACKS)))
+        .map(replica -> Replicas.text(replica, detail.includes(Detail.RACKS)))
         .collect(joining(", ", "[", "]"));
-  }
-
-  static String holder(CheckedReplica replica, boolean withRack) {
-    return (withRack ? replica.getNode().getRack() + "/" : "")
-        + Labels.address(replica.getNode())
-        + " ("
-        + replica.getNode().getName()
-        + (replica.getAdminState() == AdminState.NORMAL ? "" : " " + replica.getAdminState())
-        + (replica.getLiveness() == Liveness.LIVE ? "" : " " + replica.getLiveness())
-        + (replica.getBad() ? " CORRUPT" : "")
-        + ")";
   }
 
   private void printProblems(String path, CheckedBlock block) {
@@ -93,7 +81,10 @@ final class FsckText {
           path, id(block), block.getStayingCopies(), block.getRequiredCopies());
     }
     if (block.getMisReplicated()) {
-      console.printf("%s: Mis-replicated %s. Its copies are on too few racks.", path, id(block));
+      console.printf(
+          "%s: Mis-replicated %s. Its copies are on too few racks, or outside the pools of its"
+              + " strict policy.",
+          path, id(block));
     }
   }
 
@@ -116,6 +107,8 @@ final class FsckText {
     printTotal("Missing replicas", tally.missingReplicas);
     printTotal("DecommissionedReplicas", tally.decommissionedReplicas);
     printTotal("DecommissioningReplicas", tally.decommissioningReplicas);
+    printTotal("EnteringMaintenanceReplicas", tally.enteringMaintenanceReplicas);
+    printTotal("InMaintenanceReplicas", tally.inMaintenanceReplicas);
     console.print("");
     console.printf("The filesystem under path '%s' is %s", root, tally.status());
   }
@@ -148,7 +141,9 @@ final class FsckText {
       console.print("Length: " + block.getLength() + (block.getOpen() ? " (being written)" : ""));
       console.print("No. of Expected Replica: " + block.getRequiredCopies());
       console.print("No. of live Replica: " + block.getStayingCopies());
-      block.getReplicasList().forEach(each -> console.print("Replica: " + holder(each, true)));
+      block
+          .getReplicasList()
+          .forEach(each -> console.print("Replica: " + Replicas.text(each, true)));
       console.printf("The block %s is %s", id(block), tally.status());
     }
   }

@@ -4,6 +4,8 @@ import static java.util.stream.Collectors.joining;
 
 import com.google.common.collect.EnumMultiset;
 import com.google.common.collect.Multiset;
+import io.ebbfs.cli.shell.Labels;
+import io.ebbfs.cli.shell.Replicas;
 import io.ebbfs.client.EbbAdmin;
 import io.ebbfs.common.BlockId;
 import io.ebbfs.common.text.Printable;
@@ -73,7 +75,7 @@ final class MetasaveText {
                     block.getStayingCopies(),
                     block.getRequiredCopies(),
                     block.getReplicasList().stream()
-                        .map(replica -> FsckText.holder(replica, false))
+                        .map(replica -> Replicas.text(replica, false))
                         .collect(joining(", ", "[", "]")),
                     entry.getPath());
     line(entry.getKind() + " " + new BlockId(block.getId()) + detail + " " + file);

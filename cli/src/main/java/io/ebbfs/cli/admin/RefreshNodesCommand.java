@@ -1,5 +1,7 @@
 package io.ebbfs.cli.admin;
 
+import io.ebbfs.cli.drain.ForecastJson;
+import io.ebbfs.cli.drain.ForecastText;
 import io.ebbfs.cli.shell.Action;
 import io.ebbfs.cli.shell.Console;
 import io.ebbfs.cli.shell.Context;
@@ -24,7 +26,7 @@ import picocli.CommandLine.Option;
       "  ebb dfsadmin -refreshNodes && ebb drain wait dn2"
     })
 final class RefreshNodesCommand implements Action {
-  @Option(names = "-dryRun", description = "Says what would change, and changes nothing.")
+  @Option(names = "-dryRun", description = "Forecasts what would change, and changes nothing.")
   private boolean dryRun;
 
   @Option(
@@ -47,10 +49,16 @@ final class RefreshNodesCommand implements Action {
             json.writeBooleanField("dryRun", dryRun);
             Json.writeStrings(json, "changes", refresh.getChangesList());
             Json.writeStrings(json, "warnings", refresh.getWarningsList());
+            if (refresh.hasForecast()) {
+              Json.writeObject(json, "forecast", new ForecastJson(refresh.getForecast()));
+            }
           });
     } else {
+      if (refresh.hasForecast()) {
+        new ForecastText(console, refresh.getForecast()).print();
+      }
       console.print(dryRun ? "Dry run: nothing was changed" : "Refresh nodes successful");
     }
-    return ExitCode.DONE;
+    return ExitCode.doneIf(force || refresh.getForecast().getRefusal().isEmpty());
   }
 }

@@ -32,10 +32,12 @@ final class ReportCommand implements Action {
   @Option(names = "-decommissioning", description = "Nodes that are being drained.")
   private boolean decommissioning;
 
-  @Option(names = "-enteringmaintenance", description = "For HDFS scripts; always empty.")
+  @Option(
+      names = "-enteringmaintenance",
+      description = "Nodes that cannot be stopped for their maintenance yet.")
   private boolean enteringMaintenance;
 
-  @Option(names = "-inmaintenance", description = "For HDFS scripts; always empty.")
+  @Option(names = "-inmaintenance", description = "Nodes that are in maintenance.")
   private boolean inMaintenance;
 
   @Override
@@ -73,13 +75,15 @@ final class ReportCommand implements Action {
         List.of(
             new Section("Live", live, node -> node.getLiveness() != Liveness.DEAD),
             new Section("Dead", dead, node -> node.getLiveness() == Liveness.DEAD),
+            new Section("Decommissioning", decommissioning, in(AdminState.DECOMMISSION_INPROGRESS)),
             new Section(
-                "Decommissioning",
-                decommissioning,
-                node -> node.getAdminState() == AdminState.DECOMMISSION_INPROGRESS),
-            new Section("Entering maintenance", enteringMaintenance, node -> false),
-            new Section("In maintenance", inMaintenance, node -> false));
+                "Entering maintenance", enteringMaintenance, in(AdminState.ENTERING_MAINTENANCE)),
+            new Section("In maintenance", inMaintenance, in(AdminState.IN_MAINTENANCE)));
     List<Section> asked = all.stream().filter(Section::asked).toList();
     return asked.isEmpty() ? all : asked;
+  }
+
+  private static Predicate<DatanodeReport> in(AdminState state) {
+    return node -> node.getAdminState() == state;
   }
 }

@@ -2,6 +2,7 @@ package io.ebbfs.cli.admin;
 
 import com.fasterxml.jackson.core.JsonGenerator;
 import io.ebbfs.cli.shell.Json;
+import io.ebbfs.cli.shell.Labels;
 import io.ebbfs.proto.Capacity;
 import io.ebbfs.proto.ClusterReport;
 import io.ebbfs.proto.DatanodeReport;
@@ -40,7 +41,7 @@ final class ReportJson {
     json.writeStringField("address", Labels.address(node.getAddress()));
     json.writeStringField("hostname", node.getHostname());
     json.writeStringField("rack", node.getAddress().getRack());
-    json.writeStringField("pool", "default");
+    json.writeStringField("pool", node.getAddress().getPool());
     json.writeStringField("liveness", node.getLiveness().name());
     json.writeStringField("adminState", node.getAdminState().name());
     json.writeBooleanField("reported", node.getReported());
@@ -48,8 +49,8 @@ final class ReportJson {
     writeSpace(json, node.getCapacity());
     json.writeNumberField("failedDisks", node.getFailedDisks());
     json.writeNumberField("transfers", node.getTransfers());
-    long contact = node.getLastContactMillis();
-    json.writeStringField("lastContact", contact == 0 ? null : Labels.time(contact));
+    json.writeStringField("lastContact", Labels.timeIfSet(node.getLastContactMillis()));
+    json.writeStringField("maintenanceEndsAt", Labels.timeIfSet(node.getMaintenanceEndsMillis()));
     json.writeEndObject();
   }
 

@@ -1,6 +1,7 @@
 package io.ebbfs.cli.admin;
 
 import io.ebbfs.cli.shell.Console;
+import io.ebbfs.cli.shell.Labels;
 import io.ebbfs.common.text.Units;
 import io.ebbfs.proto.Capacity;
 import io.ebbfs.proto.ClusterReport;
@@ -71,6 +72,10 @@ final class ReportText {
     printTime("Last Block Report", node.getLastReportMillis());
     console.print("Num of Blocks: " + node.getBlocks());
     console.print("Failed disks: " + node.getFailedDisks());
+    console.print("Pool: " + address.getPool());
+    if (node.getMaintenanceEndsMillis() > 0) {
+      printTime("Maintenance ends", node.getMaintenanceEndsMillis());
+    }
     console.print("Liveness: " + node.getLiveness());
     console.print("Id: " + address.getId());
     console.print("");

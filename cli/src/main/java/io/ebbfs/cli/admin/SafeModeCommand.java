@@ -4,6 +4,7 @@ import io.ebbfs.cli.shell.Action;
 import io.ebbfs.cli.shell.Console;
 import io.ebbfs.cli.shell.Context;
 import io.ebbfs.cli.shell.ExitCode;
+import io.ebbfs.cli.shell.Poller;
 import io.ebbfs.cli.shell.UsageException;
 import io.ebbfs.client.EbbAdmin;
 import io.ebbfs.common.EbbException;

@@ -8,6 +8,7 @@ import io.ebbfs.cli.shell.Action;
 import io.ebbfs.cli.shell.Console;
 import io.ebbfs.cli.shell.Context;
 import io.ebbfs.cli.shell.ExitCode;
+import io.ebbfs.cli.shell.Labels;
 import io.ebbfs.client.EbbAdmin;
 import io.ebbfs.proto.AdminState;
 import io.ebbfs.proto.DatanodeReport;

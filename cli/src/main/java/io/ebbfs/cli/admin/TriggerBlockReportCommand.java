@@ -5,6 +5,7 @@ import static io.ebbfs.proto.ErrorCode.UNREACHABLE;
 import io.ebbfs.cli.shell.Action;
 import io.ebbfs.cli.shell.Context;
 import io.ebbfs.cli.shell.ExitCode;
+import io.ebbfs.cli.shell.Poller;
 import io.ebbfs.client.EbbAdmin;
 import io.ebbfs.common.EbbException;
 import io.ebbfs.common.text.Units;

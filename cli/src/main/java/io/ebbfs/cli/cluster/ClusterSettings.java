@@ -9,6 +9,7 @@ import static io.ebbfs.common.config.Settings.HOSTS_EXCLUDE;
 import static io.ebbfs.common.config.Settings.NAMENODE_ADDRESS;
 import static io.ebbfs.common.config.Settings.NAMENODE_HTTP_ADDRESS;
 import static io.ebbfs.common.config.Settings.NAME_DIR;
+import static io.ebbfs.common.config.Settings.POOL;
 import static io.ebbfs.common.config.Settings.RACK;
 import static io.ebbfs.common.config.Settings.REPLICATION;
 import static io.ebbfs.common.config.Settings.TRANSFER_ADDRESS;
@@ -16,6 +17,7 @@ import static io.ebbfs.proto.ErrorCode.INVALID_ARGUMENT;
 
 import com.google.common.net.HostAndPort;
 import io.ebbfs.cli.shell.Context;
+import io.ebbfs.cli.shell.UsageException;
 import io.ebbfs.common.EbbException;
 import io.ebbfs.common.config.Config;
 import io.ebbfs.common.config.Setting;
@@ -119,6 +121,17 @@ final class ClusterSettings {
     }
     settings.putAll(overrides);
     writeOwn(datanode, settings);
+  }
+
+  /** The settings that put a datanode in a pool, once they are known to be good. */
+  static Map<String, String> ofPool(ClusterDir cluster, String pool) {
+    Map<String, String> settings = Map.of(POOL.key(), pool);
+    try {
+      Config.of(cluster.conf(), settings);
+    } catch (EbbException e) {
+      throw new UsageException("%s", e.getMessage());
+    }
+    return settings;
   }
 
   private static void writeOwn(Member member, Map<String, String> settings) throws IOException {

@@ -29,6 +29,7 @@ final class FirstStart {
   private final Context context;
   private final ClusterDir cluster;
   private final List<Member> datanodes;
+  private final List<Map<String, String>> ownSettings;
   private final int racks;
   private final List<Path> hostsFiles;
 
@@ -37,11 +38,18 @@ final class FirstStart {
 
   private Stage stage = Stage.STARTING;
 
-  /** Notes what is there, so it comes before anything is written, the lock included. */
-  FirstStart(Context context, ClusterDir cluster, int datanodes, int racks) {
+  /**
+   * Notes what is there, so it comes before anything is written, the lock included.
+   *
+   * @param ownSettings those of each datanode, from dn1 on
+   */
+  FirstStart(
+      Context context, ClusterDir cluster, List<Map<String, String>> ownSettings, int racks) {
     this.context = context;
     this.cluster = cluster;
-    this.datanodes = IntStream.rangeClosed(1, datanodes).mapToObj(cluster::datanode).toList();
+    this.datanodes =
+        IntStream.rangeClosed(1, ownSettings.size()).mapToObj(cluster::datanode).toList();
+    this.ownSettings = ownSettings;
     this.racks = racks;
     this.hostsFiles =
         List.of(
@@ -85,7 +93,7 @@ final class FirstStart {
     ClusterSettings.writeShared(cluster, datanodes.size(), ports, overrides);
     for (Member datanode : datanodes) {
       String rack = "/r" + ((datanode.number() - 1) % racks + 1);
-      ClusterSettings.writeDatanode(datanode, rack, ports, Map.of());
+      ClusterSettings.writeDatanode(datanode, rack, ports, ownSettings.get(datanode.number() - 1));
     }
     ClusterSettings.writeNamenode(cluster.namenode());
     Startup startup = new Startup(context, cluster, Map.of());

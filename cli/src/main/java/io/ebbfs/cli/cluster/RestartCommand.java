@@ -43,7 +43,11 @@ final class RestartCommand implements Action {
       }
       Stopper.stop(members, context.console());
       startup.launch(members);
-      startup.awaitReady();
+      List<String> removed = startup.awaitReady();
+      if (!removed.isEmpty()) {
+        removed.forEach(context.console()::error);
+        return ExitCode.FAILED;
+      }
       StatusCommand.printOutcome(
           context,
           cluster,

@@ -6,10 +6,12 @@ import io.ebbfs.cli.shell.Action;
 import io.ebbfs.cli.shell.Console;
 import io.ebbfs.cli.shell.Context;
 import io.ebbfs.cli.shell.ExitCode;
+import io.ebbfs.cli.shell.PoolNumbers;
 import io.ebbfs.cli.shell.UsageException;
 import java.io.Closeable;
 import java.io.IOException;
 import java.util.ArrayList;
+import java.util.Collections;
 import java.util.List;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
@@ -26,7 +28,8 @@ import picocli.CommandLine.ParentCommand;
     footerHeading = "%nExamples:%n",
     footer = {
       "  ebb cluster start",
-      "  ebb cluster start --dir /tmp/lab --datanodes 6 --racks 2 -D dfs.blocksize=16m"
+      "  ebb cluster start --dir /tmp/lab --datanodes 6 --racks 2 -D dfs.blocksize=16m",
+      "  ebb cluster start --pools old=3,new=3"
     })
 final class StartCommand implements Action {
   private static final int USUAL_DATANODES = 5;
@@ -36,6 +39,12 @@ final class StartCommand implements Action {
 
   @Option(names = "--datanodes", paramLabel = "N", description = "How many (default: 5).")
   private @Nullable Integer datanodes;
+
+  @Option(
+      names = "--pools",
+      paramLabel = "POOL=N,...",
+      description = "In place of --datanodes: how many in each pool, from dn1 on.")
+  private @Nullable String pools;
 
   @Option(
       names = "--racks",
@@ -50,7 +59,7 @@ final class StartCommand implements Action {
         new FirstStart(
             context,
             cluster,
-            inRange("--datanodes", requireNonNullElse(datanodes, USUAL_DATANODES)),
+            ownSettings(cluster),
             inRange("--racks", requireNonNullElse(racks, 1)));
     Map<String, String> overrides = ClusterSettings.checkedOverrides(context, cluster);
     try (Closeable lock = cluster.lock(context.console())) {
@@ -67,6 +76,27 @@ final class StartCommand implements Action {
     return ExitCode.DONE;
   }
 
+  private List<Map<String, String>> ownSettings(ClusterDir cluster) {
+    if (pools == null) {
+      int count = inRange("--datanodes", requireNonNullElse(datanodes, USUAL_DATANODES));
+      return Collections.nCopies(count, Map.of());
+    }
+    if (datanodes != null) {
+      throw new UsageException(
+          "--pools says how many datanodes there are, so leave out --datanodes");
+    }
+    List<Map<String, String>> settings = new ArrayList<>();
+    PoolNumbers.counts(pools)
+        .forEach(
+            (pool, count) ->
+                settings.addAll(
+                    Collections.nCopies(
+                        inRange("The datanodes of a pool", count),
+                        ClusterSettings.ofPool(cluster, pool))));
+    inRange("The datanodes of all pools", settings.size());
+    return settings;
+  }
+
   private static int inRange(String option, int count) {
     if (count < 1 || count > MOST_DATANODES) {
       throw new UsageException("%s must be from 1 to %d, not %d", option, MOST_DATANODES, count);
@@ -77,9 +107,11 @@ final class StartCommand implements Action {
   private void resume(Context context, ClusterDir cluster, Map<String, String> overrides)
       throws IOException, InterruptedException {
     Console console = context.console();
-    if (racks != null || (datanodes != null && datanodes != cluster.datanodes().size())) {
+    if (racks != null
+        || pools != null
+        || (datanodes != null && datanodes != cluster.datanodes().size())) {
       console.warn(
-          "The cluster keeps its datanodes and racks; 'ebb cluster add-datanode' adds one.");
+          "The cluster keeps its datanodes, racks and pools; 'ebb cluster add-datanode' adds one.");
     }
     List<Member> stopped = new ArrayList<>();
     for (Member member : cluster.members()) {
@@ -97,7 +129,7 @@ final class StartCommand implements Action {
     }
     try (Startup startup = new Startup(context, cluster, Map.of())) {
       startup.launch(stopped);
-      startup.awaitReady();
+      startup.awaitReady().forEach(console::note);
     }
   }
 

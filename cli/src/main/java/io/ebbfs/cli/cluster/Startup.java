@@ -14,6 +14,7 @@ import io.ebbfs.client.EbbAdmin;
 import io.ebbfs.common.EbbException;
 import io.ebbfs.common.config.Config;
 import io.ebbfs.common.text.Units;
+import io.ebbfs.datanode.store.NodeIdentity;
 import io.ebbfs.proto.ClusterReport;
 import io.ebbfs.proto.SafeModeStatus;
 import java.io.IOException;
@@ -43,6 +44,7 @@ final class Startup implements AutoCloseable {
   /** Datanodes that were running, and have yet to report to a namenode launched here. */
   private final List<Starting> returning = new ArrayList<>();
 
+  private final List<String> removed = new ArrayList<>();
   private final Set<String> oldRuns = new HashSet<>();
   private final Stopwatch sinceFirstAnswer = Stopwatch.createUnstarted();
   private Optional<EbbAdmin> admin = Optional.empty();
@@ -70,7 +72,8 @@ final class Startup implements AutoCloseable {
     }
   }
 
-  void awaitReady() throws IOException, InterruptedException {
+  /** Returns a sentence for each datanode that stays down because it was removed. */
+  List<String> awaitReady() throws IOException, InterruptedException {
     int launched = awaited.size();
     Duration patience = PATIENCE.plus(config.get(SAFE_MODE_GRACE));
     Stopwatch stalled = Stopwatch.createStarted();
@@ -78,7 +81,7 @@ final class Startup implements AutoCloseable {
       while (!awaited.isEmpty()) {
         Thread.sleep(PAUSE.toMillis());
         checkForExits();
-        if (dropReady()) {
+        if (!awaited.isEmpty() && dropReady()) {
           stalled.reset().start();
         }
         String names = awaited.stream().map(each -> each.member().name()).collect(joining(", "));
@@ -93,20 +96,40 @@ final class Startup implements AutoCloseable {
         }
       }
     }
+    return removed;
   }
 
   private void checkForExits() throws IOException {
-    for (Starting daemon : awaited) {
-      if (!daemon.process().isRunning()) {
-        throw new EbbException(
-            IO_ERROR, "%s did not start: %s", daemon.member().name(), daemon.lastWords());
+    for (Starting daemon : List.copyOf(awaited)) {
+      if (daemon.process().isRunning()) {
+        continue;
       }
+      Member member = daemon.member();
+      if (!wasRemoved(member)) {
+        throw new EbbException(IO_ERROR, "%s did not start: %s", member.name(), daemon.lastWords());
+      }
+      awaited.remove(daemon);
+      removed.add(
+          "%s was removed, so the namenode refuses it; for a blank node in its place, delete %s and run 'ebb cluster restart %1$s'."
+              .formatted(member.name(), member.dataDir()));
     }
     for (Starting datanode : List.copyOf(returning)) {
       if (!datanode.process().isRunning()) {
         console.warn(datanode.member().name() + " has exited: " + datanode.lastWords());
         returning.remove(datanode);
       }
+    }
+  }
+
+  /** The namenode knows a removed node's id, but leaves it out of reports. */
+  private boolean wasRemoved(Member member) {
+    try {
+      String id = NodeIdentity.idIn(member.dataDir()).value();
+      return admin().drains(List.of(id)).getNotDrainingCount() > 0
+          && admin().report().getDatanodesList().stream()
+              .noneMatch(node -> node.getAddress().getId().equals(id));
+    } catch (IOException blankOrUnknown) {
+      return false;
     }
   }
 
@@ -152,15 +175,20 @@ final class Startup implements AutoCloseable {
 
   /** Empty while the namenode does not answer. */
   private Optional<ClusterReport> report() throws EbbException {
+    EbbAdmin namenode = admin();
+    try {
+      return Optional.of(namenode.report());
+    } catch (EbbException notYet) {
+      return Optional.empty();
+    }
+  }
+
+  private EbbAdmin admin() throws EbbException {
     if (admin.isEmpty()) {
       Map<String, String> oneTry = Map.of(CLIENT_RETRY_FOR.key(), "0", SOCKET_TIMEOUT.key(), "3s");
       admin = Optional.of(EbbAdmin.connect(config.with(oneTry)));
     }
-    try {
-      return Optional.of(admin.get().report());
-    } catch (EbbException notYet) {
-      return Optional.empty();
-    }
+    return admin.get();
   }
 
   @Override

@@ -1,5 +1,6 @@
 package io.ebbfs.cli.dfs;
 
+import io.ebbfs.cli.shell.Table;
 import io.ebbfs.proto.Capacity;
 import java.io.IOException;
 import java.util.ArrayList;

@@ -1,5 +1,6 @@
 package io.ebbfs.cli.dfs;
 
+import io.ebbfs.cli.shell.Table;
 import io.ebbfs.proto.FileStatus;
 import java.io.IOException;
 import java.time.Instant;

@@ -61,6 +61,12 @@ public final class Console {
     Json.write(document, out);
   }
 
+  /** One of a series of JSON documents, on one line. */
+  public synchronized void printJsonLine(Json.Document document) throws IOException {
+    erase();
+    Json.writeLine(document, out);
+  }
+
   /** For results that are a file's own bytes. Closing it only flushes it. */
   public OutputStream bytes() {
     return out;

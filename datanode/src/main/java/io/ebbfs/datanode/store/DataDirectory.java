@@ -25,7 +25,7 @@ import java.util.stream.Stream;
 
 /** One locked entry of {@code dfs.datanode.data.dir}, and the names of the things in it. */
 final class DataDirectory implements Closeable {
-  private static final String IDENTITY = "identity";
+  static final String IDENTITY = "identity";
   private static final String NEXT_IDENTITY = "identity.new";
   private static final String LOCK = "lock";
 

@@ -5,6 +5,7 @@ import static io.ebbfs.proto.ErrorCode.REFUSED;
 import io.ebbfs.common.EbbException;
 import io.ebbfs.common.NodeId;
 import java.io.IOException;
+import java.nio.file.Path;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -84,6 +85,11 @@ public final class NodeIdentity {
             directory.root);
       }
     }
+  }
+
+  /** Whose data directory this is. Fails if it is blank. */
+  public static NodeId idIn(Path directory) throws IOException {
+    return new NodeId(DiskIdentity.read(directory.resolve(DataDirectory.IDENTITY)).nodeId());
   }
 
   public NodeId id() {

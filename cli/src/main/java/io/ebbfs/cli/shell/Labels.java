@@ -1,22 +1,24 @@
-package io.ebbfs.cli.admin;
+package io.ebbfs.cli.shell;
 
 import com.google.common.net.HostAndPort;
+import io.ebbfs.common.text.Units;
 import io.ebbfs.proto.AdminState;
 import io.ebbfs.proto.NodeAddress;
 import java.time.Instant;
 import java.time.temporal.ChronoUnit;
 import java.util.Locale;
+import org.jspecify.annotations.Nullable;
 
 /** How the values that several reports share are spelt. */
-final class Labels {
+public final class Labels {
   private Labels() {}
 
-  static String address(NodeAddress node) {
+  public static String address(NodeAddress node) {
     return HostAndPort.fromParts(node.getHost(), node.getPort()).toString();
   }
 
   /** HDFS's words, which scripts match. */
-  static String state(AdminState state) {
+  public static String state(AdminState state) {
     return switch (state) {
       case NORMAL -> "Normal";
       case DECOMMISSION_INPROGRESS -> "Decommission in progress";
@@ -29,11 +31,20 @@ final class Labels {
     };
   }
 
-  static String time(long epochMillis) {
+  public static String time(long epochMillis) {
     return Instant.ofEpochMilli(epochMillis).truncatedTo(ChronoUnit.SECONDS).toString();
   }
 
-  static String percent(long part, long whole) {
+  /** Null for 0, which stands for a time that has not come or is not set. */
+  public static @Nullable String timeIfSet(long epochMillis) {
+    return epochMillis == 0 ? null : time(epochMillis);
+  }
+
+  public static String rate(long bytesPerSecond) {
+    return Units.size(bytesPerSecond) + "/s";
+  }
+
+  public static String percent(long part, long whole) {
     return String.format(Locale.ROOT, "%.2f%%", whole == 0 ? 0 : 100.0 * part / whole);
   }
 }

@@ -1,12 +1,11 @@
-package io.ebbfs.cli.dfs;
+package io.ebbfs.cli.shell;
 
 import com.google.common.base.Strings;
-import io.ebbfs.cli.shell.Console;
 import java.util.ArrayList;
 import java.util.List;
 
 /** Prints rows in columns. It aligns a batch at a time, so a table of any length fits in memory. */
-final class Table implements AutoCloseable {
+public final class Table implements AutoCloseable {
   private static final int BATCH_ROWS = 1000;
 
   private final Console console;
@@ -18,13 +17,13 @@ final class Table implements AutoCloseable {
    * Takes each column's least width, as in {@code printf}: a negative one aligns to the left. A
    * cell past the last of these is not padded.
    */
-  Table(Console console, String gap, int... widths) {
+  public Table(Console console, String gap, int... widths) {
     this.console = console;
     this.gap = gap;
     this.widths = widths.clone();
   }
 
-  void add(String... cells) {
+  public void add(String... cells) {
     for (int i = 0; i < widths.length; i++) {
       widths[i] = Integer.signum(widths[i]) * Math.max(Math.abs(widths[i]), cells[i].length());
     }

@@ -1,4 +1,4 @@
-package io.ebbfs.cli.admin;
+package io.ebbfs.cli.drain;
 
 import com.google.common.collect.Comparators;
 import io.ebbfs.cli.shell.Console;
@@ -38,7 +38,7 @@ final class DrainProgress implements AutoCloseable {
       console.showLive(bars(drains));
     } else if (waited.compareTo(nextLinesAt) >= 0) {
       drains.stream()
-          .filter(drain -> !DrainText.isFinished(drain))
+          .filter(DrainText::isInProgress)
           .forEach(drain -> console.note(drain.getNode() + ": " + DrainText.remaining(drain)));
       nextLinesAt =
           waited.plus(Comparators.min(Comparators.max(waited, SHORTEST_GAP), LONGEST_GAP));
@@ -66,8 +66,7 @@ final class DrainProgress implements AutoCloseable {
     if (drains.size() <= MOST_BARS) {
       return drains.stream().map(DrainText::bar).toList();
     }
-    List<DrainStatus> running =
-        drains.stream().filter(drain -> !DrainText.isFinished(drain)).toList();
+    List<DrainStatus> running = drains.stream().filter(DrainText::isInProgress).toList();
     List<String> lines = new ArrayList<>();
     running.stream().limit(MOST_BARS).map(DrainText::bar).forEach(lines::add);
     lines.add(running.size() + " of " + Units.count(drains.size(), "drain") + " in progress");

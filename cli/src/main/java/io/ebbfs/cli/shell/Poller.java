@@ -1,4 +1,4 @@
-package io.ebbfs.cli.admin;
+package io.ebbfs.cli.shell;
 
 import static io.ebbfs.common.config.Settings.CLIENT_RETRY_FOR;
 import static io.ebbfs.common.config.Settings.NAMENODE_ADDRESS;
@@ -7,8 +7,6 @@ import static io.ebbfs.common.config.Settings.SOCKET_TIMEOUT;
 import com.google.common.base.Stopwatch;
 import com.google.common.net.HostAndPort;
 import com.google.common.primitives.Longs;
-import io.ebbfs.cli.shell.Console;
-import io.ebbfs.cli.shell.Context;
 import io.ebbfs.client.EbbAdmin;
 import io.ebbfs.common.EbbException;
 import io.ebbfs.common.config.Config;
@@ -17,9 +15,9 @@ import java.util.Map;
 import java.util.Optional;
 
 /** Asks the namenode one question again and again, through its restarts. */
-final class Poller<T> implements AutoCloseable {
+public final class Poller<T> implements AutoCloseable {
   @FunctionalInterface
-  interface Question<T> {
+  public interface Question<T> {
     T ask(EbbAdmin admin) throws EbbException;
   }
 
@@ -33,7 +31,7 @@ final class Poller<T> implements AutoCloseable {
   private final Stopwatch waited = Stopwatch.createStarted();
   private boolean silent;
 
-  Poller(Context context, Question<T> question) throws EbbException {
+  public Poller(Context context, Question<T> question) throws EbbException {
     this.config = context.config();
     this.console = context.console();
     this.question = question;
@@ -43,7 +41,7 @@ final class Poller<T> implements AutoCloseable {
   }
 
   /** The first answer. A namenode that is not there at all fails this like any other command. */
-  T first() throws EbbException {
+  public T first() throws EbbException {
     try {
       return question.ask(singleTries);
     } catch (EbbException e) {
@@ -57,7 +55,7 @@ final class Poller<T> implements AutoCloseable {
   }
 
   /** Pauses for about 1% of the wait so far, then asks. Empty while the namenode is away. */
-  Optional<T> next() throws EbbException, InterruptedException {
+  public Optional<T> next() throws EbbException, InterruptedException {
     console.flush();
     Thread.sleep(
         Longs.constrainToRange(
@@ -82,7 +80,16 @@ final class Poller<T> implements AutoCloseable {
     }
   }
 
-  Duration waited() {
+  /** As {@link #next}, for as long as the namenode is away. */
+  public T nextAnswer() throws EbbException, InterruptedException {
+    Optional<T> answer = next();
+    while (answer.isEmpty()) {
+      answer = next();
+    }
+    return answer.get();
+  }
+
+  public Duration waited() {
     return waited.elapsed();
   }
 

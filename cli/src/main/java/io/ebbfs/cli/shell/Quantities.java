@@ -1,0 +1,41 @@
+package io.ebbfs.cli.shell;
+
+import com.google.common.base.Ascii;
+import io.ebbfs.common.text.Units;
+import java.time.Duration;
+import java.time.temporal.ChronoUnit;
+
+/** Reads the times and rates on a command line. A bad one is a {@link UsageException}. */
+public final class Quantities {
+  private Quantities() {}
+
+  /** A bare number is in seconds. */
+  public static Duration time(String option, String text) {
+    try {
+      return Units.parseTime(text.strip(), ChronoUnit.SECONDS);
+    } catch (IllegalArgumentException e) {
+      throw new UsageException("%s cannot be '%s': %s", option, text, e.getMessage());
+    }
+  }
+
+  /** Bytes a second, or 0 for {@code off}. */
+  public static long limit(String text) {
+    String rate = Ascii.toLowerCase(text.strip());
+    if (rate.equals("off")) {
+      return 0;
+    }
+    long bytesPerSecond;
+    try {
+      bytesPerSecond = Units.parseSize(rate.replaceFirst("/s$", ""));
+    } catch (IllegalArgumentException e) {
+      throw new UsageException(
+          "The limit cannot be '%s': %s; it is bytes a second, or off", text, e.getMessage());
+    }
+    if (bytesPerSecond == 0) {
+      throw new UsageException(
+          "The limit cannot be 0: 'ebb drain pause' halts a drain, and the limit 'off' lets it run"
+              + " at full speed");
+    }
+    return bytesPerSecond;
+  }
+}
