@@ -4,6 +4,7 @@ import static io.ebbfs.proto.ErrorCode.IO_ERROR;
 import static io.ebbfs.proto.ErrorCode.NOT_ENOUGH_NODES;
 import static io.ebbfs.proto.ErrorCode.NO_SPACE;
 import static io.ebbfs.proto.ErrorCode.REPLICA_CLOSED;
+import static io.ebbfs.proto.ErrorCode.STRICT_POLICY;
 
 import com.google.common.collect.Lists;
 import io.ebbfs.common.BlockId;
@@ -13,6 +14,7 @@ import io.ebbfs.proto.AddBlockRequest;
 import io.ebbfs.proto.AddBlockResponse;
 import io.ebbfs.proto.CompleteRequest;
 import io.ebbfs.proto.CreateResponse;
+import io.ebbfs.proto.ErrorCode;
 import io.ebbfs.proto.FileServiceGrpc;
 import io.ebbfs.proto.SealBlockRequest;
 import io.ebbfs.proto.WriteBlockRequest.Durability;
@@ -35,6 +37,8 @@ final class BlockWriter {
   private static final int MAX_FRUITLESS_BLOCKS = 6;
   private static final long LEAST_SHORTENED_BLOCK = 1 << 20;
   private static final Duration PAUSE_STEP = Duration.ofMillis(100);
+  private static final Set<ErrorCode> TOO_FEW_NODES =
+      Set.of(NOT_ENOUGH_NODES, NO_SPACE, STRICT_POLICY);
 
   private final NamenodeLink namenode;
   private final Datanodes datanodes;
@@ -169,7 +173,7 @@ final class BlockWriter {
     try {
       return addBlock(maxLength, shunned);
     } catch (EbbException e) {
-      if (shunned.isEmpty() || (e.code() != NOT_ENOUGH_NODES && e.code() != NO_SPACE)) {
+      if (shunned.isEmpty() || !TOO_FEW_NODES.contains(e.code())) {
         throw e;
       }
       // A node that failed earlier may be back, and is now the only way on.
@@ -188,7 +192,9 @@ final class BlockWriter {
     if (finished != null) {
       request.setPrevious(finished);
     }
-    return namenode.call(FileServiceGrpc.getAddBlockMethod(), request.build());
+    return excluded.isEmpty()
+        ? namenode.call(FileServiceGrpc.getAddBlockMethod(), request.build())
+        : namenode.callUnlessPutOff(FileServiceGrpc.getAddBlockMethod(), request.build());
   }
 
   private void recover(Pipeline broken, Pipeline.Broken failure) throws EbbException {

@@ -172,8 +172,6 @@ public final class EbbOutputStream extends OutputStream {
   private EbbException cannotWrite(EbbException cause) {
     // The namenode's sentences about a file start with its path.
     boolean named = cause.getMessage().startsWith(path + ": ");
-    return new EbbException(
-            cause.code(), "Cannot write %s%s", named ? "" : path + ": ", cause.getMessage())
-        .causedBy(cause);
+    return cause.reworded("Cannot write %s%s", named ? "" : path + ": ", cause.getMessage());
   }
 }

@@ -18,6 +18,7 @@ import io.grpc.MethodDescriptor;
 import io.grpc.StatusRuntimeException;
 import io.grpc.stub.ClientCalls;
 import java.time.Duration;
+import java.util.Optional;
 import java.util.UUID;
 import java.util.concurrent.ExecutionException;
 import java.util.concurrent.Future;
@@ -83,6 +84,11 @@ final class NamenodeLink {
 
   <Q, R> R call(MethodDescriptor<Q, R> method, Q request, Duration deadline) throws EbbException {
     return retry(() -> callOnce(method, request, deadline));
+  }
+
+  /** For a caller with another way on: a refusal that names a time to retry is not waited out. */
+  <Q, R> R callUnlessPutOff(MethodDescriptor<Q, R> method, Q request) throws EbbException {
+    return retry(() -> callOnce(method, request, timeout), Duration.ZERO);
   }
 
   <Q, R> R callOnce(MethodDescriptor<Q, R> method, Q request, Duration deadline)
@@ -152,6 +158,11 @@ final class NamenodeLink {
   }
 
   private <R> R retry(Attempt<R> attempt) throws EbbException {
+    return retry(attempt, retryFor);
+  }
+
+  /** A time to retry is waited for only if it comes within {@code putOffFor} of the first try. */
+  private <R> R retry(Attempt<R> attempt, Duration putOffFor) throws EbbException {
     Stopwatch trying = Stopwatch.createStarted();
     Duration excused = Duration.ZERO;
     Duration pause = FIRST_PAUSE;
@@ -168,7 +179,12 @@ final class NamenodeLink {
         if (!e.isRetryable()) {
           throw e;
         }
-        Waits.pause(pause);
+        Optional<Duration> asked = e.retryAfter();
+        if (asked.isPresent()
+            && trying.elapsed().minus(excused).plus(asked.get()).compareTo(putOffFor) >= 0) {
+          throw e;
+        }
+        Waits.pause(asked.orElse(pause));
         pause = Comparators.min(pause.multipliedBy(2), LONGEST_PAUSE);
         // Judged last, so that a process that was stopped repeats no call whose answer is
         // forgotten.

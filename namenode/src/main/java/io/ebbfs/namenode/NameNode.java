@@ -133,7 +133,7 @@ public final class NameNode implements Daemon {
     BlockLayer blocks =
         new MonitoredBlocks(core, inbox, new Random(), config.get(Settings.MIN_REPLICATION));
 
-    DiskGuard diskGuard = new DiskGuard(store::freeBytes, settings::current, inbox);
+    DiskGuard diskGuard = new DiskGuard(store::freeBytes, settings::current, inbox, metrics);
     diskGuard.start();
     stops.push(diskGuard::close);
 

@@ -17,7 +17,9 @@ import io.ebbfs.proto.rows.LeaseRow;
 import io.ebbfs.proto.rows.NodeRow;
 import io.ebbfs.proto.rows.PolicyRow;
 import io.ebbfs.proto.rows.PoolRow;
+import io.ebbfs.proto.rows.RestampRow;
 import io.ebbfs.proto.rows.RetryRow;
+import io.ebbfs.proto.rows.WebhookRow;
 
 /** Every table of the namenode. */
 public final class Schema {
@@ -59,6 +61,10 @@ public final class Schema {
       new Table<>(17, Codec.TEXT.as(NodeId::new, NodeId::value), Codec.of(DrainTally.parser()));
   public static final Table<InventoryKey, InventoryRow> INVENTORIES =
       new Table<>(18, InventoryKey.CODEC, Codec.of(InventoryRow.parser()));
+  public static final Table<Long, RestampRow> RESTAMPS =
+      new Table<>(19, Codec.LONG, Codec.of(RestampRow.parser()));
+  public static final Table<String, WebhookRow> WEBHOOKS =
+      new Table<>(20, Codec.TEXT, Codec.of(WebhookRow.parser()));
 
   /** Stored by name. An absent counter is 0. */
   public enum Counter {
@@ -80,6 +86,10 @@ public final class Schema {
     /** 1 while an operator holds the namenode in safe mode. */
     SAFE_MODE,
     LAST_POLICY_ID,
+    /** How often a policy has been set or unset. */
+    POLICY_CHANGES,
+    /** 1 while the queue of garbage has the entry that works off RESTAMPS. */
+    RESTAMPING,
     LAST_EVENT_ID,
     LAST_PAST_DRAIN_ID,
     LAST_DRAIN_REQUEST,

@@ -1,15 +1,12 @@
 package io.ebbfs.namenode.monitor;
 
 import static io.ebbfs.common.text.Units.size;
-import static java.util.concurrent.TimeUnit.MILLISECONDS;
 
-import com.google.common.util.concurrent.ThreadFactoryBuilder;
-import com.google.common.util.concurrent.Uninterruptibles;
+import com.codahale.metrics.MetricRegistry;
+import io.ebbfs.common.Worker;
 import io.ebbfs.common.config.Config;
 import io.ebbfs.common.config.Settings;
 import java.time.Duration;
-import java.util.concurrent.Executors;
-import java.util.concurrent.ScheduledExecutorService;
 import java.util.function.LongSupplier;
 import java.util.function.Supplier;
 import org.slf4j.Logger;
@@ -23,15 +20,18 @@ public final class DiskGuard implements AutoCloseable {
   private static final Logger LOG = LoggerFactory.getLogger(DiskGuard.class);
   private static final Duration PERIOD = Duration.ofMillis(250);
 
-  private final ScheduledExecutorService thread =
-      Executors.newSingleThreadScheduledExecutor(
-          new ThreadFactoryBuilder().setNameFormat("DiskGuard").build());
+  private final Worker worker;
   private final LongSupplier freeBytes;
   private final Supplier<Config> settings;
   private final MonitorInbox monitor;
   private boolean low;
 
-  public DiskGuard(LongSupplier freeBytes, Supplier<Config> settings, MonitorInbox monitor) {
+  public DiskGuard(
+      LongSupplier freeBytes,
+      Supplier<Config> settings,
+      MonitorInbox monitor,
+      MetricRegistry metrics) {
+    this.worker = new Worker("DiskGuard", metrics, this::check);
     this.freeBytes = freeBytes;
     this.settings = settings;
     this.monitor = monitor;
@@ -39,11 +39,10 @@ public final class DiskGuard implements AutoCloseable {
 
   public void start() {
     check();
-    long period = PERIOD.toMillis();
-    var unused = thread.scheduleWithFixedDelay(this::check, period, period, MILLISECONDS);
+    worker.start();
   }
 
-  private void check() {
+  private Duration check() {
     long reserve = settings.get().get(Settings.NAME_DIR_RESERVED);
     // It takes a little more to leave than to enter, so that safe mode does not flap.
     long wanted = low ? reserve + reserve / 8 : reserve;
@@ -59,11 +58,11 @@ public final class DiskGuard implements AutoCloseable {
       LOG.info("The namenode's disk has room again.");
       monitor.tell(core -> core.diskLow(""));
     }
+    return PERIOD;
   }
 
   @Override
   public void close() {
-    thread.shutdown();
-    Uninterruptibles.awaitTerminationUninterruptibly(thread);
+    worker.close();
   }
 }

@@ -1,5 +1,6 @@
 package io.ebbfs.namenode.namespace;
 
+import com.google.common.collect.Lists;
 import io.ebbfs.common.BlockId;
 import io.ebbfs.namenode.editlog.ExtentKey;
 import io.ebbfs.namenode.editlog.Schema;
@@ -12,6 +13,7 @@ import io.ebbfs.proto.rows.GarbageRow;
 import io.ebbfs.proto.rows.InodeRow;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.function.LongConsumer;
 
 /** The blocks of files. */
 final class Contents {
@@ -69,6 +71,7 @@ final class Contents {
         BlockRow.newBuilder()
             .setContent(id)
             .setReplication(content.getReplication())
+            .setPolicy(content.getPolicy())
             .setLength(extent.length())
             .build());
   }
@@ -98,37 +101,58 @@ final class Contents {
     long id = file.row().getContent();
     ContentRow content = tx.require(Schema.CONTENTS, id);
     if (replication != content.getReplication()) {
-      tx.put(Schema.CONTENTS, id, content.toBuilder().setReplication(replication).build());
+      change(tx, file, content.toBuilder().setReplication(replication).build());
       if (replication > content.getReplication()) {
         tx.voidEarlierProofs();
       }
-      OpenFile.openBlock(tx, file).ifPresent(block -> stamp(tx, block, replication));
       Garbage.begin(tx, GarbageRow.newBuilder().setRestampedContent(id));
     }
   }
 
-  /** Gives the next blocks their content's replication, and returns how many it looked at. */
-  static int restamp(Transaction tx, GarbageRow.Builder rest, int limit) {
-    ContentRow content = tx.get(Schema.CONTENTS, rest.getRestampedContent());
+  /** Returns whether it had another, so that its sealed blocks must follow. */
+  static boolean setPolicy(Transaction tx, Inode file, int policy) {
+    ContentRow content = tx.require(Schema.CONTENTS, file.row().getContent());
+    if (policy == content.getPolicy()) {
+      return false;
+    }
+    change(tx, file, content.toBuilder().setPolicy(policy).build());
+    return true;
+  }
+
+  private static void change(Transaction tx, Inode file, ContentRow content) {
+    tx.put(Schema.CONTENTS, file.row().getContent(), content);
+    OpenFile.openBlock(tx, file).ifPresent(block -> stamp(tx, List.of(block), content));
+  }
+
+  /**
+   * Gives the next blocks their content's replication and policy, and returns how many it looked
+   * at. It tells {@code reached} the offset to go on from.
+   */
+  static int restamp(Transaction tx, long id, long offset, int limit, LongConsumer reached) {
+    ContentRow content = tx.get(Schema.CONTENTS, id);
     if (content == null) {
       return 0;
     }
-    List<Extent> extents = extents(tx, rest.getRestampedContent(), rest.getAfterOffset(), limit);
-    boolean raised = false;
-    for (Extent extent : extents) {
-      raised |= stamp(tx, extent.block(), content.getReplication());
-      rest.setAfterOffset(extent.end());
-    }
-    if (raised) {
-      tx.voidEarlierProofs();
-    }
+    List<Extent> extents = extents(tx, id, offset, limit);
+    stamp(tx, Lists.transform(extents, Extent::block), content);
+    extents.forEach(extent -> reached.accept(extent.end()));
     return extents.size();
   }
 
-  /** Returns whether the block needs more copies than before. */
-  private static boolean stamp(Transaction tx, BlockId block, int replication) {
-    BlockRow row = tx.require(Schema.BLOCKS, block);
-    tx.put(Schema.BLOCKS, block, row.toBuilder().setReplication(replication).build());
-    return replication > row.getReplication();
+  private static void stamp(Transaction tx, List<BlockId> blocks, ContentRow content) {
+    int replication = content.getReplication();
+    int policy = content.getPolicy();
+    boolean needsOtherCopies = false;
+    for (BlockId block : blocks) {
+      BlockRow row = tx.require(Schema.BLOCKS, block);
+      needsOtherCopies |= replication > row.getReplication() || policy != row.getPolicy();
+      tx.put(
+          Schema.BLOCKS,
+          block,
+          row.toBuilder().setReplication(replication).setPolicy(policy).build());
+    }
+    if (needsOtherCopies) {
+      tx.voidEarlierProofs();
+    }
   }
 }

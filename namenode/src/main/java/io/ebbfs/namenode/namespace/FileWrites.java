@@ -4,6 +4,7 @@ import static io.ebbfs.proto.ErrorCode.INVALID_ARGUMENT;
 import static io.ebbfs.proto.ErrorCode.IO_ERROR;
 import static io.ebbfs.proto.ErrorCode.NOT_READY;
 import static io.ebbfs.proto.ErrorCode.REFUSED;
+import static io.ebbfs.proto.ErrorCode.STRICT_POLICY;
 
 import io.ebbfs.common.BlockId;
 import io.ebbfs.common.EbbException;
@@ -12,6 +13,7 @@ import io.ebbfs.common.Limits;
 import io.ebbfs.common.NodeId;
 import io.ebbfs.common.config.Config;
 import io.ebbfs.common.config.Settings;
+import io.ebbfs.common.text.Units;
 import io.ebbfs.namenode.editlog.Schema;
 import io.ebbfs.namenode.editlog.Schema.Counter;
 import io.ebbfs.namenode.editlog.Transaction;
@@ -76,11 +78,17 @@ final class FileWrites {
         .setContent(id)
         .setReplication(replication)
         .setBlockSize(blockSize)
+        .setPolicyChanges(tx.get(Counter.POLICY_CHANGES))
         .setOpen(true);
     tx.put(
         Schema.CONTENTS,
         id,
-        ContentRow.newBuilder().setReferences(1).setReplication(replication).setInode(id).build());
+        ContentRow.newBuilder()
+            .setReferences(1)
+            .setReplication(replication)
+            .setPolicy(Policies.forNewFile(trail))
+            .setInode(id)
+            .build());
     LeaseRow.Builder lease =
         LeaseRow.newBuilder().setClient(request.getCall().getClient()).setHost(host);
     if (request.getPublishOnClose()) {
@@ -120,23 +128,42 @@ final class FileWrites {
       throws EbbException {
     OpenFile file = OpenFile.heldBy(tx, Claim.of(request));
     finishLastBlock(file, request.getPrevious(), durable);
+    file.catchUpWithPolicy();
     ContentRow content = tx.require(Schema.CONTENTS, file.row().getContent());
     checkRoomForBlock(tx, file.row());
     long blockSize = file.row().getBlockSize();
     long maxLength =
         request.getMaxLength() > 0 ? Math.min(request.getMaxLength(), blockSize) : blockSize;
     Set<String> excluded = new HashSet<>(request.getExcludedNodesList());
-    List<NodeAddress> pipeline =
-        blocks.choosePipeline(
-            new BlockId(tx.get(Counter.LAST_BLOCK_ID) + 1),
-            content.getReplication(),
-            content.getPolicy(),
-            maxLength,
-            node -> !excluded.contains(node.value()) && takesBlocks(tx, node));
+    List<NodeAddress> pipeline;
+    try {
+      pipeline =
+          blocks.choosePipeline(
+              new BlockId(tx.get(Counter.LAST_BLOCK_ID) + 1),
+              content.getReplication(),
+              content.getPolicy(),
+              maxLength,
+              node -> !excluded.contains(node.value()) && takesBlocks(tx, node));
+    } catch (EbbException e) {
+      throw e.code() == STRICT_POLICY ? strictRefusal(tx, file, content.getPolicy(), e) : e;
+    }
     return AddBlockResponse.newBuilder()
-        .setBlockId(file.addBlock(content.getReplication(), pipeline).value())
+        .setBlockId(file.addBlock(content, pipeline).value())
         .addAllPipeline(pipeline)
         .build();
+  }
+
+  /** The block layer knows neither the file nor the directory whose policy it is. */
+  private static EbbException strictRefusal(
+      View view, OpenFile file, int policy, EbbException refusal) throws EbbException {
+    return refusal.reworded(
+        "%s: %s Retry in %s%s.",
+        file.path(),
+        refusal.getMessage(),
+        Units.time(refusal.retryAfter().orElseThrow()),
+        Policies.withId(view, policy)
+            .map(set -> "; the policy is set on " + set.path())
+            .orElse(""));
   }
 
   static void checkRoomForBlock(View view, InodeRow file) throws EbbException {

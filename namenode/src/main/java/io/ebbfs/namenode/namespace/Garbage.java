@@ -25,6 +25,7 @@ public final class Garbage {
   static void discard(Transaction tx, Inode inode) {
     tx.delete(Schema.ENTRIES, inode.key());
     tx.delete(Schema.INODES, inode.id());
+    Policies.drop(tx, inode);
     if (inode.row().getOpen()) {
       OpenFile.openBlock(tx, inode).ifPresent(block -> tx.delete(Schema.BLOCKS, block));
       tx.delete(Schema.LEASES, inode.id());
@@ -60,7 +61,7 @@ public final class Garbage {
     }
   }
 
-  private static void enqueue(Transaction tx, GarbageRow.Builder garbage) {
+  static void enqueue(Transaction tx, GarbageRow.Builder garbage) {
     tx.put(Schema.GARBAGE, tx.next(Counter.GARBAGE_QUEUED), garbage.build());
   }
 
@@ -76,11 +77,16 @@ public final class Garbage {
       // The row remembers its place, or each slice would wade through the tombstones of the last.
       GarbageRow.Builder rest = row.toBuilder();
       int removed = advance(tx, rest, budget);
-      if (removed == budget) {
+      boolean unfinished = removed == budget;
+      if (unfinished && !rest.hasRestampsFrom()) {
         tx.put(Schema.GARBAGE, done + 1, rest.build());
       } else {
         done = tx.next(Counter.GARBAGE_RECLAIMED);
         tx.delete(Schema.GARBAGE, done);
+        if (unfinished) {
+          // To the back, so that deleted files wait for one slice of a change of policy at most.
+          enqueue(tx, rest);
+        }
       }
       budget -= removed + 1;
     }
@@ -93,7 +99,10 @@ public final class Garbage {
       case DIRECTORY -> reclaimEntries(tx, rest, limit);
       case CONTENT -> reclaimBlocks(tx, rest.getContent(), rest, limit);
       case CUT_CONTENT -> reclaimTail(tx, rest, limit);
-      case RESTAMPED_CONTENT -> Contents.restamp(tx, rest, limit);
+      case RESTAMPED_CONTENT ->
+          Contents.restamp(
+              tx, rest.getRestampedContent(), rest.getAfterOffset(), limit, rest::setAfterOffset);
+      case RESTAMPS_FROM -> Restamps.advance(tx, rest, limit);
       case OF_NOT_SET -> throw new IllegalStateException("garbage of no kind");
     };
   }

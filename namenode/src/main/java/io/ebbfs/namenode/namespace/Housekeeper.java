@@ -3,8 +3,8 @@ package io.ebbfs.namenode.namespace;
 import com.codahale.metrics.Gauge;
 import com.codahale.metrics.MetricRegistry;
 import com.google.common.base.Throwables;
-import com.google.common.util.concurrent.Uninterruptibles;
 import io.ebbfs.common.EbbException;
+import io.ebbfs.common.Worker;
 import io.ebbfs.namenode.editlog.Edit;
 import io.ebbfs.namenode.editlog.NamespaceWriter;
 import io.ebbfs.namenode.editlog.RowStore;
@@ -12,35 +12,27 @@ import io.ebbfs.namenode.editlog.Schema;
 import io.ebbfs.namenode.editlog.Schema.Counter;
 import io.ebbfs.namenode.editlog.Snapshot;
 import java.time.Duration;
-import java.util.HashSet;
 import java.util.List;
-import java.util.Set;
-import java.util.concurrent.Semaphore;
+import java.util.concurrent.CompletionException;
 import java.util.concurrent.atomic.AtomicLong;
-import org.slf4j.Logger;
-import org.slf4j.LoggerFactory;
 
 /**
- * The thread that reclaims garbage, ends expired leases and forgets old answers. It has one slice
- * with the writer at a time, so clients' edits pass in between.
+ * Reclaims garbage, ends expired leases and forgets old answers. Each chore has a worker, so that
+ * one that fails holds up no other, and one slice with the writer at a time, so that clients' edits
+ * pass in between.
  */
 public final class Housekeeper implements AutoCloseable {
-  private static final Logger LOG = LoggerFactory.getLogger(Housekeeper.class);
   private static final Duration TICK = Duration.ofMillis(250);
   private static final long UNKNOWN = -1;
 
   private final RowStore store;
   private final NamespaceWriter writer;
   private final LeaseSweep leaseSweep;
-  private final List<Chore> chores;
-  private final Semaphore news = new Semaphore(0);
-  private final Thread thread = new Thread(this::run, "Housekeeper");
+  private final Worker reclaimer;
+  private final Worker leaseSweeper;
+  private final List<Worker> workers;
   private final AtomicLong garbageQueued = new AtomicLong();
   private volatile long garbageReclaimed = UNKNOWN;
-  private volatile boolean closed;
-
-  /** Those whose last step failed, so that a lasting failure is logged once. */
-  private final Set<Chore> failing = new HashSet<>();
 
   public Housekeeper(
       RowStore store,
@@ -52,15 +44,17 @@ public final class Housekeeper implements AutoCloseable {
     this.writer = writer;
     this.leaseSweep =
         new LeaseSweep(store, writer, blocks, leases, metrics.meter("namespace.expired-leases"));
-    this.chores =
-        List.of(new RetrySweep(store, writer, leases::nanoTime), this::reclaim, leaseSweep);
+    this.reclaimer = worker("Garbage", this::reclaim, metrics);
+    this.leaseSweeper = worker("LeaseSweep", leaseSweep, metrics);
+    Chore retrySweep = new RetrySweep(store, writer, leases::nanoTime);
+    this.workers = List.of(reclaimer, leaseSweeper, worker("RetrySweep", retrySweep, metrics));
     Gauge<Long> waiting =
         () -> garbageReclaimed == UNKNOWN ? 0 : garbageQueued.get() - garbageReclaimed;
     metrics.register("namespace.garbage", waiting);
   }
 
   public void start() {
-    thread.start();
+    workers.forEach(Worker::start);
   }
 
   /** Must be told of every edit before its operations are answered. */
@@ -70,7 +64,7 @@ public final class Housekeeper implements AutoCloseable {
           Schema.GARBAGE,
           (position, garbage) -> {
             if (position > garbageQueued.getAndAccumulate(position, Math::max)) {
-              news.release();
+              reclaimer.wake();
             }
           });
       change.ifIn(
@@ -78,13 +72,13 @@ public final class Housekeeper implements AutoCloseable {
           (inode, lease) -> {
             if (lease != null && lease.getEnded()) {
               leaseSweep.request();
-              news.release();
+              leaseSweeper.wake();
             }
           });
     }
   }
 
-  /** Whether the blocks of everything deleted so far have been deleted from the rows. */
+  /** Whether every delete and change of policy or replication so far has reached its blocks. */
   public boolean isIdle() {
     // In this order, as a slice may queue more garbage before it counts as done.
     long reclaimed = garbageReclaimed;
@@ -104,37 +98,24 @@ public final class Housekeeper implements AutoCloseable {
     return !isIdle();
   }
 
-  private void run() {
-    while (!closed) {
-      boolean more = false;
-      for (Chore chore : chores) {
-        more |= step(chore);
-      }
-      if (!more) {
-        boolean unused = Uninterruptibles.tryAcquireUninterruptibly(news, TICK);
-      }
-      news.drainPermits();
-    }
+  private static Worker worker(String name, Chore chore, MetricRegistry metrics) {
+    return new Worker(name, metrics, () -> step(chore));
   }
 
-  private boolean step(Chore chore) {
+  private static Duration step(Chore chore) throws EbbException {
     try {
-      boolean more = chore.step();
-      failing.remove(chore);
-      return more;
-    } catch (EbbException | RuntimeException e) {
+      return chore.step() ? Duration.ZERO : TICK;
+    } catch (EbbException | CompletionException e) {
       // A refusal is the namenode starting, stopping, overloaded or in safe mode.
-      if (!(Throwables.getRootCause(e) instanceof EbbException) && failing.add(chore)) {
-        LOG.error("Housekeeping failed, and will be tried again", e);
+      if (Throwables.getRootCause(e) instanceof EbbException) {
+        return TICK;
       }
-      return false;
+      throw e;
     }
   }
 
   @Override
   public void close() {
-    closed = true;
-    news.release();
-    Uninterruptibles.joinUninterruptibly(thread);
+    workers.forEach(Worker::close);
   }
 }

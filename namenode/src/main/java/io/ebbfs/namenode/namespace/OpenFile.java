@@ -12,6 +12,7 @@ import io.ebbfs.namenode.editlog.Transaction;
 import io.ebbfs.namenode.editlog.View;
 import io.ebbfs.proto.NodeAddress;
 import io.ebbfs.proto.rows.BlockRow;
+import io.ebbfs.proto.rows.ContentRow;
 import io.ebbfs.proto.rows.InodeRow;
 import io.ebbfs.proto.rows.LeaseRow;
 import java.util.List;
@@ -80,18 +81,28 @@ final class OpenFile {
     return Inode.pathOf(tx, inode.id()).orElseThrow(() -> leaseLost(tx, inode.id()));
   }
 
-  BlockId addBlock(int replication, List<NodeAddress> pipeline) {
+  BlockId addBlock(ContentRow content, List<NodeAddress> pipeline) {
     BlockId block = new BlockId(tx.next(Counter.LAST_BLOCK_ID));
     tx.put(
         Schema.BLOCKS,
         block,
         BlockRow.newBuilder()
             .setContent(row().getContent())
-            .setReplication(replication)
+            .setReplication(content.getReplication())
+            .setPolicy(content.getPolicy())
             .addAllMembers(Lists.transform(pipeline, NodeAddress::getId))
             .build());
     save(lease.toBuilder().setLastBlock(block.value()).clearLastLength());
     return block;
+  }
+
+  /** An unpublished file is in no directory, so no change of policy finds it there. */
+  void catchUpWithPolicy() throws EbbException {
+    long changes = tx.get(Counter.POLICY_CHANGES);
+    if (lease.hasTarget() && row().getPolicyChanges() < changes) {
+      Restamps.stampFile(tx, inode, Policies.forNewFile(new Trail(tx, EbbPath.of(path()))));
+      inode = inode.update(tx, row().toBuilder().setPolicyChanges(changes));
+    }
   }
 
   /** Seals the open block. At length 0 that drops it. */
@@ -114,6 +125,7 @@ final class OpenFile {
       close();
       return;
     }
+    catchUpWithPolicy();
     Trail trail = new Trail(tx, EbbPath.of(path));
     trail.checkAvailable(/* forDirectory= */ false, lease.getTarget().getOverwrite());
     tx.delete(Schema.LEASES, inode.id());

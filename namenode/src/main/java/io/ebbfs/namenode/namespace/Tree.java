@@ -72,8 +72,9 @@ final class Tree {
     }
     target.checkAvailable(moved.isDirectory(), request.getOverwrite());
     checkReachable(source.path(), moved.row(), path);
+    InodeRow row = Restamps.beforeRename(tx, source);
     tx.delete(Schema.ENTRIES, moved.key());
-    Inode placed = place(tx, target, moved.row());
+    Inode placed = place(tx, target, row);
     if (placed.key().parent() != moved.key().parent()) {
       // Read again, as it may be an ancestor of the target and so have just changed.
       touch(tx, Inode.at(tx, source.parent().key()));
