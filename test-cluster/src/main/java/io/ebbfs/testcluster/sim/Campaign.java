@@ -156,8 +156,11 @@ final class Campaign {
   /** Each rack that is in service, and the cluster, must have nodes with room for every block. */
   private void addMissingNode() {
     List<SimNode> staying = world.nodes().stream().filter(world.journal::isStaying).toList();
+    double maxFill = sim.namenode.config().get(Settings.MOVE_MAX_FILL);
     List<SimNode> roomy =
-        staying.stream().filter(node -> node.storage.roomFor(BLOCK_SIZE, "") != null).toList();
+        staying.stream()
+            .filter(node -> node.storage.disks.stream().anyMatch(d -> d.fits(BLOCK_SIZE, maxFill)))
+            .toList();
     Set<String> roomyRacks = roomy.stream().map(node -> node.rack).collect(toSet());
     staying.stream()
         .map(node -> node.rack)

@@ -26,6 +26,12 @@ final class SimDisk {
     return full || failed ? 0 : Math.max(0, capacity - used);
   }
 
+  /** Whether it has room without passing that share of its space; 0 sets no such limit. */
+  boolean fits(long bytes, double maxFill) {
+    return remaining() >= Math.max(1, bytes)
+        && (maxFill == 0 || used + bytes <= maxFill * (used + remaining()));
+  }
+
   DiskStatus status() {
     return DiskStatus.newBuilder()
         .setId(id)
