@@ -49,11 +49,11 @@ final class BlockLanes {
             });
   }
 
-  /** Turns what a step throws into a failed stage. */
+  /** Turns what a step throws into a failed stage, or its lane would be stuck for good. */
   static <T> CompletionStage<T> attempt(Step<T> step) {
     try {
       return step.start();
-    } catch (IOException | RuntimeException e) {
+    } catch (IOException | RuntimeException | Error e) {
       return CompletableFuture.failedFuture(e);
     }
   }

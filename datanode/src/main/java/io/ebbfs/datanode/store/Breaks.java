@@ -38,8 +38,8 @@ final class Breaks {
     }
   }
 
-  void rest(long nanos) {
-    Uninterruptibles.awaitUninterruptibly(stopped, nanos, TimeUnit.NANOSECONDS);
+  private void rest(long nanos) {
+    boolean unused = Uninterruptibles.awaitUninterruptibly(stopped, nanos, TimeUnit.NANOSECONDS);
     dueNanos = 0;
     startWork();
   }

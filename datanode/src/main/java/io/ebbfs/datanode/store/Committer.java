@@ -2,13 +2,15 @@ package io.ebbfs.datanode.store;
 
 import static io.ebbfs.proto.ErrorCode.NOT_READY;
 
+import com.codahale.metrics.MetricRegistry;
 import com.google.common.util.concurrent.RateLimiter;
-import com.google.common.util.concurrent.Uninterruptibles;
 import io.ebbfs.common.EbbException;
+import io.ebbfs.common.Worker;
 import io.ebbfs.common.text.Causes;
 import java.io.IOException;
 import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
+import java.time.Duration;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Iterator;
@@ -17,7 +19,6 @@ import java.util.Queue;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionStage;
 import java.util.concurrent.Executor;
-import java.util.concurrent.locks.LockSupport;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -53,11 +54,11 @@ final class Committer implements AutoCloseable {
   private final DiskSpace space;
   private final Wakeups wakeups;
   private final Executor janitor;
-  private final Thread thread = new Thread(this::run, "datanode-commit");
+  private final Worker worker;
   private final Runnable wake;
   private final Queue<Edit> waiting = new ArrayDeque<>();
   private final RateLimiter errorLines = RateLimiter.create(0.1);
-  private volatile boolean closed;
+  private boolean closed;
 
   Committer(
       DataDirectory directory,
@@ -65,19 +66,20 @@ final class Committer implements AutoCloseable {
       Segments segments,
       DiskSpace space,
       Wakeups wakeups,
-      Executor janitor) {
+      Executor janitor,
+      MetricRegistry metrics) {
     this.directory = directory;
     this.index = index;
     this.segments = segments;
     this.space = space;
     this.wakeups = wakeups;
     this.janitor = janitor;
-    this.wake = () -> LockSupport.unpark(thread);
+    this.worker = new Worker("datanode-commit", metrics, this::commitWaiting);
+    this.wake = worker::wake;
   }
 
   void start() {
-    thread.setDaemon(true);
-    thread.start();
+    worker.start();
   }
 
   /** Stores a replica in a segment, in place of this disk's {@code replaced}. */
@@ -123,17 +125,13 @@ final class Committer implements AutoCloseable {
     return edit.done;
   }
 
-  private void run() {
+  private Duration commitWaiting() {
     while (true) {
-      boolean last = closed;
       List<Edit> batch = takeBatch();
-      if (!batch.isEmpty()) {
-        wakeups.batch(() -> commit(batch));
-      } else if (last) {
-        return;
-      } else {
-        LockSupport.park(this);
+      if (batch.isEmpty()) {
+        return Worker.UNTIL_WOKEN;
       }
+      wakeups.batch(() -> commit(batch));
     }
   }
 
@@ -155,15 +153,22 @@ final class Committer implements AutoCloseable {
       writeSegment(batch);
       writeRows(batch);
       settle(batch);
-    } catch (IOException | RuntimeException e) {
-      // The rows may yet turn out durable, so no byte is removed here.
-      batch.forEach(this::writeOffRecord);
-      fail(batch, e);
+    } catch (IOException e) {
+      abandon(batch, e);
       return;
+    } catch (RuntimeException | Error e) {
+      abandon(batch, e);
+      throw e;
     }
     for (Edit edit : batch) {
       edit.done.complete(edit.stored != null ? edit.stored : edit.deleted);
     }
+  }
+
+  /** The rows may yet turn out durable, so no byte is removed here. */
+  private void abandon(List<Edit> batch, Throwable cause) {
+    batch.forEach(this::writeOffRecord);
+    fail(batch, cause);
   }
 
   /**
@@ -278,7 +283,7 @@ final class Committer implements AutoCloseable {
     }
   }
 
-  private void fail(List<Edit> edits, Exception cause) {
+  private void fail(List<Edit> edits, Throwable cause) {
     // The namenode repeats a failed delete at once, and the log may be on the disk that is full.
     if (errorLines.tryAcquire()) {
       LOG.error("Cannot write to {}: {}", directory.root, Causes.of(cause));
@@ -292,7 +297,7 @@ final class Committer implements AutoCloseable {
     synchronized (waiting) {
       closed = true;
     }
-    wake.run();
-    Uninterruptibles.joinUninterruptibly(thread);
+    worker.close();
+    commitWaiting();
   }
 }

@@ -1,11 +1,14 @@
 package io.ebbfs.datanode.store;
 
 import com.codahale.metrics.Counter;
+import com.codahale.metrics.MetricRegistry;
 import io.ebbfs.common.Checksums;
+import io.ebbfs.common.Worker;
 import io.ebbfs.common.text.Causes;
 import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.nio.channels.FileChannel;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
@@ -18,9 +21,12 @@ import org.slf4j.LoggerFactory;
  * Frees the space of deleted records: copies a segment's live ones through the {@link Committer},
  * which syncs them and swaps their rows, and unlinks the segment once no row points into it.
  */
-final class Compactor {
+final class Compactor implements AutoCloseable {
   private static final Logger LOG = LoggerFactory.getLogger(Compactor.class);
   private static final int GROUP_BYTES = 4 << 20;
+
+  /** Long enough for a burst of deletes to empty whole segments, which then need no copying. */
+  private static final Duration PERIOD = Duration.ofMillis(500);
 
   private record Move(Replica from, SmallReplica bytes) {}
 
@@ -29,31 +35,32 @@ final class Compactor {
   private final Wakeups wakeups;
   private final Counter compactions;
   private final List<Move> group = new ArrayList<>();
+  private final Worker worker;
   private int groupBytes;
-  private volatile boolean stopped;
 
-  Compactor(Disk disk, BlockLanes lanes, Wakeups wakeups, Counter compactions) {
+  Compactor(Disk disk, BlockLanes lanes, Wakeups wakeups, MetricRegistry metrics) {
     this.disk = disk;
     this.lanes = lanes;
     this.wakeups = wakeups;
-    this.compactions = compactions;
+    this.compactions = metrics.counter("compactions");
+    this.worker = new Worker("datanode-compact", metrics, this::compactWastefulSegments);
   }
 
-  void compactWastefulSegments() {
+  void start() {
+    worker.start();
+  }
+
+  private Duration compactWastefulSegments() {
     try {
       disk.segments.takeWasteful().forEach(this::compact);
     } catch (IOException e) {
       LOG.warn("Cannot close a segment in {}: {}", disk.directory.segments, Causes.of(e));
     }
-  }
-
-  /** Makes a run end after the segment in hand. */
-  void stop() {
-    stopped = true;
+    return PERIOD;
   }
 
   private void compact(long segment) {
-    if (stopped || disk.hasFailed()) {
+    if (worker.isClosed() || disk.hasFailed()) {
       return;
     }
     try {
@@ -64,6 +71,7 @@ final class Compactor {
         unlink(segment);
       }
     } catch (IOException | RuntimeException e) {
+      // One segment that cannot be compacted must not keep the others waiting.
       LOG.warn("Cannot compact {}: {}", disk.directory.segment(segment), Causes.of(e));
     }
   }
@@ -126,5 +134,11 @@ final class Compactor {
     disk.index.forgetSegment(segment);
     disk.segments.forget(segment);
     compactions.inc();
+  }
+
+  /** Waits for the segment in hand. */
+  @Override
+  public void close() {
+    worker.close();
   }
 }

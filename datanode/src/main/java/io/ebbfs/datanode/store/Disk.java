@@ -1,17 +1,12 @@
 package io.ebbfs.datanode.store;
 
 import com.codahale.metrics.MetricRegistry;
-import com.google.common.util.concurrent.ThreadFactoryBuilder;
 import io.ebbfs.common.config.Config;
 import io.ebbfs.common.config.Settings;
 import io.ebbfs.common.text.Causes;
 import java.io.Closeable;
 import java.io.IOException;
 import java.nio.file.Files;
-import java.util.concurrent.ScheduledExecutorService;
-import java.util.concurrent.ScheduledThreadPoolExecutor;
-import java.util.concurrent.ThreadPoolExecutor;
-import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.LongConsumer;
 import org.jspecify.annotations.Nullable;
@@ -21,9 +16,6 @@ import org.slf4j.LoggerFactory;
 /** The parts that serve one data directory. */
 final class Disk implements Closeable {
   private static final Logger LOG = LoggerFactory.getLogger(Disk.class);
-
-  /** Long enough for a burst of deletes to empty whole segments, which then need no copying. */
-  private static final long COMPACTION_PERIOD_MILLIS = 500;
 
   final int position;
   final DataDirectory directory;
@@ -37,11 +29,7 @@ final class Disk implements Closeable {
   final Committer committer;
   private final AtomicLong lastFileNumber = new AtomicLong();
   private final AtomicLong highestBlock = new AtomicLong();
-  private final ScheduledExecutorService janitor =
-      new ScheduledThreadPoolExecutor(
-          1,
-          new ThreadFactoryBuilder().setNameFormat("datanode-janitor").setDaemon(true).build(),
-          new ThreadPoolExecutor.DiscardPolicy());
+  private final Workers janitor = new Workers("datanode-janitor", 1);
   private @Nullable DiskWatch watch;
 
   private Disk(
@@ -58,7 +46,7 @@ final class Disk implements Closeable {
             config.get(Settings.DISK_RESERVED));
     this.segments = new Segments(position, directory, space);
     this.index = new ReplicaIndex(directory.index, position, metrics.counter(ReplicaStore.SYNCS));
-    this.committer = new Committer(directory, index, segments, space, wakeups, janitor);
+    this.committer = new Committer(directory, index, segments, space, wakeups, janitor, metrics);
   }
 
   /** Opens a disk and mends what a crash left on it. A damaged index is rebuilt. */
@@ -67,23 +55,23 @@ final class Disk implements Closeable {
       throws IOException {
     directory.ballast.dropIfFull();
     try {
-      return new Disk(position, directory, config, wakeups, metrics).recover();
+      return new Disk(position, directory, config, wakeups, metrics).recover(metrics);
     } catch (IOException e) {
       if (!ReplicaIndex.isToBlameFor(e)) {
         throw e;
       }
       LOG.warn("Rebuilding the index {} from the replicas: {}", directory.index, Causes.of(e));
       ReplicaIndex.destroy(directory.index);
-      return new Disk(position, directory, config, wakeups, metrics).recover();
+      return new Disk(position, directory, config, wakeups, metrics).recover(metrics);
     }
   }
 
-  private Disk recover() throws IOException {
+  private Disk recover(MetricRegistry metrics) throws IOException {
     try {
       for (long segment : new DiskRecovery(position, directory, index).run()) {
         segments.count(segment, 0, 0);
       }
-      watch = new DiskWatch(directory, index);
+      watch = new DiskWatch(directory, index, metrics);
       return this;
     } catch (IOException | RuntimeException e) {
       close();
@@ -91,10 +79,8 @@ final class Disk implements Closeable {
     }
   }
 
-  /** Adds up the recovered index, names its corrupt blocks, and starts the threads. */
-  // The periodic task ends with its executor, and throws nothing.
-  @SuppressWarnings("FutureReturnValueIgnored")
-  void start(Compactor compactor, LongConsumer corrupt) throws IOException {
+  /** Adds up the recovered index, names its corrupt blocks, and starts committing. */
+  void start(LongConsumer corrupt) throws IOException {
     index.forEach(
         replica -> {
           space.addUsed(replica.length());
@@ -110,11 +96,6 @@ final class Disk implements Closeable {
         });
     index.forEachDead(dead -> segments.count(dead.segment(), 0, dead.length()));
     committer.start();
-    janitor.scheduleWithFixedDelay(
-        compactor::compactWastefulSegments,
-        COMPACTION_PERIOD_MILLIS,
-        COMPACTION_PERIOD_MILLIS,
-        TimeUnit.MILLISECONDS);
   }
 
   boolean hasFailed() {
@@ -145,8 +126,8 @@ final class Disk implements Closeable {
 
   @Override
   public void close() throws IOException {
-    Workers.stop(janitor);
     committer.close();
+    janitor.close();
     if (watch != null) {
       watch.close();
     }

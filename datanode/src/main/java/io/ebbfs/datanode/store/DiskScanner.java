@@ -1,8 +1,9 @@
 package io.ebbfs.datanode.store;
 
 import com.codahale.metrics.Counter;
+import com.codahale.metrics.MetricRegistry;
 import com.google.common.primitives.Longs;
-import com.google.common.util.concurrent.Uninterruptibles;
+import io.ebbfs.common.Worker;
 import io.ebbfs.datanode.store.ReplicaIndex.ScanPosition;
 import java.io.IOException;
 import java.time.Duration;
@@ -27,47 +28,57 @@ final class DiskScanner implements AutoCloseable {
 
   private final Disk disk;
   private final long periodNanos;
+  private final Duration turn;
   private final Suspects suspects;
   private final Counter scannedBytes;
-  private final Thread thread = new Thread(this::run, "datanode-scan");
+  private final Worker worker;
   private final Breaks breaks;
 
   /** How far the scan is behind its rate. */
   private double dueBytes;
 
-  DiskScanner(Disk disk, Duration period, Suspects suspects, Counter scannedBytes) {
+  private long lastTurnNanos = System.nanoTime();
+
+  /** The scan begins with a rest, as a node that is starting has more urgent work. */
+  private boolean rested;
+
+  DiskScanner(Disk disk, Duration period, Suspects suspects, MetricRegistry metrics) {
     this.disk = disk;
     this.periodNanos = period.toNanos();
+    this.turn =
+        Duration.ofNanos(
+            Longs.constrainToRange(
+                periodNanos / TURNS_PER_PERIOD, Breaks.SHORTEST_NANOS, Breaks.LONGEST_NANOS));
     this.breaks = new Breaks(disk.directory.health, REST_PER_WORK_WHEN_IDLE);
     this.suspects = suspects;
-    this.scannedBytes = scannedBytes;
+    this.scannedBytes = metrics.counter("bytes.scanned");
+    this.worker = new Worker("datanode-scan", metrics, this::takeTurn);
   }
 
   void start() {
-    thread.setDaemon(true);
-    thread.start();
+    worker.start();
   }
 
-  private void run() {
-    long turnNanos =
-        Longs.constrainToRange(
-            periodNanos / TURNS_PER_PERIOD, Breaks.SHORTEST_NANOS, Breaks.LONGEST_NANOS);
-    long lastTurn = System.nanoTime();
-    for (breaks.rest(turnNanos); isRunning(); breaks.rest(turnNanos)) {
-      long now = System.nanoTime();
-      double used = (double) disk.space.usedBytes();
-      double rate = used / (double) periodNanos;
-      double most = Math.min(used, rate * (double) CATCH_UP_NANOS);
-      dueBytes = Math.max(-used, Math.min(most, dueBytes + rate * (double) (now - lastTurn)));
-      lastTurn = now;
-      try {
-        if (dueBytes > 0) {
-          scanWhatIsDue();
-        }
-      } catch (IOException e) {
-        LOG.debug("The scan of {} waits for its index", disk.directory.root, e);
-      }
+  private Duration takeTurn() {
+    if (!rested) {
+      rested = true;
+      return turn;
     }
+    long now = System.nanoTime();
+    double used = (double) disk.space.usedBytes();
+    double rate = used / (double) periodNanos;
+    double most = Math.min(used, rate * (double) CATCH_UP_NANOS);
+    dueBytes = Math.max(-used, Math.min(most, dueBytes + rate * (double) (now - lastTurnNanos)));
+    lastTurnNanos = now;
+    try {
+      if (dueBytes > 0 && isRunning()) {
+        breaks.startWork();
+        scanWhatIsDue();
+      }
+    } catch (IOException e) {
+      LOG.debug("The scan of {} waits for its index", disk.directory.root, e);
+    }
+    return turn;
   }
 
   private void scanWhatIsDue() throws IOException {
@@ -101,6 +112,6 @@ final class DiskScanner implements AutoCloseable {
   @Override
   public void close() {
     breaks.stop();
-    Uninterruptibles.joinUninterruptibly(thread);
+    worker.close();
   }
 }

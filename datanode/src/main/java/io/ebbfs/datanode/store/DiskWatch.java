@@ -1,5 +1,7 @@
 package io.ebbfs.datanode.store;
 
+import com.codahale.metrics.MetricRegistry;
+import io.ebbfs.common.Worker;
 import io.ebbfs.datanode.files.WritableFile;
 import java.io.Closeable;
 import java.io.IOException;
@@ -7,16 +9,15 @@ import java.nio.ByteBuffer;
 import java.nio.file.AccessMode;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.time.Duration;
 import java.util.List;
-import java.util.concurrent.ScheduledExecutorService;
-import java.util.concurrent.TimeUnit;
 
 /**
  * Decides when a disk has failed. A healthy disk costs it a few {@code stat} calls; it writes and
  * syncs one byte only after an error. No check needs a new descriptor, and a full disk passes.
  */
 final class DiskWatch implements Closeable {
-  private static final long PERIOD_MILLIS = 500;
+  private static final Duration PERIOD = Duration.ofMillis(500);
 
   /** A disk that is back within a second is kept. */
   private static final int CHECKS_TO_FAIL = 3;
@@ -24,24 +25,24 @@ final class DiskWatch implements Closeable {
   private final DataDirectory directory;
   private final DiskHealth health;
   private final ReplicaIndex index;
-  private final ScheduledExecutorService timer = Workers.timer("datanode-watch");
+  private final Worker worker;
   private final WritableFile probe;
   private int failedChecks;
 
-  // The periodic task ends with its executor, and throws nothing.
-  @SuppressWarnings("FutureReturnValueIgnored")
-  DiskWatch(DataDirectory directory, ReplicaIndex index) throws IOException {
+  DiskWatch(DataDirectory directory, ReplicaIndex index, MetricRegistry metrics)
+      throws IOException {
     this.directory = directory;
     this.health = directory.health;
     this.index = index;
     Path file = directory.root.resolve("probe");
     this.probe = Files.exists(file) ? directory.files.open(file) : directory.files.create(file);
-    timer.scheduleWithFixedDelay(this::tick, PERIOD_MILLIS, PERIOD_MILLIS, TimeUnit.MILLISECONDS);
+    this.worker = new Worker("datanode-watch", metrics, this::tick);
+    worker.start();
   }
 
-  private void tick() {
+  private Duration tick() {
     if (health.hasFailed()) {
-      return;
+      return Worker.UNTIL_WOKEN;
     }
     try {
       check();
@@ -53,6 +54,7 @@ final class DiskWatch implements Closeable {
         health.fail(e);
       }
     }
+    return PERIOD;
   }
 
   private void check() throws IOException {
@@ -82,7 +84,7 @@ final class DiskWatch implements Closeable {
 
   @Override
   public void close() throws IOException {
-    Workers.stop(timer);
+    worker.close();
     probe.close();
   }
 }

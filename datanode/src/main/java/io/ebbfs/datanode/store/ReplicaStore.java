@@ -77,9 +77,7 @@ public final class ReplicaStore implements Closeable {
             replica -> listener.accept(replica.toChange()),
             metrics.counter("replicas.corrupt"));
     chores.register(suspects::close);
-    this.verifier =
-        new Verifier(
-            disks, writes, lanes, suspects, this::report, metrics.counter("bytes.verified"));
+    this.verifier = new Verifier(disks, writes, lanes, suspects, this::report, metrics);
     chores.register(verifier::close);
     metrics.registerGauge("disks.failed", () -> (long) disks.failedCount());
     metrics.registerGauge("bytes.reserved", disks::reservedBytes);
@@ -94,15 +92,15 @@ public final class ReplicaStore implements Closeable {
   }
 
   private void start(Disk disk, Config config, MetricRegistry metrics) throws IOException {
-    Compactor compactor = new Compactor(disk, lanes, wakeups, metrics.counter("compactions"));
-    chores.register(compactor::stop);
     List<Long> corrupt = new ArrayList<>();
-    disk.start(compactor, corrupt::add);
+    disk.start(corrupt::add);
+    Compactor compactor = new Compactor(disk, lanes, wakeups, metrics);
+    chores.register(compactor::close);
+    compactor.start();
     corrupt.forEach(suspects::watch);
     Optional<Duration> period = config.get(Settings.SCAN_PERIOD);
     if (period.isPresent()) {
-      DiskScanner scanner =
-          new DiskScanner(disk, period.get(), suspects, metrics.counter("bytes.scanned"));
+      DiskScanner scanner = new DiskScanner(disk, period.get(), suspects, metrics);
       chores.register(scanner::close);
       scanner.start();
     }

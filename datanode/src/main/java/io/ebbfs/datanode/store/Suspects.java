@@ -57,7 +57,7 @@ final class Suspects implements AutoCloseable {
   boolean looksSound(Replica replica, Runnable onRead) {
     try {
       return ReplicaReader.isSoundOnDevice(disks.of(replica), replica, onRead);
-    } catch (IOException | RuntimeException e) {
+    } catch (IOException e) {
       return false;
     }
   }

@@ -3,6 +3,8 @@ package io.ebbfs.datanode.store;
 import static java.util.concurrent.CompletableFuture.completedFuture;
 
 import com.codahale.metrics.Counter;
+import com.codahale.metrics.MetricRegistry;
+import io.ebbfs.common.Worker;
 import io.ebbfs.common.text.Causes;
 import io.ebbfs.proto.ReplicaChange;
 import io.ebbfs.proto.ReplicaChange.Kind;
@@ -35,6 +37,7 @@ final class Verifier implements AutoCloseable {
   private final Suspects suspects;
   private final Consumer<ReplicaChange> reports;
   private final Counter verifiedBytes;
+  private final Counter restarts;
   private final List<DiskReader> readers;
   private final ScheduledExecutorService intake = Workers.timer("datanode-verify");
 
@@ -44,13 +47,14 @@ final class Verifier implements AutoCloseable {
       BlockLanes lanes,
       Suspects suspects,
       Consumer<ReplicaChange> reports,
-      Counter verifiedBytes) {
+      MetricRegistry metrics) {
     this.disks = disks;
     this.writes = writes;
     this.lanes = lanes;
     this.suspects = suspects;
     this.reports = reports;
-    this.verifiedBytes = verifiedBytes;
+    this.verifiedBytes = metrics.counter("bytes.verified");
+    this.restarts = metrics.counter(Worker.RESTARTS);
     this.readers =
         disks.all().stream()
             .map(disk -> new Breaks(disk.directory.health, /* restPerWorkWhenIdle= */ 0))
@@ -102,10 +106,16 @@ final class Verifier implements AutoCloseable {
       return;
     }
     breaks.startWork();
-    if (suspects.looksSound(replica, breaks::afterRead)) {
-      advance(question, replica);
-    } else if (!suspects.awaitVerdict(replica.block())) {
-      // It has moved or gone, or the disk is away.
+    try {
+      if (suspects.looksSound(replica, breaks::afterRead)) {
+        advance(question, replica);
+      } else if (!suspects.awaitVerdict(replica.block())) {
+        // It has moved or gone, or the disk is away.
+        retry(question);
+      }
+    } catch (RuntimeException | Error e) {
+      restarts.inc();
+      LOG.error("The re-read of blk_{} failed, and will be tried again", replica.block(), e);
       retry(question);
     }
   }

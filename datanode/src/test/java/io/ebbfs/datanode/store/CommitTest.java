@@ -50,7 +50,7 @@ class CommitTest {
   private static boolean committersAreIdle() {
     return Thread.getAllStackTraces().keySet().stream()
         .filter(thread -> thread.getName().equals("datanode-commit"))
-        .allMatch(thread -> thread.getState() == Thread.State.WAITING);
+        .allMatch(thread -> thread.getState() == Thread.State.TIMED_WAITING);
   }
 
   @Test
