@@ -115,7 +115,11 @@ final class CopyPlanner {
 
   Placement target(Block block, Need need) {
     boolean limited = need.pacing().isLimited();
-    Request request = request(block, need.keepers(), disk -> disk.receiving().hasCredit(limited));
+    return target(block, need, disk -> disk.receiving().hasCredit(limited));
+  }
+
+  Placement target(Block block, Need need, Predicate<Disk> hasCredit) {
+    Request request = request(block, need.keepers(), hasCredit);
     Set<Datanode> failed = failures.failedTargets(block.id());
     Placement placement = place(block, need, request.only(node -> !failed.contains(node)));
     if (placement instanceof Placement.Impossible && !failed.isEmpty()) {
@@ -172,7 +176,7 @@ final class CopyPlanner {
   }
 
   /** A bad replica may be replaced in place. An unanswered delete would take the new one along. */
-  private boolean canTake(Block block, Datanode node) {
+  boolean canTake(Block block, Datanode node) {
     Replica held = block.on(node);
     return pending.find(block.id(), node) == null
         && !invalidations.isOutstanding(node, block.id())

@@ -24,6 +24,8 @@ import io.ebbfs.proto.rows.PolicyRow;
 import io.ebbfs.proto.rows.PoolRow;
 import java.time.Duration;
 import java.util.List;
+import java.util.Map;
+import java.util.Set;
 import java.util.function.Consumer;
 import java.util.random.RandomGenerator;
 import org.jspecify.annotations.Nullable;
@@ -261,6 +263,19 @@ public final class MonitorCore {
 
   public Inspector inspector() {
     return inspector;
+  }
+
+  public Diagnostician diagnostician() {
+    return new Diagnostician(ledger, ceilings.maxFill());
+  }
+
+  /** Sets the stage for the targets' drains, in a cluster whose nodes have these rows instead. */
+  public Rehearsal rehearse(Map<NodeId, NodeRow> rows, Set<NodeId> targets) {
+    int replication = ledger.nodes().topology().defaultReplication();
+    // Only a planner is given these books, and it sends nothing to the outbox.
+    Ledger blank = Ledger.blank(new MonitorTime(0, tick), timing, replication, outbox);
+    return new Rehearsal(
+        ledger, new PretendCluster(ledger.nodes(), blank, rows, ceilings.maxFill()), targets);
   }
 
   // Time
