@@ -16,7 +16,12 @@ import io.ebbfs.namenode.admission.AppliedHosts;
 import io.ebbfs.namenode.admission.HostsDrift;
 import io.ebbfs.namenode.admission.HostsRefresh;
 import io.ebbfs.namenode.admission.Registrar;
+import io.ebbfs.namenode.commands.DrainCommands;
+import io.ebbfs.namenode.commands.NodeCommands;
+import io.ebbfs.namenode.decommission.AdminEdits;
 import io.ebbfs.namenode.decommission.DecommissionManager;
+import io.ebbfs.namenode.decommission.DrainWatches;
+import io.ebbfs.namenode.decommission.ShortfallRefusal;
 import io.ebbfs.namenode.editlog.Edit;
 import io.ebbfs.namenode.editlog.Epochs;
 import io.ebbfs.namenode.editlog.NamespaceWriter;
@@ -127,8 +132,9 @@ public final class NameNode implements Daemon {
 
   private BindableService[] startServices(Resolver resolver) throws EbbException {
     LiveSettings settings = new LiveSettings(config, inbox);
+    DrainWatches watches = new DrainWatches(store, inbox, this::fileOf, settings::current);
     DecommissionManager decommission =
-        new DecommissionManager(inbox, writer, this::fileOf, settings::current, metrics);
+        new DecommissionManager(inbox, writer, watches, this::fileOf, settings::current, metrics);
     MonitorCore core = startMonitor(decommission);
     BlockLayer blocks =
         new MonitoredBlocks(core, inbox, new Random(), config.get(Settings.MIN_REPLICATION));
@@ -144,12 +150,13 @@ public final class NameNode implements Daemon {
     stops.push(housekeeper::close);
 
     AppliedHosts applied = new AppliedHosts();
-    HostsRefresh hosts =
-        new HostsRefresh(store, writer, inbox, applied, this::fileOf, resolver, config);
+    AdminEdits edits = new AdminEdits(writer, inbox);
+    ShortfallRefusal refusal = new ShortfallRefusal(inbox, this::fileOf);
+    HostsRefresh hosts = new HostsRefresh(store, edits, applied, refusal, resolver, config);
     hosts.applyIfNeverApplied();
     ClusterStatus status =
         new ClusterStatus(
-            store, inbox, decommission, new HostsDrift(applied, config), housekeeper::isIdle);
+            store, inbox, watches, new HostsDrift(applied, config), housekeeper::isIdle);
 
     Executor admin = threads("admin", 8);
     Executor treeWalks = threads("tree-walk", 2);
@@ -161,7 +168,13 @@ public final class NameNode implements Daemon {
       new HeartbeatRpc(writer, new Registrar(applied, core.nodes()), inbox),
       Caller.shownTo(
           new AdminRpc(hosts, status, new SafeModeSwitch(writer, inbox), settings, admin)),
-      Caller.shownTo(new DrainRpc(status, admin))
+      Caller.shownTo(
+          new DrainRpc(
+              status,
+              new DrainCommands(edits, applied, refusal, config),
+              new NodeCommands(store, inbox, edits, this::fileOf),
+              admin,
+              threads("judge", 4)))
     };
   }
 
@@ -177,9 +190,9 @@ public final class NameNode implements Daemon {
     monitor.start();
     endWith(monitor.ended());
     decommission.start();
-    stops.push(decommission::close);
     stops.push(monitor::close);
-    MonitorGauges.register(metrics, core.tally(), inbox);
+    stops.push(decommission::close);
+    MonitorGauges.register(metrics, core.tally(), inbox, store);
     return core;
   }
 

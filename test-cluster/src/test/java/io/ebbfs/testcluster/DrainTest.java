@@ -198,7 +198,7 @@ class DrainTest extends ClusterTest {
     cluster.addDatanode("/r1", Map.of(Settings.DISK_CAPACITY.key(), "1m"));
 
     assertThatThrownBy(() -> cluster.exclude("dn1"))
-        .hasMessageContainingAll("10.0 MiB must move", "only 1.0 MiB");
+        .hasMessageContainingAll("10.0 MiB must move", "only 921.6 KiB", "ebb.move.max-disk-fill");
     forceExclude("dn1");
     awaitBlocked("dn1", Blocked.Reason.NO_SPACE);
     cluster.addDatanode("/r1", Map.of());

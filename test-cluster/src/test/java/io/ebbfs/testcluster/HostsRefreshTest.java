@@ -38,7 +38,7 @@ class HostsRefreshTest extends ClusterTest {
 
   @Test
   void aFileDrainsTheSameNodesHoweverItWasSaved() throws IOException {
-    start(3);
+    start(4);
     int port = cluster.datanode("dn2").address().getPort();
     for (String saved :
         List.of(

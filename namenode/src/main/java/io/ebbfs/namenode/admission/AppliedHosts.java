@@ -4,32 +4,19 @@ import io.ebbfs.namenode.editlog.Schema;
 import io.ebbfs.namenode.editlog.Schema.Counter;
 import io.ebbfs.namenode.editlog.Transaction;
 import io.ebbfs.namenode.editlog.View;
-import io.ebbfs.namenode.hosts.HostIdentity;
 import io.ebbfs.namenode.hosts.HostsLists;
-import io.ebbfs.proto.NodeAddress;
 import io.ebbfs.proto.rows.HostsRow;
-import io.ebbfs.proto.rows.NodeRow;
 
 /** The hosts lists as they were last journaled. They, and not the files, are what is in force. */
 public final class AppliedHosts {
   private long cachedVersion;
   private HostsLists cached = HostsLists.EMPTY;
 
-  public static HostIdentity identityOf(NodeRow row) {
-    NodeAddress address = row.getAddress();
-    return new HostIdentity(
-        address.getName(),
-        row.getHostname(),
-        address.getHost(),
-        address.getPort(),
-        address.getRack());
-  }
-
   static boolean exist(View view) {
     return view.get(Counter.HOSTS_VERSION) > 0;
   }
 
-  synchronized HostsLists in(View view) {
+  public synchronized HostsLists in(View view) {
     long version = view.get(Counter.HOSTS_VERSION);
     if (version != cachedVersion) {
       HostsRow row = view.get(Schema.HOSTS, version);

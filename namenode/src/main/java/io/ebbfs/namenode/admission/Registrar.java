@@ -1,24 +1,32 @@
 package io.ebbfs.namenode.admission;
 
-import static io.ebbfs.namenode.admission.AppliedHosts.identityOf;
 import static io.ebbfs.proto.ErrorCode.REFUSED;
 
 import io.ebbfs.common.EbbException;
 import io.ebbfs.common.NodeId;
-import io.ebbfs.namenode.blocks.Holdings.Total;
-import io.ebbfs.namenode.decommission.DrainEdits;
+import io.ebbfs.namenode.decommission.Changes;
+import io.ebbfs.namenode.decommission.DrainGrant;
+import io.ebbfs.namenode.decommission.Maintenance;
 import io.ebbfs.namenode.editlog.Epochs;
 import io.ebbfs.namenode.editlog.NodeRows;
 import io.ebbfs.namenode.editlog.Schema;
 import io.ebbfs.namenode.editlog.Schema.Fact;
 import io.ebbfs.namenode.editlog.Transaction;
+import io.ebbfs.namenode.events.EventLog;
+import io.ebbfs.namenode.hosts.HostIdentity;
 import io.ebbfs.namenode.hosts.HostsLists;
 import io.ebbfs.namenode.nodes.Datanode;
 import io.ebbfs.namenode.nodes.NodeTable;
+import io.ebbfs.namenode.nodes.Pool;
 import io.ebbfs.proto.AdminState;
+import io.ebbfs.proto.DrainStatus.Origin;
+import io.ebbfs.proto.Event.Kind;
 import io.ebbfs.proto.NodeAddress;
 import io.ebbfs.proto.Registration;
+import io.ebbfs.proto.rows.DrainRow;
 import io.ebbfs.proto.rows.NodeRow;
+import io.ebbfs.proto.rows.PoolRow;
+import org.jspecify.annotations.Nullable;
 
 /** Decides whether a datanode may join, from what it says of itself. It looks up no name. */
 public final class Registrar {
@@ -47,9 +55,18 @@ public final class Registrar {
           known.address().getPort());
     }
     NodeRow before = tx.get(Schema.NODES, id);
+    if (before != null && before.getAdminState() == AdminState.REMOVED) {
+      throw new EbbException(
+          REFUSED,
+          "This datanode, %s, was removed from the cluster. To have it join as a new one, empty its"
+              + " dfs.datanode.data.dir; to copy its data off first, run 'ebb drain start --force"
+              + " %s' and start it again.",
+          NodeRows.nameOf(before),
+          id.value());
+    }
     NodeRow row = updated(before == null ? NodeRow.getDefaultInstance() : before, registration);
     HostsLists lists = applied.in(tx);
-    if (!lists.admits(identityOf(row))) {
+    if (!lists.admits(HostIdentity.of(row))) {
       throw new EbbException(
           REFUSED,
           "The include list does not admit %s (%s:%d); add it to the namenode's dfs.hosts file and"
@@ -58,15 +75,15 @@ public final class Registrar {
           row.getHostname(),
           row.getAddress().getPort());
     }
-    if (row.getAdminState() == AdminState.NORMAL && lists.excludes(identityOf(row))) {
-      row = DrainEdits.started(row, Total.NONE, before != null, tx.nowMillis()).build();
-    }
+    Changes changes = new Changes();
     if (before == null || before.getReplaced()) {
-      replacePredecessors(tx, row.getAddress());
+      replacePredecessors(tx, changes, row.getAddress());
     }
     if (!row.equals(before)) {
-      NodeRows.put(tx, row.toBuilder());
+      createPool(tx, registration);
     }
+    row = followLists(tx, changes, before, row, lists);
+    changes.commit(tx, EventLog.NAMENODE);
     boolean metBefore = known != null && !known.runId().isEmpty();
     if (!metBefore
         && Epochs.areBehind(tx, registration.getHighestEpoch(), registration.getHighestTxid())) {
@@ -74,6 +91,36 @@ public final class Registrar {
           tx, "This namespace is an old copy: " + NodeRows.nameOf(row) + " has seen later edits");
     }
     return row;
+  }
+
+  private static void createPool(Transaction tx, Registration registration) {
+    String pool = Pool.nameOf(registration.getAddress());
+    if (tx.get(Schema.POOLS, pool) == null) {
+      tx.put(
+          Schema.POOLS,
+          pool,
+          PoolRow.newBuilder()
+              .setWeight(Pool.DEFAULT_WEIGHT)
+              .setPending(registration.getPoolPending())
+              .build());
+    }
+  }
+
+  /** A node joins in the state that the lists ask for, and so is never a target in between. */
+  private static NodeRow followLists(
+      Transaction tx, Changes changes, @Nullable NodeRow before, NodeRow row, HostsLists lists) {
+    NodeRow listed = row;
+    if (!NodeRows.isLeavingOrGone(row) && lists.excludes(HostIdentity.of(row))) {
+      DrainRow.Builder drain = DrainGrant.newRequest(tx, Origin.HOSTS_FILE, tx.nowMillis());
+      listed = DrainGrant.evacuating(row, drain.setForced(before != null));
+      changes.add(listed, Kind.DRAIN_STARTED, "decommissioning, as it is excluded.");
+    } else if (!NodeRows.isInMaintenance(row)) {
+      listed = ListedMaintenance.follow(changes, row, lists, lists, tx.nowMillis());
+    }
+    if (listed.equals(row) && !row.equals(before)) {
+      changes.addQuietly(row);
+    }
+    return listed;
   }
 
   /**
@@ -105,6 +152,7 @@ public final class Registrar {
       String remembered = before.getAddress().getRack();
       address.setRack(remembered.isEmpty() ? DEFAULT_RACK : remembered);
     }
+    address.setPool(Pool.nameOf(registration.getAddress()));
     return before.toBuilder()
         .setAddress(address)
         .setHostname(registration.getHostname())
@@ -114,7 +162,7 @@ public final class Registrar {
   }
 
   /** Another id at an old node's address or name is that machine with other disks. */
-  private void replacePredecessors(Transaction tx, NodeAddress newcomer) {
+  private void replacePredecessors(Transaction tx, Changes changes, NodeAddress newcomer) {
     for (NodeRow row : NodeRows.all(tx)) {
       NodeAddress old = row.getAddress();
       Datanode node = nodes.find(NodeRows.idOf(row));
@@ -127,7 +175,11 @@ public final class Registrar {
               && node != null
               && !node.isLive();
       if (!row.getReplaced() && (sameAddress || sameName)) {
-        NodeRows.put(tx, row.toBuilder().setReplaced(true).setDead(true));
+        NodeRow replaced = row.toBuilder().setReplaced(true).setDead(true).build();
+        changes.addQuietly(replaced);
+        if (NodeRows.isInMaintenance(replaced)) {
+          Maintenance.close(changes, replaced, "a blank datanode has taken its place");
+        }
       }
     }
   }

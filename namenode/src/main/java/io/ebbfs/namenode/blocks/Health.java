@@ -45,7 +45,7 @@ public record Health(
     PoolPolicy policy = topology.policy(block.terms().policy());
     return new Health(
         required,
-        Math.max(1, Math.min(2, Math.min(block.replication() - 1, required.copies()))),
+        floor(block.replication(), required.copies()),
         readable,
         present,
         kept,
@@ -55,6 +55,10 @@ public record Health(
         policy != null
             && policy.strict()
             && !Spread.over(keepers.stream().filter(policy::allows).toList()).meets(required));
+  }
+
+  public static int floor(int replication, int requiredCopies) {
+    return Math.max(1, Math.min(2, Math.min(replication - 1, requiredCopies)));
   }
 
   public int inMaintenance() {

@@ -1,159 +1,105 @@
 package io.ebbfs.namenode.decommission;
 
-import static io.ebbfs.common.text.Units.count;
 import static io.ebbfs.namenode.editlog.Answers.await;
-import static java.util.concurrent.TimeUnit.MILLISECONDS;
+import static io.ebbfs.namenode.editlog.NodeRows.isEvacuating;
+import static io.ebbfs.namenode.editlog.NodeRows.nameOf;
 
 import com.codahale.metrics.Counter;
 import com.codahale.metrics.MetricRegistry;
-import com.google.common.util.concurrent.ThreadFactoryBuilder;
-import com.google.common.util.concurrent.Uninterruptibles;
 import io.ebbfs.common.BlockId;
 import io.ebbfs.common.EbbException;
 import io.ebbfs.common.NodeId;
+import io.ebbfs.common.Worker;
 import io.ebbfs.common.config.Config;
 import io.ebbfs.common.config.Settings;
 import io.ebbfs.common.text.Printable;
-import io.ebbfs.common.text.Units;
 import io.ebbfs.namenode.blocks.Block;
 import io.ebbfs.namenode.blocks.Health;
 import io.ebbfs.namenode.decommission.DrainWatch.HoldUp;
 import io.ebbfs.namenode.editlog.NamespaceWriter;
-import io.ebbfs.namenode.editlog.NodeRows;
 import io.ebbfs.namenode.monitor.MonitorInbox;
-import io.ebbfs.namenode.nodes.Datanode;
 import io.ebbfs.namenode.replication.DrainProgress;
 import io.ebbfs.namenode.replication.MonitorCore;
 import io.ebbfs.namenode.replication.Proof;
-import io.ebbfs.proto.DrainStatus;
 import io.ebbfs.proto.ErrorCode;
-import io.ebbfs.proto.rows.DrainRow;
-import io.ebbfs.proto.rows.NodeRow;
 import java.time.Duration;
-import java.util.ArrayList;
-import java.util.HashMap;
-import java.util.List;
+import java.util.LinkedHashMap;
 import java.util.Map;
 import java.util.Optional;
-import java.util.concurrent.Executors;
-import java.util.concurrent.ScheduledExecutorService;
+import java.util.Queue;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.function.Supplier;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /**
- * The thread that follows drains, has the backstop check run, and commits proofs. It changes no
- * block state. An error is confined to the node that it concerns, and the next round tries again.
+ * The thread that follows drains, saves their counts, ends maintenance windows and has the backstop
+ * check run; it also commits proofs. It changes no block state. An error is confined to the node
+ * that it concerns, and the next round tries again.
  */
 public final class DecommissionManager implements AutoCloseable {
   private static final Logger LOG = LoggerFactory.getLogger(DecommissionManager.class);
   private static final Duration ROUND = Duration.ofMillis(500);
+  private static final Duration QUICK_ROUND = Duration.ofMillis(100);
+  private static final Duration SAVE_EVERY = Duration.ofSeconds(2);
 
   /** Work whose failure must not spread. */
   private interface Step {
     void run() throws EbbException;
   }
 
-  private final ScheduledExecutorService thread =
-      Executors.newSingleThreadScheduledExecutor(
-          new ThreadFactoryBuilder().setNameFormat("DecommissionManager").build());
-  private final Map<NodeId, DrainWatch> watches = new HashMap<>();
+  private final Queue<Proof> proofs = new ConcurrentLinkedQueue<>();
   private final MonitorInbox monitor;
   private final NamespaceWriter writer;
+  private final DrainWatches watches;
   private final FileNames files;
   private final Supplier<Config> settings;
-  private final Counter completed;
   private final Counter errors;
+  private final Worker worker;
   private long auditedAtNanos = System.nanoTime();
+  private long savedAtNanos = System.nanoTime();
 
   public DecommissionManager(
       MonitorInbox monitor,
       NamespaceWriter writer,
+      DrainWatches watches,
       FileNames files,
       Supplier<Config> settings,
       MetricRegistry metrics) {
     this.monitor = monitor;
     this.writer = writer;
+    this.watches = watches;
     this.files = files;
     this.settings = settings;
-    this.completed = metrics.counter("drains.completed");
     this.errors = metrics.counter("drains.errors");
+    this.worker = new Worker("DecommissionManager", metrics, this::round);
   }
 
   public void start() {
-    var unused =
-        thread.scheduleWithFixedDelay(
-            () -> contain("the drains", this::round), 0, ROUND.toMillis(), MILLISECONDS);
+    worker.start();
   }
 
   /** May be called from the monitor's thread. */
   public void commit(Proof proof) {
-    thread.execute(
-        () ->
-            contain(
-                "the proof for " + proof.node(),
-                () ->
-                    await(writer.submit(tx -> DrainEdits.commit(tx, proof)))
-                        .ifPresent(this::announce)));
+    proofs.add(proof);
+    worker.wake();
   }
 
-  private void announce(NodeRow row) {
-    completed.inc();
-    DrainRow drain = row.getDrain();
-    LOG.info(
-        "{} is decommissioned after {}: its {} ({}) are safe without it, and it can be removed.",
-        Printable.of(NodeRows.nameOf(row)),
-        Units.time(
-            Duration.ofMillis(Math.max(0, drain.getFinishedMillis() - drain.getStartedMillis()))),
-        count(drain.getBlocksTotal(), "block"),
-        Units.size(drain.getBytesTotal()));
-  }
-
-  /** The status of each of these nodes, which must be draining or decommissioned. It may block. */
-  public List<DrainStatus> statusOf(List<NodeRow> rows) throws EbbException {
-    // Rows and counters from one moment, so that a drain that has just ended shows as ended.
-    record Look(List<NodeRow> rows, Map<NodeId, DrainProgress> inProgress) {}
-    Look look =
-        await(
-            monitor.ask(
-                core ->
-                    new Look(
-                        rows.stream().map(row -> latest(core, row)).toList(),
-                        core.inspector().drains())));
-    List<DrainStatus> statuses = new ArrayList<>();
-    for (NodeRow row : look.rows()) {
-      DrainProgress progress = look.inProgress().get(NodeRows.idOf(row));
-      statuses.add(progress == null ? DrainWatch.statusOf(row).build() : statusOf(progress));
+  private Duration round() throws EbbException {
+    commitProofs();
+    DrainWatches.Look look = watches.look();
+    if (look.rows().stream().anyMatch(row -> Maintenance.hasExpired(row, look.millis()))) {
+      contain(
+          "the maintenance windows",
+          () -> AdminEdits.logged(await(writer.submit(Maintenance::closeExpired))));
     }
-    return statuses;
-  }
-
-  private static NodeRow latest(MonitorCore core, NodeRow row) {
-    Datanode node = core.nodes().find(NodeRows.idOf(row));
-    return node != null && node.row().hasDrain() ? node.row() : row;
-  }
-
-  private synchronized DrainStatus statusOf(DrainProgress progress) throws EbbException {
-    return watch(progress).status(progress, files);
-  }
-
-  private DrainWatch watch(DrainProgress progress) {
-    NodeRow row = progress.row();
-    DrainWatch watch =
-        watches.compute(
-            NodeRows.idOf(row),
-            (node, known) -> known != null && known.follows(row) ? known : new DrainWatch(row));
-    watch.observe(progress, System.currentTimeMillis());
-    return watch;
-  }
-
-  private void round() throws EbbException {
-    Map<NodeId, DrainProgress> inProgress = await(monitor.ask(core -> core.inspector().drains()));
-    synchronized (this) {
-      watches.keySet().retainAll(inProgress.keySet());
+    for (DrainProgress progress : look.inProgress().values()) {
+      contain("the drain of " + nameOf(progress.row()), () -> reportHoldUp(progress));
     }
-    for (DrainProgress progress : inProgress.values()) {
-      contain("the drain of " + NodeRows.nameOf(progress.row()), () -> reportHoldUp(progress));
+    if (System.nanoTime() - savedAtNanos >= SAVE_EVERY.toNanos()) {
+      savedAtNanos = System.nanoTime();
+      contain("the drains' counts", () -> saveTallies(look.inProgress()));
     }
     Config config = settings.get();
     if (System.nanoTime() - auditedAtNanos
@@ -162,25 +108,57 @@ public final class DecommissionManager implements AutoCloseable {
       int width = config.get(Settings.DECOMMISSION_NODES).orElse(Integer.MAX_VALUE);
       monitor.tell(core -> core.auditDrains(width));
     }
+    return watches.isAnyYoung() ? QUICK_ROUND : ROUND;
   }
 
-  private synchronized void reportHoldUp(DrainProgress progress) throws EbbException {
-    DrainWatch watch = watch(progress);
-    HoldUp holdUp = watch.unreportedHoldUp(progress, System.currentTimeMillis()).orElse(null);
+  /** All are submitted before any is waited for, so that they share a sync. */
+  private void commitProofs() {
+    Map<Proof, CompletableFuture<Optional<String>>> commits = new LinkedHashMap<>();
+    for (int waiting = proofs.size(); waiting > 0; waiting--) {
+      commits.computeIfAbsent(
+          proofs.remove(), proof -> writer.submit(tx -> DrainEdits.commit(tx, proof)));
+    }
+    commits.forEach(
+        (proof, commit) ->
+            contain(
+                "the proof for " + proof.node(),
+                () -> await(commit).ifPresent(news -> LOG.info("{}", Printable.of(news)))));
+  }
+
+  private void saveTallies(Map<NodeId, DrainProgress> drains) throws EbbException {
+    if (drains.isEmpty()) {
+      return;
+    }
+    await(
+        writer.submit(
+            tx -> {
+              drains.forEach((node, drain) -> DrainEdits.saveTally(tx, node, drain.tally()));
+              return true;
+            }));
+  }
+
+  private void reportHoldUp(DrainProgress progress) throws EbbException {
+    HoldUp holdUp = watches.unreportedHoldUp(progress).orElse(null);
     if (holdUp == null) {
       return;
     }
     Optional<String> file = files.of(holdUp.block());
     Optional<String> replicas = await(monitor.ask(core -> replicasOf(core, holdUp.block())));
     if (file.isPresent() && replicas.isPresent()) {
-      watch.holdUpReported();
+      Remedies remedies = watches.remedies();
+      watches.holdUpReported(progress);
       LOG.warn(
-          "The drain of {} is held up by {} of {} ({}): {}",
-          Printable.of(NodeRows.nameOf(progress.row())),
+          "The {} of {} is held up by {} of {} ({}): {}",
+          isEvacuating(progress.row()) ? "drain" : "maintenance",
+          Printable.of(nameOf(progress.row())),
           holdUp.block(),
           Printable.of(file.get()),
           replicas.get(),
-          holdUp.why());
+          Printable.of(
+              holdUp
+                  .reason()
+                  .map(reason -> reason + ". " + remedies.of(reason))
+                  .orElse("nothing has moved for a while.")));
     }
   }
 
@@ -215,7 +193,7 @@ public final class DecommissionManager implements AutoCloseable {
 
   @Override
   public void close() {
-    thread.shutdown();
-    Uninterruptibles.awaitTerminationUninterruptibly(thread);
+    worker.close();
+    contain("the drains' counts", () -> saveTallies(watches.look().inProgress()));
   }
 }

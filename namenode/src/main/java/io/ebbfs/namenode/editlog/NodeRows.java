@@ -1,5 +1,11 @@
 package io.ebbfs.namenode.editlog;
 
+import static io.ebbfs.proto.AdminState.DECOMMISSIONED;
+import static io.ebbfs.proto.AdminState.DECOMMISSION_INPROGRESS;
+import static io.ebbfs.proto.AdminState.ENTERING_MAINTENANCE;
+import static io.ebbfs.proto.AdminState.IN_MAINTENANCE;
+import static io.ebbfs.proto.AdminState.REMOVED;
+
 import io.ebbfs.common.NodeId;
 import io.ebbfs.proto.rows.NodeRow;
 import java.util.ArrayList;
@@ -14,6 +20,8 @@ public final class NodeRows {
           .thenComparing(NodeRows::nameOf)
           .thenComparing(NodeRow::getReplaced);
 
+  private static final int NAMES_IN_A_SENTENCE = 5;
+
   private NodeRows() {}
 
   public static List<NodeRow> all(View view) {
@@ -21,6 +29,11 @@ public final class NodeRows {
     view.scan(Schema.NODES, (id, row) -> rows.add(row));
     rows.sort(BY_NAME);
     return rows;
+  }
+
+  /** All but the tombstones. */
+  public static List<NodeRow> members(View view) {
+    return all(view).stream().filter(row -> row.getAdminState() != REMOVED).toList();
   }
 
   public static void put(Transaction tx, NodeRow.Builder row) {
@@ -34,5 +47,28 @@ public final class NodeRows {
 
   public static String nameOf(NodeRow row) {
     return row.getAddress().getName();
+  }
+
+  /** The first few names, and a count of the rest. */
+  public static String namesOf(List<NodeRow> rows) {
+    String first =
+        String.join(", ", rows.stream().limit(NAMES_IN_A_SENTENCE).map(NodeRows::nameOf).toList());
+    int more = rows.size() - NAMES_IN_A_SENTENCE;
+    return more <= 0 ? first : first + " and " + more + " more";
+  }
+
+  public static boolean isEvacuating(NodeRow row) {
+    return row.getAdminState() == DECOMMISSION_INPROGRESS;
+  }
+
+  public static boolean isLeavingOrGone(NodeRow row) {
+    return isEvacuating(row)
+        || row.getAdminState() == DECOMMISSIONED
+        || row.getAdminState() == REMOVED;
+  }
+
+  /** Entering it counts. */
+  public static boolean isInMaintenance(NodeRow row) {
+    return row.getAdminState() == ENTERING_MAINTENANCE || row.getAdminState() == IN_MAINTENANCE;
   }
 }

@@ -9,8 +9,10 @@ import com.fasterxml.jackson.core.JsonLocation;
 import com.fasterxml.jackson.core.JsonParseException;
 import com.fasterxml.jackson.core.JsonParser;
 import com.fasterxml.jackson.core.JsonToken;
+import com.google.common.primitives.Doubles;
 import io.ebbfs.common.EbbException;
 import io.ebbfs.common.text.Spelling;
+import io.ebbfs.proto.AdminState;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.HashSet;
@@ -20,8 +22,8 @@ import java.util.Set;
 
 /** HDFS's combined format: an array of objects, or objects one after another with no array. */
 final class JsonFormat {
-  /** A listed host, and whether its state asks for a drain. */
-  record Host(Listing listing, boolean leaving) {}
+  /** A listed host, and the state that it asks for: NORMAL, DECOMMISSIONED or IN_MAINTENANCE. */
+  record Host(Listing listing, AdminState state) {}
 
   private static final JsonFactory JSON = new JsonFactory();
   private static final List<String> FIELDS =
@@ -87,7 +89,8 @@ final class JsonFormat {
     HostEntry entry = null;
     int line = 0;
     int port = HostEntry.ANY_PORT;
-    boolean leaving = false;
+    AdminState state = AdminState.NORMAL;
+    long endsMillis = HostsLists.NEVER;
     while (json.nextToken() == JsonToken.FIELD_NAME) {
       String field = field(seen);
       if (json.nextToken() == JsonToken.VALUE_NULL) {
@@ -103,7 +106,8 @@ final class JsonFormat {
             line = json.currentTokenLocation().getLineNr();
           }
           case "port" -> port = HostEntry.parsePort(value.strip());
-          case "adminState" -> leaving = isLeaving(value);
+          case "adminState" -> state = stateOf(value);
+          case "maintenanceExpireTimeInMS" -> endsMillis = millisOf(value);
           default -> {}
         }
       } catch (IllegalArgumentException e) {
@@ -113,7 +117,9 @@ final class JsonFormat {
     if (entry == null) {
       throw refusal(start, "this object has no hostName; add one");
     }
-    return new Host(new Listing(withPort(entry, port, start), file.name(), line), leaving);
+    Listing listing = new Listing(withPort(entry, port, start), file.name(), line);
+    return new Host(
+        state == AdminState.IN_MAINTENANCE ? listing.endingAt(endsMillis) : listing, state);
   }
 
   private String field(Set<String> seen) throws IOException {
@@ -128,15 +134,22 @@ final class JsonFormat {
     return field;
   }
 
-  private static boolean isLeaving(String state) {
+  private static AdminState stateOf(String state) {
     return switch (state.strip().toUpperCase(Locale.ROOT)) {
-      case "NORMAL" -> false;
-      case "DECOMMISSIONED", "DECOMMISSION_INPROGRESS" -> true;
-      case "IN_MAINTENANCE", "ENTERING_MAINTENANCE" ->
-          throw new IllegalArgumentException(
-              "Ebb has no maintenance mode, so use NORMAL or DECOMMISSIONED");
-      default -> throw new IllegalArgumentException("expected NORMAL or DECOMMISSIONED");
+      case "NORMAL" -> AdminState.NORMAL;
+      case "DECOMMISSIONED", "DECOMMISSION_INPROGRESS" -> AdminState.DECOMMISSIONED;
+      case "IN_MAINTENANCE", "ENTERING_MAINTENANCE" -> AdminState.IN_MAINTENANCE;
+      default ->
+          throw new IllegalArgumentException("expected NORMAL, DECOMMISSIONED or IN_MAINTENANCE");
     };
+  }
+
+  /** Tools that keep numbers as doubles write 1.8e12, and round the largest long up. */
+  private static long millisOf(String text) {
+    Double millis = Doubles.tryParse(text.strip());
+    checkArgument(
+        millis != null && !millis.isNaN(), "expected milliseconds since 1970, as a number");
+    return millis.longValue();
   }
 
   private HostEntry withPort(HostEntry entry, int port, JsonLocation at) throws EbbException {

@@ -28,32 +28,49 @@ public final class NodeTargets {
   private static final Pattern RANGE = Pattern.compile("\\{(\\d{1,9})\\.{2,3}(\\d{1,9})}");
   private static final String RACK = "rack:";
   private static final String POOL = "pool:";
-  private static final String DEFAULT_POOL = "default";
 
-  private final Collection<HostIdentity> known;
   private final NodeIndex byEntry;
+  private final NodeIndex byFormerEntry;
+  private final ImmutableListMultimap<String, HostIdentity> byId;
   private final ImmutableListMultimap<String, HostIdentity> byRack;
+  private final ImmutableListMultimap<String, HostIdentity> byPool;
 
-  private NodeTargets(Collection<HostIdentity> known) {
-    this.known = known;
-    this.byEntry = new NodeIndex(known);
-    this.byRack = Multimaps.index(known, HostIdentity::rack);
+  /**
+   * Takes the nodes by how they may be named.
+   *
+   * @param current those that any target may mean
+   * @param named those that an entry means if it means no current node
+   * @param all those that an id may mean
+   */
+  NodeTargets(
+      Collection<HostIdentity> current,
+      Collection<HostIdentity> named,
+      Collection<HostIdentity> all) {
+    this.byEntry = new NodeIndex(current);
+    this.byFormerEntry = new NodeIndex(named);
+    this.byId = Multimaps.index(all, HostIdentity::id);
+    this.byRack = Multimaps.index(current, node -> RACK + node.rack());
+    this.byPool = Multimaps.index(current, node -> POOL + node.pool());
   }
 
   /**
    * Each node that a target means, once, in the order of the targets. A target is a hosts-file
-   * entry, {@code rack:/r1} or {@code pool:default}, and may hold ranges such as {@code {1...4}}.
+   * entry, an id, {@code rack:/r1} or {@code pool:old}, and may hold ranges such as {@code
+   * {1...4}}.
    */
   public static List<HostIdentity> select(List<String> targets, Collection<HostIdentity> known)
       throws EbbException {
-    NodeTargets nodes = new NodeTargets(known);
+    return new NodeTargets(known, known, known).select(targets);
+  }
+
+  List<HostIdentity> select(List<String> targets) throws EbbException {
     Set<HostIdentity> selected = new LinkedHashSet<>();
     Set<String> seen = new HashSet<>();
     for (String target : targets) {
       try {
         for (String one : expand(CharMatcher.whitespace().trimFrom(target))) {
           if (seen.add(one)) {
-            selected.addAll(nodes.matching(one, target));
+            selected.addAll(matching(one, target));
           }
         }
       } catch (IllegalArgumentException e) {
@@ -66,26 +83,24 @@ public final class NodeTargets {
   }
 
   private Collection<HostIdentity> matching(String one, String target) throws EbbException {
-    if (one.startsWith(RACK)) {
-      String rack = "/" + CharMatcher.is('/').trimFrom(one.substring(RACK.length()));
-      if (!byRack.containsKey(rack)) {
-        List<String> racks = byRack.keySet().stream().map(name -> RACK + name).toList();
-        throw noMatch(one, target, NodeIndex.hint(one, racks));
-      }
-      return byRack.get(rack);
+    if (byId.containsKey(one)) {
+      return byId.get(one);
     }
-    if (one.startsWith(POOL)) {
-      List<String> pools = known.isEmpty() ? List.of() : List.of(POOL + DEFAULT_POOL);
-      if (!pools.contains(one)) {
-        throw noMatch(one, target, NodeIndex.hint(one, pools));
+    if (one.startsWith(RACK) || one.startsWith(POOL)) {
+      boolean isRack = one.startsWith(RACK);
+      ImmutableListMultimap<String, HostIdentity> groups = isRack ? byRack : byPool;
+      String group =
+          isRack ? RACK + "/" + CharMatcher.is('/').trimFrom(one.substring(RACK.length())) : one;
+      if (!groups.containsKey(group)) {
+        throw noMatch(one, target, NodeIndex.hint(one, groups.keySet()));
       }
-      return known;
+      return groups.get(group);
     }
     HostEntry entry = HostEntry.parse(one);
-    if (!byEntry.matchesAny(entry)) {
+    if (!byFormerEntry.matchesAny(entry) && !byEntry.matchesAny(entry)) {
       throw noMatch(one, target, byEntry.hintFor(entry));
     }
-    return byEntry.matching(entry);
+    return (byEntry.matchesAny(entry) ? byEntry : byFormerEntry).matching(entry);
   }
 
   private static EbbException noMatch(String one, String target, String hint) {

@@ -40,7 +40,8 @@ public final class AdminRpc extends AdminServiceGrpc.AdminServiceImplBase {
 
   @Override
   public void refreshNodes(RefreshNodesRequest request, StreamObserver<RefreshNodesResponse> call) {
-    Replies.on(threads, call, () -> hosts.refresh(request));
+    String who = Caller.who();
+    Replies.on(threads, call, () -> hosts.refresh(request, who));
   }
 
   @Override

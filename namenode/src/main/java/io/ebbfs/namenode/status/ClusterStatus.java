@@ -1,49 +1,49 @@
 package io.ebbfs.namenode.status;
 
 import static io.ebbfs.namenode.editlog.Answers.await;
+import static io.ebbfs.namenode.editlog.NodeRows.nameOf;
 import static java.util.Objects.requireNonNull;
-import static java.util.stream.Collectors.toSet;
 
 import com.google.common.collect.Maps;
 import io.ebbfs.common.EbbException;
-import io.ebbfs.namenode.admission.AppliedHosts;
 import io.ebbfs.namenode.admission.HostsDrift;
-import io.ebbfs.namenode.decommission.DecommissionManager;
+import io.ebbfs.namenode.decommission.DrainWatches;
+import io.ebbfs.namenode.decommission.PastDrains;
 import io.ebbfs.namenode.editlog.NodeRows;
 import io.ebbfs.namenode.editlog.RowStore;
 import io.ebbfs.namenode.editlog.Schema;
+import io.ebbfs.namenode.editlog.Schema.Counter;
 import io.ebbfs.namenode.editlog.Schema.Fact;
 import io.ebbfs.namenode.editlog.Snapshot;
-import io.ebbfs.namenode.hosts.HostIdentity;
-import io.ebbfs.namenode.hosts.NodeTargets;
+import io.ebbfs.namenode.hosts.Selection;
 import io.ebbfs.namenode.monitor.MonitorInbox;
-import io.ebbfs.proto.AdminState;
 import io.ebbfs.proto.ClusterReport;
 import io.ebbfs.proto.DatanodeReport;
+import io.ebbfs.proto.DrainHistory;
 import io.ebbfs.proto.DrainsResponse;
 import io.ebbfs.proto.rows.NodeRow;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
-import java.util.Set;
 import java.util.function.BooleanSupplier;
 
 /** The cluster's report and its drains. Neither looks up a name or walks the blocks. */
 public final class ClusterStatus {
   private final RowStore store;
   private final MonitorInbox monitor;
-  private final DecommissionManager decommission;
+  private final DrainWatches watches;
   private final HostsDrift drift;
   private final BooleanSupplier noGarbage;
 
   public ClusterStatus(
       RowStore store,
       MonitorInbox monitor,
-      DecommissionManager decommission,
+      DrainWatches watches,
       HostsDrift drift,
       BooleanSupplier noGarbage) {
     this.store = store;
     this.monitor = monitor;
-    this.decommission = decommission;
+    this.watches = watches;
     this.drift = drift;
     this.noGarbage = noGarbage;
   }
@@ -62,7 +62,7 @@ public final class ClusterStatus {
               .setSettled(reclaimed && seen.getSettled())
               .addAllWarnings(drift.warnings(rows))
               .clearDatanodes();
-      for (NodeRow row : NodeRows.all(rows)) {
+      for (NodeRow row : NodeRows.members(rows)) {
         DatanodeReport node = byId.get(row.getAddress().getId());
         if (node != null) {
           report.addDatanodes(node);
@@ -76,35 +76,24 @@ public final class ClusterStatus {
     DrainsResponse.Builder response = DrainsResponse.newBuilder();
     List<NodeRow> nodes;
     try (Snapshot rows = store.snapshot()) {
-      nodes = targets.isEmpty() ? NodeRows.all(rows) : select(targets, NodeRows.all(rows));
-      response.addAllWarnings(drift.warnings(rows));
+      List<NodeRow> all = NodeRows.all(rows);
+      nodes = targets.isEmpty() ? all : new Selection(all).withUnfinished(targets);
+      response.addAllWarnings(drift.warnings(rows)).setClusterLimit(rows.get(Counter.MOVE_LIMIT));
     }
-    if (!targets.isEmpty()) {
-      nodes.stream()
-          .filter(row -> !row.hasDrain())
-          .map(NodeRows::nameOf)
-          .forEach(response::addNotDraining);
+    List<NodeRow> draining = new ArrayList<>();
+    for (NodeRow row : nodes) {
+      if (row.hasDrain() || row.hasMaintenance()) {
+        draining.add(row);
+      } else if (!targets.isEmpty()) {
+        response.addNotDraining(nameOf(row));
+      }
     }
-    return response
-        .addAllDrains(decommission.statusOf(nodes.stream().filter(NodeRow::hasDrain).toList()))
-        .build();
+    return response.addAllDrains(watches.statusOf(draining)).build();
   }
 
-  /** A name means the newest node that has it, and any before it whose drain is not over. */
-  private static List<NodeRow> select(List<String> targets, List<NodeRow> all) throws EbbException {
-    Set<String> taken =
-        all.stream().filter(row -> !row.getReplaced()).map(NodeRows::nameOf).collect(toSet());
-    List<NodeRow> named =
-        all.stream()
-            .filter(
-                row ->
-                    !row.getReplaced()
-                        || row.getAdminState() == AdminState.DECOMMISSION_INPROGRESS
-                        || !taken.contains(NodeRows.nameOf(row)))
-            .toList();
-    Set<HostIdentity> chosen =
-        Set.copyOf(
-            NodeTargets.select(targets, named.stream().map(AppliedHosts::identityOf).toList()));
-    return named.stream().filter(row -> chosen.contains(AppliedHosts.identityOf(row))).toList();
+  public DrainHistory history(List<String> targets) throws EbbException {
+    try (Snapshot rows = store.snapshot()) {
+      return DrainHistory.newBuilder().addAllDrains(PastDrains.of(rows, targets)).build();
+    }
   }
 }

@@ -9,9 +9,7 @@ import com.codahale.metrics.MetricRegistry;
 import io.ebbfs.common.BlockId;
 import io.ebbfs.common.NodeId;
 import io.ebbfs.common.config.Config;
-import io.ebbfs.namenode.blocks.Holdings.Total;
 import io.ebbfs.namenode.editlog.NamespaceWriter;
-import io.ebbfs.namenode.editlog.NodeRows;
 import io.ebbfs.namenode.editlog.RowStore;
 import io.ebbfs.namenode.editlog.Schema;
 import io.ebbfs.namenode.editlog.Snapshot;
@@ -23,8 +21,10 @@ import io.ebbfs.namenode.monitor.ReplicationMonitor;
 import io.ebbfs.namenode.replication.MonitorCore;
 import io.ebbfs.namenode.replication.Proof;
 import io.ebbfs.proto.DrainStatus;
+import io.ebbfs.proto.DrainStatus.Origin;
 import io.ebbfs.proto.NodeAddress;
 import io.ebbfs.proto.rows.BlockRow;
+import io.ebbfs.proto.rows.DrainRow;
 import io.ebbfs.proto.rows.DrainTally;
 import io.ebbfs.proto.rows.NodeRow;
 import java.io.IOException;
@@ -50,6 +50,7 @@ class DecommissionManagerTest {
   private final Set<BlockId> named = ConcurrentHashMap.newKeySet();
   private RowStore store;
   private NamespaceWriter writer;
+  private DrainWatches watches;
   private DecommissionManager manager;
   private ReplicationMonitor monitor;
 
@@ -64,7 +65,8 @@ class DecommissionManagerTest {
             InstantSource.system(),
             edit -> inbox.tell(core -> EditFeed.apply(core, edit)),
             metrics);
-    manager = new DecommissionManager(inbox, writer, this::fileOf, () -> config, metrics);
+    watches = new DrainWatches(store, inbox, this::fileOf, () -> config);
+    manager = new DecommissionManager(inbox, writer, watches, this::fileOf, () -> config, metrics);
     JournalingOutbox outbox = new JournalingOutbox(writer, manager::commit);
     monitor =
         new ReplicationMonitor(
@@ -76,8 +78,8 @@ class DecommissionManagerTest {
 
   @AfterEach
   void stop() {
-    monitor.close();
     manager.close();
+    monitor.close();
     writer.close();
     store.close();
   }
@@ -107,7 +109,8 @@ class DecommissionManagerTest {
     BlockRow open = BlockRow.newBuilder().setReplication(1).addMembers(node).build();
     return commit(
         tx -> {
-          NodeRows.put(tx, DrainEdits.started(dead, Total.NONE, true, tx.nowMillis()));
+          DrainRow.Builder drain = DrainGrant.newRequest(tx, Origin.COMMAND, tx.nowMillis());
+          DrainEdits.put(tx, DrainGrant.evacuating(dead, drain.setForced(true)));
           tx.put(Schema.BLOCKS, new BlockId(block), open);
         });
   }
@@ -134,7 +137,7 @@ class DecommissionManagerTest {
     unnameable.clear();
     await().until(() -> named.contains(new BlockId(1)));
 
-    DrainStatus stuck = manager.statusOf(List.of(rowOf("dn1"))).get(0);
+    DrainStatus stuck = watches.statusOf(List.of(rowOf("dn1"))).get(0);
     assertThat(stuck.getState()).isEqualTo(DECOMMISSION_INPROGRESS);
     assertThat(stuck.getLastProgressMillis()).isGreaterThanOrEqualTo(stuck.getStartedMillis());
   }

@@ -15,7 +15,13 @@ record Hosts(Path dir) {
 
   static HostIdentity node(int n) {
     return new HostIdentity(
-        "dn" + n, "node" + n + ".example.com", "10.0.0." + n, 9866, "/r" + (2 - n % 2));
+        "id-" + n,
+        "dn" + n,
+        "node" + n + ".example.com",
+        "10.0.0." + n,
+        9866,
+        "/r" + (2 - n % 2),
+        n < 4 ? "old" : "new");
   }
 
   HostsLists exclude(String text) throws IOException {

@@ -88,9 +88,8 @@ class JsonFormatTest {
           """
           {'hostname': 'dn2'}]                                 | 2  | the nearest is hostName
           {'hostName': 'dn2', 'adminSate': 'NORMAL'}]          | 21 | the nearest is adminState
-          {'hostName': 'dn2', 'adminState': 'DECOMISSIONED'}]  | 35 | expected NORMAL or DECOMMISSIONED
-          {'hostName': 'dn2', 'adminState': 'IN_MAINTENANCE'}] | 35 | Ebb has no maintenance mode
-          {'adminState': 'entering_maintenance'}]              | 16 | Ebb has no maintenance mode
+          {'hostName': 'dn2', 'adminState': 'DECOMISSIONED'}]  | 35 | expected NORMAL, DECOMMISSIONED or
+          {'maintenanceExpireTimeInMS': 'noon'}]               | 31 | expected milliseconds
           {'hostName': 'dn2', 'hostName': 'dn3'}]              | 21 | given twice
           {'hostName': 'dn2', 'port': 98.5}]                   | 29 | expected a port
           {'hostName': 'dn2:1', 'port': 2}]                    | 1  | different ports

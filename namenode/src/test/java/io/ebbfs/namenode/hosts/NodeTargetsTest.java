@@ -24,7 +24,8 @@ class NodeTargetsTest {
     "rack:/r2, dn2 dn4",
     "rack:r2/, dn2 dn4",
     "rack:/r{1...2}, dn1 dn3 dn5 dn2 dn4",
-    "pool:default, dn1 dn2 dn3 dn4 dn5",
+    "pool:old, dn1 dn2 dn3",
+    "id-5, dn5",
     "dn4 rack:/r2 10.0.0.4, dn4 dn2"
   })
   void selectsEachNodeOnce(String targets, String names) throws EbbException {
@@ -37,7 +38,8 @@ class NodeTargetsTest {
   void expandsSeveralRangesAndKeepsLeadingZeros() throws EbbException {
     List<HostIdentity> nodes =
         List.of("r1n09", "r1n10", "r2n09", "r2n10").stream()
-            .map(name -> new HostIdentity(name, "box", "10.0.0.1", 9866, "/r1"))
+            .map(
+                name -> new HostIdentity(name + "-id", name, "box", "10.0.0.1", 9866, "/r1", "old"))
             .toList();
     assertThat(NodeTargets.select(List.of("r{1...2}n{09...10}"), nodes)).isEqualTo(nodes);
     assertThat(NodeTargets.select(List.of("box"), nodes)).isEqualTo(nodes);
@@ -53,7 +55,7 @@ class NodeTargetsTest {
           dn2:1     | 'dn2:1' matches no datanode; the nearest is dn2:9866.
           dn{4...6} | 'dn6' (from 'dn{4...6}') matches no datanode; the nearest is dn1.
           rack:/R2  | 'rack:/R2' matches no datanode; the nearest is rack:/r2.
-          pool:old  | 'pool:old' matches no datanode; the nearest is pool:default.
+          pool:odl  | 'pool:odl' matches no datanode; the nearest is pool:old.
           """)
   void namesATargetThatMatchesNothing(String target, String message) {
     assertThatThrownBy(() -> NodeTargets.select(List.of("dn1", target), NODES))

@@ -202,7 +202,7 @@ final class NamenodeRun {
     Evidence evidence = world.promises.evidenceFor(world.nodeWithId(proof.node().value()));
     Operation<Boolean> decommission =
         tx -> {
-          DrainEdits.commit(tx, proof).ifPresent(row -> world.promises.committing(evidence));
+          DrainEdits.commit(tx, proof).ifPresent(news -> world.promises.committing(evidence));
           return true;
         };
     process.after(events.about(world.setup.commitNanos()), () -> submit(decommission, done -> {}));

@@ -1,8 +1,8 @@
 package io.ebbfs.testcluster.sim;
 
-import io.ebbfs.common.config.Settings;
 import io.ebbfs.namenode.admission.RefreshPlan;
 import io.ebbfs.namenode.decommission.DrainArithmetic.Shortfall;
+import io.ebbfs.namenode.decommission.ReplicationSettings;
 import io.ebbfs.namenode.hosts.HostsLists;
 import io.ebbfs.namenode.replication.Census;
 import io.ebbfs.proto.RefreshNodesRequest;
@@ -33,17 +33,18 @@ final class Operator {
     excluded.forEach(name -> file.addExcludedBuilder().setHost(name));
     HostsLists lists = HostsLists.fromRow(file.build());
     RefreshNodesRequest request = RefreshNodesRequest.newBuilder().setForce(force).build();
-    int replication = world.namenode.config().get(Settings.REPLICATION);
+    ReplicationSettings replication = ReplicationSettings.from(world.namenode.config());
     NamenodeRun namenode = world.namenode.run();
     namenode.tell(
         core -> {
           Census census = core.inspector().census();
           namenode.submit(
-              tx -> RefreshPlan.decide(tx, inForce, lists, census, replication, request),
+              tx ->
+                  RefreshPlan.decide(tx, inForce, lists, census, replication, request, "operator"),
               plan -> {
                 boolean granted = plan.isGranted(request);
                 inForce = granted ? lists : inForce;
-                outcome.accept(granted ? Optional.empty() : plan.shortfall);
+                outcome.accept(granted ? Optional.empty() : plan.shortfall());
               });
         });
   }
