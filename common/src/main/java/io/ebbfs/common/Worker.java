@@ -79,11 +79,16 @@ public final class Worker implements AutoCloseable {
     }
   }
 
-  /** Waits for the step that is under way, which is not interrupted. */
-  @Override
-  public void close() {
+  /** Lets no further step begin, without waiting. */
+  public void stop() {
     closing.countDown();
     wake();
+  }
+
+  /** Stops, and waits for the step that is under way, which is not interrupted. */
+  @Override
+  public void close() {
+    stop();
     Uninterruptibles.joinUninterruptibly(thread);
   }
 }

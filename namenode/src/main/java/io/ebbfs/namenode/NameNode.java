@@ -27,6 +27,8 @@ import io.ebbfs.namenode.editlog.Epochs;
 import io.ebbfs.namenode.editlog.NamespaceWriter;
 import io.ebbfs.namenode.editlog.RowStore;
 import io.ebbfs.namenode.editlog.Snapshot;
+import io.ebbfs.namenode.events.Recorder;
+import io.ebbfs.namenode.events.Webhooks;
 import io.ebbfs.namenode.hosts.Resolver;
 import io.ebbfs.namenode.monitor.DiskGuard;
 import io.ebbfs.namenode.monitor.EditFeed;
@@ -42,15 +44,20 @@ import io.ebbfs.namenode.namespace.Housekeeper;
 import io.ebbfs.namenode.namespace.Leases;
 import io.ebbfs.namenode.namespace.Namespace;
 import io.ebbfs.namenode.namespace.RunningTime;
+import io.ebbfs.namenode.pools.BalancerSwitch;
+import io.ebbfs.namenode.pools.PolicyAdmin;
+import io.ebbfs.namenode.pools.PoolAdmin;
 import io.ebbfs.namenode.replication.MonitorCore;
 import io.ebbfs.namenode.rpc.AdminRpc;
 import io.ebbfs.namenode.rpc.BackupRpc;
 import io.ebbfs.namenode.rpc.Caller;
 import io.ebbfs.namenode.rpc.DiagnosticRpc;
 import io.ebbfs.namenode.rpc.DrainRpc;
+import io.ebbfs.namenode.rpc.EventRpc;
 import io.ebbfs.namenode.rpc.FileRpc;
 import io.ebbfs.namenode.rpc.FsckRpc;
 import io.ebbfs.namenode.rpc.HeartbeatRpc;
+import io.ebbfs.namenode.rpc.PoolRpc;
 import io.ebbfs.namenode.status.ClusterStatus;
 import io.ebbfs.namenode.status.MonitorGauges;
 import io.grpc.BindableService;
@@ -131,7 +138,7 @@ public final class NameNode implements Daemon {
   }
 
   private BindableService[] startServices(Resolver resolver) throws EbbException {
-    LiveSettings settings = new LiveSettings(config, inbox);
+    LiveSettings settings = new LiveSettings(config, inbox, startWebhooks());
     DrainWatches watches = new DrainWatches(store, inbox, this::fileOf, settings::current);
     DecommissionManager decommission =
         new DecommissionManager(inbox, writer, watches, this::fileOf, settings::current, metrics);
@@ -160,14 +167,17 @@ public final class NameNode implements Daemon {
 
     Executor admin = threads("admin", 8);
     Executor treeWalks = threads("tree-walk", 2);
+    Recorder events = new Recorder(writer);
     return new BindableService[] {
       Caller.shownTo(new FileRpc(store, writer, blocks, leases, config, treeWalks)),
-      new DiagnosticRpc(store, blocks, inbox, treeWalks),
+      Caller.shownTo(new DiagnosticRpc(store, blocks, inbox, treeWalks, events, admin)),
       new FsckRpc(store, blocks, treeWalks),
-      new BackupRpc(store, threads("backup", 2)),
+      Caller.shownTo(new BackupRpc(store, events, threads("backup", 2))),
+      Caller.shownTo(poolRpc(events, admin)),
+      new EventRpc(store, admin),
       new HeartbeatRpc(writer, new Registrar(applied, core.nodes()), inbox),
       Caller.shownTo(
-          new AdminRpc(hosts, status, new SafeModeSwitch(writer, inbox), settings, admin)),
+          new AdminRpc(hosts, status, new SafeModeSwitch(writer, inbox), settings, events, admin)),
       Caller.shownTo(
           new DrainRpc(
               status,
@@ -176,6 +186,24 @@ public final class NameNode implements Daemon {
               admin,
               threads("judge", 4)))
     };
+  }
+
+  private PoolRpc poolRpc(Recorder events, Executor admin) {
+    return new PoolRpc(
+        new PoolAdmin(store, writer, inbox),
+        new PolicyAdmin(store, writer, inbox, config),
+        new BalancerSwitch(writer, inbox),
+        events,
+        admin);
+  }
+
+  /** Before any drain can finish, so that a new URL misses none. */
+  private Webhooks startWebhooks() throws EbbException {
+    Webhooks webhooks = new Webhooks(store, writer, Webhooks.TIMEOUT, metrics);
+    editListeners.add(webhooks::applied);
+    stops.push(webhooks::close);
+    webhooks.configure(config.get(Settings.WEBHOOKS));
+    return webhooks;
   }
 
   private MonitorCore startMonitor(DecommissionManager decommission) throws EbbException {

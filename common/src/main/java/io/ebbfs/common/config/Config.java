@@ -78,6 +78,11 @@ public final class Config {
     return isSet(setting) ? texts.getOrDefault(setting.key(), "") : setting.defaultText();
   }
 
+  /** As {@link #text}, but fit for output and logs. */
+  public String shown(Setting<?> setting) {
+    return setting.secret() && isSet(setting) ? String.valueOf(get(setting)) : text(setting);
+  }
+
   /** A sentence for each unknown key, with its nearest match. */
   public List<String> warnings() {
     return texts.keySet().stream()
@@ -97,9 +102,9 @@ public final class Config {
     } catch (IllegalArgumentException e) {
       throw new EbbException(
               INVALID_ARGUMENT,
-              "The setting %s cannot be '%s': %s.",
+              "The setting %s cannot be %s: %s.",
               setting.key(),
-              Printable.of(text(setting)),
+              setting.secret() ? "used" : "'" + Printable.of(text(setting)) + "'",
               Printable.of(String.valueOf(e.getMessage())))
           .causedBy(e);
     }

@@ -8,8 +8,13 @@ import java.util.function.Function;
  * One key of {@code ebb.properties}.
  *
  * @param defaultText the value when the key is absent or empty
+ * @param secret its text is never shown, only that of its value
  */
-public record Setting<T>(String key, String defaultText, Parser<T> parser) {
+public record Setting<T>(String key, String defaultText, Parser<T> parser, boolean secret) {
+  Setting(String key, String defaultText, Parser<T> parser) {
+    this(key, defaultText, parser, false);
+  }
+
   /** Turns text into a value, or throws an IllegalArgumentException that says what it expected. */
   @FunctionalInterface
   public interface Parser<T> {
@@ -18,6 +23,10 @@ public record Setting<T>(String key, String defaultText, Parser<T> parser) {
 
   static <T> Setting<T> of(String key, String defaultText, Function<String, T> parser) {
     return new Setting<>(key, defaultText, (text, confDir) -> parser.apply(text));
+  }
+
+  static <T> Setting<T> secret(String key, Function<String, T> parser) {
+    return new Setting<>(key, "", (text, confDir) -> parser.apply(text), true);
   }
 
   static <T> Setting<Optional<T>> optional(String key, Parser<T> parser) {

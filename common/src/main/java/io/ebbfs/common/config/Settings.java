@@ -55,6 +55,8 @@ public final class Settings {
       add(Setting.of("dfs.namenode.lease-hard-limit-sec", "20m", Values::seconds));
   public static final Setting<Double> MOVE_MAX_FILL =
       add(Setting.of("ebb.move.max-disk-fill", "0.9", Values::share));
+  public static final Setting<List<WebhookUrl>> WEBHOOKS =
+      add(Setting.secret("ebb.drain.webhooks", WebhookUrl::parseAll));
 
   // Ceilings on drains and repair, which change without a restart
 

@@ -4,7 +4,10 @@ import com.google.common.base.Ascii;
 import io.ebbfs.namenode.editlog.Schema;
 import io.ebbfs.namenode.editlog.Schema.Counter;
 import io.ebbfs.namenode.editlog.Transaction;
+import io.ebbfs.namenode.editlog.View;
 import io.ebbfs.proto.Event;
+import java.util.List;
+import java.util.Map;
 
 /** An event is written in the edit that it tells of, so there is one exactly if that committed. */
 public final class EventLog {
@@ -12,6 +15,7 @@ public final class EventLog {
   public static final String NAMENODE = "namenode";
 
   static final int KEPT = 10_000;
+  private static final int PAGE = 1000;
   private static final int MAX_TEXT = 2000;
 
   private EventLog() {}
@@ -33,6 +37,14 @@ public final class EventLog {
     if (id > KEPT) {
       tx.delete(Schema.EVENTS, id - KEPT);
     }
+  }
+
+  /** The oldest events that are kept and come after {@code id}. */
+  public static List<Event> pageAfter(View view, long id) {
+    long last = view.get(Counter.LAST_EVENT_ID);
+    // Starting at the first that is kept spares the scan the tombstones of the others.
+    long from = Math.max(Math.min(id, last), Math.max(0, last - KEPT)) + 1;
+    return view.page(Schema.EVENTS, from, null, PAGE).stream().map(Map.Entry::getValue).toList();
   }
 
   private static String bounded(String text) {

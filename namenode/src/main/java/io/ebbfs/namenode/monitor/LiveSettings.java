@@ -4,6 +4,7 @@ import io.ebbfs.common.EbbException;
 import io.ebbfs.common.config.Config;
 import io.ebbfs.common.config.Setting;
 import io.ebbfs.common.config.Settings;
+import io.ebbfs.namenode.events.Webhooks;
 import io.ebbfs.namenode.replication.Ceilings;
 import io.ebbfs.proto.ReconfigureResponse;
 import java.util.List;
@@ -19,6 +20,7 @@ public final class LiveSettings {
           Settings.DECOMMISSION_INTERVAL,
           Settings.DECOMMISSION_NODES,
           Settings.MOVE_MAX_FILL,
+          Settings.WEBHOOKS,
           Settings.NAME_DIR_RESERVED);
 
   /** Each refresh of the nodes reads these anew. */
@@ -27,12 +29,14 @@ public final class LiveSettings {
 
   private final Config atStart;
   private final MonitorInbox monitor;
+  private final Webhooks webhooks;
   private volatile Config current;
   private volatile ReconfigureResponse lastOutcome = noChanges().build();
 
-  public LiveSettings(Config atStart, MonitorInbox monitor) {
+  public LiveSettings(Config atStart, MonitorInbox monitor, Webhooks webhooks) {
     this.atStart = atStart;
     this.monitor = monitor;
+    this.webhooks = webhooks;
     this.current = atStart;
   }
 
@@ -56,11 +60,12 @@ public final class LiveSettings {
         outcome
             .addChangesBuilder()
             .setKey(setting.key())
-            .setFrom(inForce.text(setting))
-            .setTo(next.text(setting))
+            .setFrom(inForce.shown(setting))
+            .setTo(next.shown(setting))
             .setApplied(live);
       }
     }
+    webhooks.configure(next.get(Settings.WEBHOOKS));
     current = next;
     Ceilings ceilings = Ceilings.from(next);
     monitor.tell(core -> core.setCeilings(ceilings));

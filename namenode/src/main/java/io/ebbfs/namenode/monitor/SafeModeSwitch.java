@@ -9,8 +9,10 @@ import io.ebbfs.namenode.editlog.Schema;
 import io.ebbfs.namenode.editlog.Schema.Counter;
 import io.ebbfs.namenode.editlog.Schema.Fact;
 import io.ebbfs.namenode.editlog.Transaction;
+import io.ebbfs.namenode.events.EventLog;
 import io.ebbfs.namenode.replication.MonitorCore;
 import io.ebbfs.proto.ErrorCode;
+import io.ebbfs.proto.Event;
 import io.ebbfs.proto.SafeModeRequest.Action;
 import io.ebbfs.proto.SafeModeStatus;
 
@@ -24,10 +26,10 @@ public final class SafeModeSwitch {
     this.monitor = monitor;
   }
 
-  public SafeModeStatus apply(Action action) throws EbbException {
+  public SafeModeStatus apply(Action action, String who) throws EbbException {
     boolean leaving = action == Action.LEAVE || action == Action.FORCE_EXIT;
     if (leaving || action == Action.ENTER) {
-      await(writer.submit(tx -> hold(tx, action)));
+      await(writer.submit(tx -> hold(tx, action, who)));
     }
     if (leaving) {
       monitor.tell(MonitorCore::finishStarting);
@@ -39,11 +41,14 @@ public final class SafeModeSwitch {
     return status;
   }
 
-  private static boolean hold(Transaction tx, Action action) {
+  private static boolean hold(Transaction tx, Action action, String who) {
+    boolean held = action == Action.ENTER;
+    String what = held ? "Entered safe mode." : "Lifted the hold on safe mode.";
     if (action == Action.FORCE_EXIT && tx.get(Schema.FACTS, Fact.OUT_OF_DATE) != null) {
       Epochs.giveUpLaterEdits(tx);
+      what = "Forced the exit from safe mode, giving up what came after the backup.";
     }
-    boolean held = action == Action.ENTER;
+    EventLog.append(tx, who, Event.Kind.SAFE_MODE_SET, "", what);
     tx.put(Schema.COUNTERS, Counter.SAFE_MODE, held ? 1L : 0L);
     return held;
   }

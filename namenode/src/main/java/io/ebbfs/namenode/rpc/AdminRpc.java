@@ -1,13 +1,17 @@
 package io.ebbfs.namenode.rpc;
 
+import static java.util.stream.Collectors.joining;
+
 import io.ebbfs.common.rpc.Replies;
 import io.ebbfs.namenode.admission.HostsRefresh;
+import io.ebbfs.namenode.events.Recorder;
 import io.ebbfs.namenode.monitor.LiveSettings;
 import io.ebbfs.namenode.monitor.SafeModeSwitch;
 import io.ebbfs.namenode.status.ClusterStatus;
 import io.ebbfs.proto.AdminServiceGrpc;
 import io.ebbfs.proto.ClusterReport;
 import io.ebbfs.proto.Empty;
+import io.ebbfs.proto.Event;
 import io.ebbfs.proto.ReconfigureRequest;
 import io.ebbfs.proto.ReconfigureResponse;
 import io.ebbfs.proto.RefreshNodesRequest;
@@ -15,6 +19,7 @@ import io.ebbfs.proto.RefreshNodesResponse;
 import io.ebbfs.proto.SafeModeRequest;
 import io.ebbfs.proto.SafeModeStatus;
 import io.grpc.stub.StreamObserver;
+import java.io.IOException;
 import java.util.concurrent.Executor;
 
 /** Operators' calls. They run on threads of their own, off the path of clients. */
@@ -23,6 +28,7 @@ public final class AdminRpc extends AdminServiceGrpc.AdminServiceImplBase {
   private final ClusterStatus status;
   private final SafeModeSwitch safeMode;
   private final LiveSettings settings;
+  private final Recorder events;
   private final Executor threads;
 
   public AdminRpc(
@@ -30,11 +36,13 @@ public final class AdminRpc extends AdminServiceGrpc.AdminServiceImplBase {
       ClusterStatus status,
       SafeModeSwitch safeMode,
       LiveSettings settings,
+      Recorder events,
       Executor threads) {
     this.hosts = hosts;
     this.status = status;
     this.safeMode = safeMode;
     this.settings = settings;
+    this.events = events;
     this.threads = threads;
   }
 
@@ -51,11 +59,33 @@ public final class AdminRpc extends AdminServiceGrpc.AdminServiceImplBase {
 
   @Override
   public void setSafeMode(SafeModeRequest request, StreamObserver<SafeModeStatus> call) {
-    Replies.on(threads, call, () -> safeMode.apply(request.getAction()));
+    String who = Caller.who();
+    Replies.on(
+        threads,
+        call,
+        () ->
+            events.notingRefusal(
+                who, "-safemode", "", () -> safeMode.apply(request.getAction(), who)));
   }
 
   @Override
   public void reconfigure(ReconfigureRequest request, StreamObserver<ReconfigureResponse> call) {
-    Replies.on(threads, call, request.getStatusOnly() ? settings::lastOutcome : settings::reload);
+    String who = Caller.who();
+    Replies.on(threads, call, request.getStatusOnly() ? settings::lastOutcome : () -> reload(who));
+  }
+
+  private ReconfigureResponse reload(String who) throws IOException {
+    ReconfigureResponse outcome = events.notingRefusal(who, "-reconfig", "", settings::reload);
+    String applied =
+        outcome.getChangesList().stream()
+            .filter(ReconfigureResponse.Change::getApplied)
+            .map(
+                each ->
+                    "%s from '%s' to '%s'".formatted(each.getKey(), each.getFrom(), each.getTo()))
+            .collect(joining(", "));
+    String what =
+        "Reread the settings, and changed " + (applied.isEmpty() ? "none" : applied) + ".";
+    events.record(who, Event.Kind.RECONFIGURED, "", what);
+    return outcome;
   }
 }

@@ -6,11 +6,14 @@ import io.ebbfs.common.EbbException;
 import io.ebbfs.common.rpc.RpcErrors;
 import io.ebbfs.namenode.editlog.BackupFormat;
 import io.ebbfs.namenode.editlog.RowStore;
+import io.ebbfs.namenode.editlog.Schema.Counter;
 import io.ebbfs.namenode.editlog.Snapshot;
+import io.ebbfs.namenode.events.Recorder;
 import io.ebbfs.proto.BackupPiece;
 import io.ebbfs.proto.BackupServiceGrpc;
 import io.ebbfs.proto.Empty;
 import io.ebbfs.proto.ErrorCode;
+import io.ebbfs.proto.Event;
 import io.grpc.stub.ServerCallStreamObserver;
 import io.grpc.stub.StreamObserver;
 import java.io.IOException;
@@ -25,20 +28,25 @@ public final class BackupRpc extends BackupServiceGrpc.BackupServiceImplBase {
   private static final Duration PATIENCE = Duration.ofMinutes(1);
 
   private final RowStore store;
+  private final Recorder events;
   private final Executor threads;
 
-  public BackupRpc(RowStore store, Executor threads) {
+  public BackupRpc(RowStore store, Recorder events, Executor threads) {
     this.store = store;
+    this.events = events;
     this.threads = threads;
   }
 
   @Override
   public void backUp(Empty request, StreamObserver<BackupPiece> call) {
+    String who = Caller.who();
     Pieces pieces = new Pieces((ServerCallStreamObserver<BackupPiece>) call);
     threads.execute(
         () -> {
           try (Snapshot rows = store.snapshot()) {
             BackupFormat.write(rows, pieces);
+            String what = "Backed up the namespace as of edit " + rows.get(Counter.TXID) + ".";
+            events.record(who, Event.Kind.BACKED_UP, "", what);
             call.onCompleted();
           } catch (IOException | RuntimeException e) {
             call.onError(RpcErrors.toStatus(e));

@@ -1,11 +1,16 @@
 package io.ebbfs.namenode.rpc;
 
+import static io.ebbfs.namenode.editlog.Answers.await;
 import static io.ebbfs.proto.ErrorCode.REFUSED;
 
 import io.ebbfs.common.EbbException;
 import io.ebbfs.common.NodeId;
 import io.ebbfs.common.rpc.Replies;
+import io.ebbfs.namenode.editlog.NodeRows;
 import io.ebbfs.namenode.editlog.RowStore;
+import io.ebbfs.namenode.editlog.Schema;
+import io.ebbfs.namenode.editlog.Snapshot;
+import io.ebbfs.namenode.events.Recorder;
 import io.ebbfs.namenode.monitor.MonitorInbox;
 import io.ebbfs.namenode.namespace.BlockLayer;
 import io.ebbfs.namenode.namespace.OpenFileList;
@@ -14,10 +19,11 @@ import io.ebbfs.proto.BacklogPage;
 import io.ebbfs.proto.DemandReportRequest;
 import io.ebbfs.proto.DiagnosticServiceGrpc;
 import io.ebbfs.proto.Empty;
+import io.ebbfs.proto.Event;
 import io.ebbfs.proto.OpenFilesPage;
 import io.ebbfs.proto.OpenFilesRequest;
+import io.ebbfs.proto.rows.NodeRow;
 import io.grpc.stub.StreamObserver;
-import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Executor;
 
 /** Shows operators what the namenode is waiting for. */
@@ -26,13 +32,22 @@ public final class DiagnosticRpc extends DiagnosticServiceGrpc.DiagnosticService
   private final BlockLayer blocks;
   private final MonitorInbox monitor;
   private final Executor slowReads;
+  private final Recorder events;
+  private final Executor admin;
 
   public DiagnosticRpc(
-      RowStore store, BlockLayer blocks, MonitorInbox monitor, Executor slowReads) {
+      RowStore store,
+      BlockLayer blocks,
+      MonitorInbox monitor,
+      Executor slowReads,
+      Recorder events,
+      Executor admin) {
     this.store = store;
     this.blocks = blocks;
     this.monitor = monitor;
     this.slowReads = slowReads;
+    this.events = events;
+    this.admin = admin;
   }
 
   @Override
@@ -48,17 +63,25 @@ public final class DiagnosticRpc extends DiagnosticServiceGrpc.DiagnosticService
   @Override
   public void demandReport(DemandReportRequest request, StreamObserver<Empty> call) {
     NodeId node = new NodeId(request.getNodeId());
-    Replies.later(
-        call,
-        () ->
-            monitor.ask(core -> core.demandReport(node)).thenCompose(DiagnosticRpc::refuseUnless));
+    String who = Caller.who();
+    Replies.on(admin, call, () -> demandReport(node, who));
   }
 
-  private static CompletableFuture<Empty> refuseUnless(boolean live) {
-    return live
-        ? CompletableFuture.completedFuture(Empty.getDefaultInstance())
-        : CompletableFuture.failedFuture(
-            new EbbException(
-                REFUSED, "That datanode is not live; start it, and it reports by itself."));
+  private Empty demandReport(NodeId node, String who) throws EbbException {
+    String name = nameOf(node);
+    if (!await(monitor.ask(core -> core.demandReport(node)))) {
+      String refusal = "That datanode is not live; start it, and it reports by itself.";
+      events.record(who, Event.Kind.REFUSED, name, "-triggerBlockReport: " + refusal);
+      throw new EbbException(REFUSED, "%s", refusal);
+    }
+    events.record(who, Event.Kind.REPORT_DEMANDED, name, "Asked " + name + " for a full report.");
+    return Empty.getDefaultInstance();
+  }
+
+  private String nameOf(NodeId node) throws EbbException {
+    try (Snapshot rows = store.snapshot()) {
+      NodeRow row = rows.get(Schema.NODES, node);
+      return row == null ? node.value() : NodeRows.nameOf(row);
+    }
   }
 }
