@@ -5,6 +5,7 @@ import static io.ebbfs.testcluster.Workbench.processesUnder;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.nio.file.StandardOpenOption.APPEND;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.awaitility.Awaitility.await;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import java.io.IOException;
@@ -63,6 +64,30 @@ class LocalClusterIT {
       ebb.run("dfs", "-test", "-d", "/kept");
     }
     assertThat(temp).isEmptyDirectory();
+  }
+
+  @Test
+  void aRemovedNodeStaysDownUntilItsDirectoryIsDeleted() throws Exception {
+    EbbLauncher launcher = EbbLauncher.of(CHECKOUT, dir);
+    try (ProcessCluster cluster =
+        ProcessCluster.start(launcher, dir.resolve("cluster"), "--pools", "old=1,new=1")) {
+      EbbLauncher ebb = cluster.ebb();
+      assertThat(ebb.run("dfsadmin", "-report", "--json").json().findValuesAsText("pool"))
+          .containsExactly("old", "new");
+
+      ebb.run("node", "remove", "pool:old", "--force");
+      await().until(() -> !cluster.status("dn1").get("running").asBoolean());
+      ebb.run("cluster", "stop");
+      assertThat(ebb.run("cluster", "start").err()).contains("dn1 was removed");
+      EbbLauncher.Result refused = ebb.attempt("cluster", "restart", "dn1");
+      assertThat(refused.exitCode()).isEqualTo(1);
+      assertThat(refused.err()).contains("dn1 was removed");
+
+      cluster.wipe("dn1");
+      ebb.run("cluster", "restart", "dn1");
+      assertThat(ebb.run("dfsadmin", "-report", "--json").json().findValuesAsText("adminState"))
+          .containsExactly("NORMAL", "NORMAL");
+    }
   }
 
   private static String page(JsonNode process, String path) throws IOException {
