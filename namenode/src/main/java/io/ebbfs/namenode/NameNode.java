@@ -29,6 +29,8 @@ import io.ebbfs.namenode.editlog.RowStore;
 import io.ebbfs.namenode.editlog.Snapshot;
 import io.ebbfs.namenode.events.Recorder;
 import io.ebbfs.namenode.events.Webhooks;
+import io.ebbfs.namenode.explain.Explainer;
+import io.ebbfs.namenode.forecast.Forecaster;
 import io.ebbfs.namenode.hosts.Resolver;
 import io.ebbfs.namenode.monitor.DiskGuard;
 import io.ebbfs.namenode.monitor.EditFeed;
@@ -164,6 +166,7 @@ public final class NameNode implements Daemon {
     ClusterStatus status =
         new ClusterStatus(
             store, inbox, watches, new HostsDrift(applied, config), housekeeper::isIdle);
+    Forecaster forecaster = new Forecaster(store, inbox, blocks, settings::current);
 
     Executor admin = threads("admin", 8);
     Executor treeWalks = threads("tree-walk", 2);
@@ -177,12 +180,21 @@ public final class NameNode implements Daemon {
       new EventRpc(store, admin),
       new HeartbeatRpc(writer, new Registrar(applied, core.nodes()), inbox),
       Caller.shownTo(
-          new AdminRpc(hosts, status, new SafeModeSwitch(writer, inbox), settings, events, admin)),
+          new AdminRpc(
+              hosts,
+              forecaster,
+              status,
+              new SafeModeSwitch(writer, inbox),
+              settings,
+              events,
+              admin)),
       Caller.shownTo(
           new DrainRpc(
               status,
               new DrainCommands(edits, applied, refusal, config),
               new NodeCommands(store, inbox, edits, this::fileOf),
+              forecaster,
+              new Explainer(store, inbox, blocks, settings::current),
               admin,
               threads("judge", 4)))
     };

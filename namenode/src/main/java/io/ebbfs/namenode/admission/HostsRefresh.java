@@ -59,15 +59,15 @@ public final class HostsRefresh {
   }
 
   /** As in HDFS, the settings that name the files are read again too. */
-  public RefreshNodesResponse refresh(RefreshNodesRequest request, String who) throws EbbException {
-    AdminEdits.Attempt<RefreshNodesResponse> refresh = () -> apply(config.reload(), request, who);
+  public Refresh refresh(RefreshNodesRequest request, String who) throws EbbException {
+    AdminEdits.Attempt<Refresh> refresh = () -> apply(config.reload(), request, who);
     return request.getDryRun()
         ? refresh.run()
         : edits.audited(who, "dfsadmin -refreshNodes", List.of(), refresh);
   }
 
-  private synchronized RefreshNodesResponse apply(
-      Config current, RefreshNodesRequest request, String who) throws EbbException {
+  private synchronized Refresh apply(Config current, RefreshNodesRequest request, String who)
+      throws EbbException {
     HostsLists before;
     List<NodeRow> nodes;
     try (Snapshot rows = store.snapshot()) {
@@ -89,11 +89,13 @@ public final class HostsRefresh {
     if (!request.getDryRun()) {
       AdminEdits.logged(outcome);
     }
-    return RefreshNodesResponse.newBuilder()
-        .addAllChanges(outcome.getChangesList())
-        .addAllWarnings(outcome.getWarningsList())
-        .addAllWarnings(unmatched)
-        .build();
+    RefreshNodesResponse response =
+        RefreshNodesResponse.newBuilder()
+            .addAllChanges(outcome.getChangesList())
+            .addAllWarnings(outcome.getWarningsList())
+            .addAllWarnings(unmatched)
+            .build();
+    return new Refresh(response, plan.beforeStarts, plan.starting());
   }
 
   private EbbException refusal(RefreshPlan plan, List<String> unmatched) throws EbbException {

@@ -40,6 +40,9 @@ public final class RefreshPlan {
   /** Nodes that would be shut out while their replicas are needed. */
   final List<NodeRow> cutOff = new ArrayList<>();
 
+  /** The rows as they would be afterwards, but for those of the nodes that are starting. */
+  final List<NodeRow> beforeStarts;
+
   private final HostsLists before;
   private final HostsLists lists;
   private final Census census;
@@ -67,7 +70,8 @@ public final class RefreshPlan {
         shutOut(row, admitsNobody);
       }
     }
-    DrainGrant grant = new DrainGrant(tx, census, replication, changes.appliedTo(rows), starting);
+    beforeStarts = changes.appliedTo(rows);
+    DrainGrant grant = new DrainGrant(tx, census, replication, beforeStarts, starting);
     shortfall = grant.shortfall();
     grant.addTo(changes, DrainGrant.newRequest(tx, Origin.HOSTS_FILE, nowMillis));
     if (!entering.isEmpty()) {

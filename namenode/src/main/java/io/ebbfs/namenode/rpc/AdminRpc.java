@@ -5,6 +5,7 @@ import static java.util.stream.Collectors.joining;
 import io.ebbfs.common.rpc.Replies;
 import io.ebbfs.namenode.admission.HostsRefresh;
 import io.ebbfs.namenode.events.Recorder;
+import io.ebbfs.namenode.forecast.Forecaster;
 import io.ebbfs.namenode.monitor.LiveSettings;
 import io.ebbfs.namenode.monitor.SafeModeSwitch;
 import io.ebbfs.namenode.status.ClusterStatus;
@@ -21,10 +22,12 @@ import io.ebbfs.proto.SafeModeStatus;
 import io.grpc.stub.StreamObserver;
 import java.io.IOException;
 import java.util.concurrent.Executor;
+import java.util.function.BooleanSupplier;
 
 /** Operators' calls. They run on threads of their own, off the path of clients. */
 public final class AdminRpc extends AdminServiceGrpc.AdminServiceImplBase {
   private final HostsRefresh hosts;
+  private final Forecaster forecaster;
   private final ClusterStatus status;
   private final SafeModeSwitch safeMode;
   private final LiveSettings settings;
@@ -33,12 +36,14 @@ public final class AdminRpc extends AdminServiceGrpc.AdminServiceImplBase {
 
   public AdminRpc(
       HostsRefresh hosts,
+      Forecaster forecaster,
       ClusterStatus status,
       SafeModeSwitch safeMode,
       LiveSettings settings,
       Recorder events,
       Executor threads) {
     this.hosts = hosts;
+    this.forecaster = forecaster;
     this.status = status;
     this.safeMode = safeMode;
     this.settings = settings;
@@ -49,7 +54,8 @@ public final class AdminRpc extends AdminServiceGrpc.AdminServiceImplBase {
   @Override
   public void refreshNodes(RefreshNodesRequest request, StreamObserver<RefreshNodesResponse> call) {
     String who = Caller.who();
-    Replies.on(threads, call, () -> hosts.refresh(request, who));
+    BooleanSupplier gone = Caller.hasGone();
+    Replies.on(threads, call, () -> forecaster.answer(request, hosts.refresh(request, who), gone));
   }
 
   @Override

@@ -13,6 +13,7 @@ import io.grpc.ServerInterceptors;
 import java.net.InetSocketAddress;
 import java.net.SocketAddress;
 import java.util.Objects;
+import java.util.function.BooleanSupplier;
 
 /** Lets a service's methods see who called, and from where. */
 public final class Caller implements ServerInterceptor {
@@ -32,6 +33,11 @@ public final class Caller implements ServerInterceptor {
   /** As "user@address". The user is whoever the client says that it is. */
   static String who() {
     return Objects.requireNonNullElse(USER.get(), "unknown") + "@" + host();
+  }
+
+  /** Tells any thread whether the call has been cancelled, or its deadline has passed. */
+  static BooleanSupplier hasGone() {
+    return Context.current()::isCancelled;
   }
 
   @Override

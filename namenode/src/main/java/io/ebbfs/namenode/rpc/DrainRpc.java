@@ -3,12 +3,17 @@ package io.ebbfs.namenode.rpc;
 import io.ebbfs.common.rpc.Replies;
 import io.ebbfs.namenode.commands.DrainCommands;
 import io.ebbfs.namenode.commands.NodeCommands;
+import io.ebbfs.namenode.explain.Explainer;
+import io.ebbfs.namenode.forecast.Forecaster;
 import io.ebbfs.namenode.status.ClusterStatus;
 import io.ebbfs.proto.ControlDrainRequest;
 import io.ebbfs.proto.DrainHistory;
 import io.ebbfs.proto.DrainServiceGrpc;
 import io.ebbfs.proto.DrainsRequest;
 import io.ebbfs.proto.DrainsResponse;
+import io.ebbfs.proto.ExplainRequest;
+import io.ebbfs.proto.Explanation;
+import io.ebbfs.proto.Forecast;
 import io.ebbfs.proto.JudgeRequest;
 import io.ebbfs.proto.LimitRequest;
 import io.ebbfs.proto.MaintenanceRequest;
@@ -19,12 +24,15 @@ import io.ebbfs.proto.StartDrainRequest;
 import io.ebbfs.proto.Verdict;
 import io.grpc.stub.StreamObserver;
 import java.util.concurrent.Executor;
+import java.util.function.BooleanSupplier;
 
 /** Operators' calls about drains. They run on threads of their own, off the path of clients. */
 public final class DrainRpc extends DrainServiceGrpc.DrainServiceImplBase {
   private final ClusterStatus status;
   private final DrainCommands drains;
   private final NodeCommands nodes;
+  private final Forecaster forecaster;
+  private final Explainer explainer;
   private final Executor threads;
   private final Executor slowThreads;
 
@@ -33,13 +41,23 @@ public final class DrainRpc extends DrainServiceGrpc.DrainServiceImplBase {
       ClusterStatus status,
       DrainCommands drains,
       NodeCommands nodes,
+      Forecaster forecaster,
+      Explainer explainer,
       Executor threads,
       Executor slowThreads) {
     this.status = status;
     this.drains = drains;
     this.nodes = nodes;
+    this.forecaster = forecaster;
+    this.explainer = explainer;
     this.threads = threads;
     this.slowThreads = slowThreads;
+  }
+
+  @Override
+  public void planDrain(StartDrainRequest request, StreamObserver<Forecast> call) {
+    BooleanSupplier gone = Caller.hasGone();
+    Replies.on(slowThreads, call, () -> forecaster.plan(request, gone));
   }
 
   @Override
@@ -68,6 +86,12 @@ public final class DrainRpc extends DrainServiceGrpc.DrainServiceImplBase {
   @Override
   public void getDrainHistory(DrainsRequest request, StreamObserver<DrainHistory> call) {
     Replies.on(threads, call, () -> status.history(request.getTargetsList()));
+  }
+
+  @Override
+  public void explain(ExplainRequest request, StreamObserver<Explanation> call) {
+    BooleanSupplier gone = Caller.hasGone();
+    Replies.on(slowThreads, call, () -> explainer.explain(request.getSubject(), gone));
   }
 
   @Override
