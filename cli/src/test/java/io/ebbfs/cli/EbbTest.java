@@ -120,7 +120,7 @@ class EbbTest {
         "policy set /a --pools a=1 --pools a=2 | twice",
         "policy set /a --pools a=0.5 | whole numbers",
         "policy set /a --pools , | no pool",
-        "balancer -threshold NaN | above 0",
+        "balancer -threshold NaN | from 0.1 to 100",
         "balancer -status -stop | only one",
         "cluster start --pools a=1 --datanodes 1 | leave out --datanodes",
         "cluster start --pools a | old=3,new=3",

@@ -86,8 +86,8 @@ public final class BalancerCommand implements Action {
 
   private static double points(String text) {
     Double points = Doubles.tryParse(CharMatcher.is('%').trimTrailingFrom(text.strip()));
-    if (points == null || !(points > 0 && points <= 100)) {
-      throw new UsageException("-threshold must be a number above 0 and up to 100, not '%s'", text);
+    if (points == null || !(points >= 0.1 && points <= 100)) {
+      throw new UsageException("-threshold must be a number from 0.1 to 100, not '%s'", text);
     }
     return points;
   }
