@@ -79,8 +79,8 @@ class NodeCommandsTest {
   @Test
   void aVerdictMayTakeLongerThanTheSocketTimeoutWhileTheNamenodeAnswers() {
     CompletableFuture<Verdict> verdict = new CompletableFuture<>();
-    Supplier<?> slowly = () -> verdict;
-    Supplier<?> andFinish =
+    Supplier<CompletableFuture<?>> slowly = () -> verdict;
+    Supplier<CompletableFuture<?>> andFinish =
         () -> {
           verdict.complete(Verdict.newBuilder().setAnswer(Verdict.Answer.YES).build());
           return CompletableFuture.completedFuture(SafeModeStatus.getDefaultInstance());
@@ -102,7 +102,7 @@ class NodeCommandsTest {
 
   @Test
   void aFrozenNamenodeMeansCannotTell() {
-    Supplier<?> never = CompletableFuture::new;
+    Supplier<CompletableFuture<?>> never = CompletableFuture::new;
     namenode.answer(getJudgeMethod(), never);
     namenode.answer(getSetSafeModeMethod(), never);
 
