@@ -26,11 +26,14 @@ import picocli.CommandLine.Parameters;
 /** Times a drain from the refresh to "decommissioned", and then checks every byte. */
 @Command(
     name = "bin/bench",
+    subcommands = EtaBenchmark.class,
     description = {
       "Drains one of five datanodes in Ebb, at its defaults, and in tuned HDFS, in turn.",
       "Each run has a fresh cluster. The large workload needs 18 GB in the temporary directory."
     })
 public final class DrainBenchmark implements Callable<Integer> {
+  static final Path HOME = Path.of(System.getProperty("ebb.home", ""));
+
   private static final int REPLICATION = 3;
 
   enum Side {
@@ -52,7 +55,6 @@ public final class DrainBenchmark implements Callable<Integer> {
   @Option(names = "--help", usageHelp = true, description = "Shows this help.")
   boolean help;
 
-  private final Path home = Path.of(System.getProperty("ebb.home", ""));
   private @Nullable Path scratch;
   private @Nullable Contender running;
 
@@ -132,8 +134,8 @@ public final class DrainBenchmark implements Callable<Integer> {
     scratch = Files.createTempDirectory("ebb-bench");
     running =
         side == Side.EBB
-            ? new EbbContender(home, scratch)
-            : new HdfsContender(home, scratch, workload);
+            ? new EbbContender(HOME, scratch, "--datanodes", String.valueOf(Contender.DATANODES))
+            : new HdfsContender(HOME, scratch, workload);
     return running;
   }
 

@@ -23,19 +23,21 @@ final class EbbContender implements Contender {
   private final EbbAdmin admin;
   private final List<ProcessHandle> daemons = new ArrayList<>();
 
-  EbbContender(Path home, Path dir) throws IOException, InterruptedException {
+  EbbContender(Path home, Path dir, String... nodes) throws IOException, InterruptedException {
     cluster =
         ProcessCluster.start(
             EbbLauncher.of(home, dir),
-            dir.resolve("ebb"),
-            "--datanodes",
-            String.valueOf(DATANODES));
+            dir.resolve("ebb"), nodes);
     client = EbbClient.connect(cluster.config());
     admin = EbbAdmin.connect(cluster.config());
     for (JsonNode process :
         cluster.ebb().run("cluster", "status", "--json").json().path("processes")) {
       ProcessHandle.of(process.path("pid").asLong()).ifPresent(daemons::add);
     }
+  }
+
+  EbbAdmin admin() {
+    return admin;
   }
 
   @Override
