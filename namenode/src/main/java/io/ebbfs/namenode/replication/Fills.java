@@ -10,7 +10,8 @@ import java.util.List;
 
 /**
  * How full the nodes are that the balancer evens out: those that get new replicas, but for pools of
- * weight 0. A fill is the share of a node's space that its blocks take.
+ * weight 0. A fill is the share of a node's capacity that its blocks take. Its free space would be
+ * no measure, as that swings with reservations and lags behind deletes.
  */
 record Fills(ImmutableList<Datanode> nodes, double mean) {
   static Fills of(NodeTable table) {
@@ -53,6 +54,6 @@ record Fills(ImmutableList<Datanode> nodes, double mean) {
   }
 
   private static long space(Datanode node) {
-    return node.disks().stream().mapToLong(Disk::spaceBytes).sum();
+    return node.disks().stream().mapToLong(disk -> disk.status().getCapacityBytes()).sum();
   }
 }

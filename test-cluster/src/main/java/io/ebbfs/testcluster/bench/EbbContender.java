@@ -24,10 +24,7 @@ final class EbbContender implements Contender {
   private final List<ProcessHandle> daemons = new ArrayList<>();
 
   EbbContender(Path home, Path dir, String... nodes) throws IOException, InterruptedException {
-    cluster =
-        ProcessCluster.start(
-            EbbLauncher.of(home, dir),
-            dir.resolve("ebb"), nodes);
+    cluster = ProcessCluster.start(EbbLauncher.of(home, dir), dir.resolve("ebb"), nodes);
     client = EbbClient.connect(cluster.config());
     admin = EbbAdmin.connect(cluster.config());
     for (JsonNode process :

@@ -115,7 +115,8 @@ final class EtaBenchmark implements Callable<Integer> {
     System.out.println(
         String.format(
                 Locale.ROOT,
-                "  %5.1f s; at a quarter, ETA %3.0f s for %5.1f s: %+4.0f%%; worst from then on %+4.0f%%",
+                "  %5.1f s; at a quarter, ETA %3.0f s for %5.1f s: %+4.0f%%; worst from then on"
+                    + " %+4.0f%%",
                 total,
                 quarter.eta(),
                 total - quarter.seconds(),
@@ -123,7 +124,8 @@ final class EtaBenchmark implements Callable<Integer> {
                 100 * worst.error(total))
             + (limit == 0
                 ? ""
-                : String.format(Locale.ROOT, "; rate %.1f%% of the limit", 100 * bytes / total / limit)));
+                : String.format(
+                    Locale.ROOT, "; rate %.1f%% of the limit", 100 * bytes / total / limit)));
   }
 
   private static Stream<Sample> from(List<Sample> samples, double done) {
