@@ -113,18 +113,16 @@ record BlockText(Diagnosis block, View view, Remedies remedies) {
         : "To go faster, run 'ebb drain limit off %s'.".formatted(evacuations());
   }
 
-  private boolean lacksATarget() {
-    return switch (reason()) {
-      case NOT_ENOUGH_NODES, NOT_ENOUGH_RACKS, NO_SPACE, STRICT_POLICY -> true;
-      default -> false;
-    };
-  }
-
+  /** Those that would help by coming back. */
   private String nodesThatAreDown() {
-    String down = CandidateText.namesOf(block.candidates(), Candidacy.STALE, Candidacy.DEAD);
-    return !down.isEmpty() && (lacksATarget() || reason() == Reason.NO_READABLE_COPY)
-        ? "Down now: " + down + "."
-        : "";
+    String down =
+        switch (reason()) {
+          case NO_READABLE_COPY -> namesOf(block.holdersDown());
+          case NOT_ENOUGH_NODES, NOT_ENOUGH_RACKS, NO_SPACE, STRICT_POLICY ->
+              CandidateText.namesOf(block.candidates(), Candidacy.STALE, Candidacy.DEAD);
+          default -> "";
+        };
+    return down.isEmpty() ? "" : "Down now: " + down + ".";
   }
 
   private String relaxation() {

@@ -13,6 +13,7 @@ import org.jspecify.annotations.Nullable;
  * All that the monitor knows of why one block waits, or does not.
  *
  * @param counted the copies that count towards {@code required}
+ * @param holdersDown the nodes that may have a good copy, and are not live
  * @param drains the nodes that wait for it, to leave or to enter maintenance
  * @param limit bytes a second for its copies; 0 for no limit
  * @param candidates empty for an open block
@@ -24,6 +25,7 @@ public record Diagnosis(
     Spread required,
     Spread counted,
     List<Transfer> inFlight,
+    List<NodeRow> holdersDown,
     List<NodeRow> drains,
     long limit,
     List<Candidate> candidates) {

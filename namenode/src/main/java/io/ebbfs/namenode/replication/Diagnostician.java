@@ -1,5 +1,7 @@
 package io.ebbfs.namenode.replication;
 
+import static io.ebbfs.namenode.blocks.Replica.State.GOOD;
+import static io.ebbfs.namenode.blocks.Replica.State.UNCONFIRMED;
 import static io.ebbfs.proto.Blocked.Reason.AWAITING_REPORT;
 import static io.ebbfs.proto.Blocked.Reason.NO_READABLE_COPY;
 import static io.ebbfs.proto.Blocked.Reason.SAFE_MODE;
@@ -18,6 +20,7 @@ import io.ebbfs.namenode.replication.Diagnosis.Status;
 import io.ebbfs.namenode.replication.Diagnosis.Transfer;
 import io.ebbfs.proto.AdminState;
 import io.ebbfs.proto.Blocked.Reason;
+import io.ebbfs.proto.rows.NodeRow;
 import java.util.List;
 import java.util.Objects;
 import java.util.Optional;
@@ -102,12 +105,21 @@ public final class Diagnostician {
         inFlight(block).stream()
             .map(copy -> new Transfer(copy.source().node().name(), copy.target().node().name()))
             .toList(),
+        holdersDown(block),
         waiting.stream()
             .filter(drain -> block.isOpen() || drain.unsafe.contains(block.slot()))
             .map(drain -> drain.node.row())
             .toList(),
         need == null ? 0 : need.pacing().bytesPerSecond(),
         block.isOpen() ? List.of() : candidates(block, need, waiting));
+  }
+
+  private static List<NodeRow> holdersDown(Block block) {
+    return block.replicas().stream()
+        .filter(replica -> replica.state() == GOOD || replica.state() == UNCONFIRMED)
+        .filter(replica -> !replica.node().isLive())
+        .map(replica -> replica.node().row())
+        .toList();
   }
 
   private List<Copy> inFlight(Block block) {
