@@ -39,6 +39,11 @@ abstract class ClusterTest {
     }
   }
 
+  void restartNamenode() throws IOException {
+    cluster.stopNamenode();
+    cluster.startNamenode();
+  }
+
   long gauge(String name) {
     return (Long) cluster.namenode().metrics().getGauges().get(name).getValue();
   }
