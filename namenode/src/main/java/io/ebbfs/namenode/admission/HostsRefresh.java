@@ -5,6 +5,7 @@ import static io.ebbfs.proto.ErrorCode.REFUSED;
 
 import io.ebbfs.common.EbbException;
 import io.ebbfs.common.config.Config;
+import io.ebbfs.common.rpc.Replies;
 import io.ebbfs.namenode.decommission.AdminEdits;
 import io.ebbfs.namenode.decommission.ReplicationSettings;
 import io.ebbfs.namenode.decommission.ShortfallRefusal;
@@ -19,6 +20,7 @@ import io.ebbfs.proto.Outcome;
 import io.ebbfs.proto.RefreshNodesRequest;
 import io.ebbfs.proto.RefreshNodesResponse;
 import io.ebbfs.proto.rows.NodeRow;
+import java.io.IOException;
 import java.util.List;
 
 /**
@@ -59,8 +61,8 @@ public final class HostsRefresh {
   }
 
   /** As in HDFS, the settings that name the files are read again too. */
-  public Refresh refresh(RefreshNodesRequest request, String who) throws EbbException {
-    AdminEdits.Attempt<Refresh> refresh = () -> apply(config.reload(), request, who);
+  public Refresh refresh(RefreshNodesRequest request, String who) throws IOException {
+    Replies.Work<Refresh> refresh = () -> apply(config.reload(), request, who);
     return request.getDryRun()
         ? refresh.run()
         : edits.audited(who, "dfsadmin -refreshNodes", List.of(), refresh);

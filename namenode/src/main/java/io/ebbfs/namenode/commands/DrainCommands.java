@@ -1,6 +1,5 @@
 package io.ebbfs.namenode.commands;
 
-import io.ebbfs.common.EbbException;
 import io.ebbfs.common.config.Config;
 import io.ebbfs.namenode.admission.AppliedHosts;
 import io.ebbfs.namenode.decommission.AdminEdits;
@@ -11,6 +10,7 @@ import io.ebbfs.proto.LimitRequest;
 import io.ebbfs.proto.MaintenanceRequest;
 import io.ebbfs.proto.Outcome;
 import io.ebbfs.proto.StartDrainRequest;
+import java.io.IOException;
 import java.util.List;
 import java.util.Locale;
 
@@ -29,7 +29,7 @@ public final class DrainCommands {
     this.replication = ReplicationSettings.from(config);
   }
 
-  public Outcome start(StartDrainRequest request, String who) throws EbbException {
+  public Outcome start(StartDrainRequest request, String who) throws IOException {
     return edits.audited(
         who,
         "drain start",
@@ -45,7 +45,7 @@ public final class DrainCommands {
         });
   }
 
-  public Outcome control(ControlDrainRequest request, String who) throws EbbException {
+  public Outcome control(ControlDrainRequest request, String who) throws IOException {
     return run(
         who,
         "drain " + request.getAction().name().toLowerCase(Locale.ROOT),
@@ -53,7 +53,7 @@ public final class DrainCommands {
         (tx, census) -> DrainControl.decide(tx, census, applied.in(tx), request, who));
   }
 
-  public Outcome limit(LimitRequest request, String who) throws EbbException {
+  public Outcome limit(LimitRequest request, String who) throws IOException {
     return run(
         who,
         "drain limit",
@@ -61,7 +61,7 @@ public final class DrainCommands {
         (tx, census) -> DrainLimits.decide(tx, request, who));
   }
 
-  public Outcome maintenance(MaintenanceRequest request, String who) throws EbbException {
+  public Outcome maintenance(MaintenanceRequest request, String who) throws IOException {
     return run(
         who,
         "node maintenance",
@@ -71,7 +71,7 @@ public final class DrainCommands {
 
   private Outcome run(
       String who, String command, List<String> targets, AdminEdits.Decision<Outcome> decision)
-      throws EbbException {
+      throws IOException {
     return edits.audited(who, command, targets, () -> AdminEdits.logged(edits.submit(decision)));
   }
 }

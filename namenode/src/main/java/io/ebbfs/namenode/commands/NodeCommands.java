@@ -26,6 +26,7 @@ import io.ebbfs.proto.Removal;
 import io.ebbfs.proto.RemoveNodesRequest;
 import io.ebbfs.proto.Verdict;
 import io.ebbfs.proto.rows.NodeRow;
+import java.io.IOException;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -69,7 +70,7 @@ public final class NodeCommands {
         .build();
   }
 
-  public Removal remove(RemoveNodesRequest request, String who) throws EbbException {
+  public Removal remove(RemoveNodesRequest request, String who) throws IOException {
     return edits.audited(
         who,
         "node remove",

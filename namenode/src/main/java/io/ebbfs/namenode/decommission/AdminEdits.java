@@ -4,15 +4,16 @@ import static io.ebbfs.namenode.editlog.Answers.await;
 
 import io.ebbfs.common.EbbException;
 import io.ebbfs.common.NodeId;
+import io.ebbfs.common.rpc.Replies;
 import io.ebbfs.common.text.Printable;
 import io.ebbfs.namenode.editlog.NamespaceWriter;
 import io.ebbfs.namenode.editlog.Transaction;
-import io.ebbfs.namenode.events.EventLog;
+import io.ebbfs.namenode.events.Recorder;
 import io.ebbfs.namenode.monitor.MonitorInbox;
 import io.ebbfs.namenode.replication.Census;
 import io.ebbfs.namenode.replication.DrainProgress;
-import io.ebbfs.proto.Event.Kind;
 import io.ebbfs.proto.Outcome;
+import java.io.IOException;
 import java.util.List;
 import java.util.Map;
 import org.slf4j.Logger;
@@ -28,18 +29,14 @@ public final class AdminEdits {
     T decide(Transaction tx, Census census) throws EbbException;
   }
 
-  /** All that is done for one call. */
-  @FunctionalInterface
-  public interface Attempt<T> {
-    T run() throws EbbException;
-  }
-
   private final NamespaceWriter writer;
   private final MonitorInbox monitor;
+  private final Recorder events;
 
   public AdminEdits(NamespaceWriter writer, MonitorInbox monitor) {
     this.writer = writer;
     this.monitor = monitor;
+    this.events = new Recorder(writer);
   }
 
   /** Blocks. The drains' counts are saved first, as the decision may end a drain. */
@@ -56,25 +53,9 @@ public final class AdminEdits {
   }
 
   /** Runs a command. If it fails for good, that becomes an event. */
-  public <T> T audited(String who, String command, List<String> targets, Attempt<T> attempt)
-      throws EbbException {
-    try {
-      return attempt.run();
-    } catch (EbbException refusal) {
-      if (!refusal.isRetryable()) {
-        String what = command + ": " + refusal.getMessage();
-        // The refusal is the answer, even if a full disk keeps it off the record.
-        writer
-            .submit(
-                tx -> {
-                  EventLog.append(tx, who, Kind.REFUSED, String.join(" ", targets), what);
-                  return true;
-                })
-            .exceptionally(failure -> false)
-            .join();
-      }
-      throw refusal;
-    }
+  public <T> T audited(String who, String command, List<String> targets, Replies.Work<T> work)
+      throws IOException {
+    return events.notingRefusal(who, command, String.join(" ", targets), work);
   }
 
   /** For an outcome that has been committed. */

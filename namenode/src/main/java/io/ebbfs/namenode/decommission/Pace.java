@@ -1,6 +1,5 @@
 package io.ebbfs.namenode.decommission;
 
-import com.google.common.collect.Iterables;
 import io.ebbfs.namenode.blocks.Holdings.Total;
 import java.util.ArrayDeque;
 import java.util.Deque;
@@ -78,7 +77,7 @@ final class Pace {
     samples.add(new Sample(nowMillis, done));
     long window = Math.min(WINDOW_MILLIS, (nowMillis - allowedSinceMillis) / 2);
     while (samples.size() > 2) {
-      Sample second = Iterables.get(samples, 1);
+      Sample second = samples.stream().skip(1).findFirst().orElseThrow();
       if (nowMillis - second.millis() < window
           || done.blocks() - second.done().blocks() < ENOUGH_BLOCKS) {
         break;
