@@ -150,14 +150,14 @@ final class Pace {
 
   /** A wait that is longer than any between arrivals is a slowdown, and counts. */
   private double measuredSeconds() {
-    double end = Math.max(samples.getLast().millis(), nowMillis - patienceMillis());
-    return Math.max(1, end - samples.getFirst().millis()) / 1000;
+    long end = Math.max(samples.getLast().millis(), nowMillis - patienceMillis());
+    return Math.max(1, end - samples.getFirst().millis()) / 1000.0;
   }
 
   /** Under a limit, the next arrival is not due before a block's worth of time has passed. */
-  private double patienceMillis() {
+  private long patienceMillis() {
     double blockMillis = 1000.0 * left.bytes() / Math.max(1, left.blocks()) / allowance.share();
-    return Math.max(longestGapMillis(), allowance.share() == 0 ? 0 : blockMillis);
+    return Math.max(longestGapMillis(), allowance.share() == 0 ? 0 : Math.round(blockMillis));
   }
 
   private long longestGapMillis() {
