@@ -3,12 +3,15 @@ package io.ebbfs.client;
 import static io.ebbfs.proto.ErrorCode.IN_PROGRESS;
 import static io.ebbfs.proto.ErrorCode.NOT_READY;
 import static io.ebbfs.proto.ErrorCode.SAFE_MODE;
+import static io.ebbfs.proto.ErrorCode.STRICT_POLICY;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import io.ebbfs.common.EbbException;
 import io.ebbfs.common.EbbPath;
 import io.ebbfs.proto.MkdirRequest;
 import java.io.IOException;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
@@ -60,6 +63,23 @@ class NamenodeCallsTest {
         .allMatch(request -> request.getCall().getRetryForMillis() == 1);
     cluster.namenode.refusal = request -> NOT_READY;
     assertThatThrownBy(() -> impatient.mkdir(path)).hasMessageContaining("NOT_READY");
+  }
+
+  @Test
+  void aTimeToRetryIsWaitedForOnlyIfItFits() throws IOException {
+    AtomicInteger calls = new AtomicInteger();
+    cluster.namenode.refusal = request -> calls.incrementAndGet() == 2 ? null : STRICT_POLICY;
+    cluster.namenode.retryAfter = Duration.ofMillis(300);
+    EbbClient client = cluster.client(Map.of("ebb.client.retry-for", "1h"));
+    long began = System.nanoTime();
+    client.mkdir(path);
+    assertThat(Duration.ofNanos(System.nanoTime() - began)).isGreaterThan(Duration.ofMillis(300));
+
+    cluster.namenode.retryAfter = Duration.ofHours(2);
+    assertThatThrownBy(() -> client.mkdir(path))
+        .isInstanceOfSatisfying(
+            EbbException.class, e -> assertThat(e.retryAfter()).contains(Duration.ofHours(2)));
+    assertThat(calls).hasValue(3);
   }
 
   @Test

@@ -29,6 +29,7 @@ import io.ebbfs.proto.SealBlockResponse;
 import io.ebbfs.proto.WrittenBlock;
 import io.grpc.stub.StreamObserver;
 import java.io.IOException;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
@@ -49,6 +50,8 @@ final class StandInNamenode extends FileServiceGrpc.FileServiceImplBase {
 
   /** The error, if any, with which to answer a request. */
   volatile Function<Message, ErrorCode> refusal = request -> null;
+
+  volatile Duration retryAfter = Duration.ZERO;
 
   private final StandInCluster cluster;
   private final List<Message> calls = new CopyOnWriteArrayList<>();
@@ -89,7 +92,7 @@ final class StandInNamenode extends FileServiceGrpc.FileServiceImplBase {
         call,
         () -> {
           if (code != null) {
-            throw new EbbException(code, "The namenode says %s.", code);
+            throw new EbbException(code, "The namenode says %s.", code).retryIn(retryAfter);
           }
           return once(request, work);
         });

@@ -90,6 +90,8 @@ public final class Schema {
     POLICY_CHANGES,
     /** 1 while the queue of garbage has the entry that works off RESTAMPS. */
     RESTAMPING,
+    /** The key in RESTAMPS that is worked on next; 0 if it is empty. */
+    NEXT_RESTAMP,
     LAST_EVENT_ID,
     LAST_PAST_DRAIN_ID,
     LAST_DRAIN_REQUEST,

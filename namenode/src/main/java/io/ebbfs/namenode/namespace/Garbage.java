@@ -78,7 +78,7 @@ public final class Garbage {
       GarbageRow.Builder rest = row.toBuilder();
       int removed = advance(tx, rest, budget);
       boolean unfinished = removed == budget;
-      if (unfinished && !rest.hasRestampsFrom()) {
+      if (unfinished && !rest.hasRestamps()) {
         tx.put(Schema.GARBAGE, done + 1, rest.build());
       } else {
         done = tx.next(Counter.GARBAGE_RECLAIMED);
@@ -102,7 +102,7 @@ public final class Garbage {
       case RESTAMPED_CONTENT ->
           Contents.restamp(
               tx, rest.getRestampedContent(), rest.getAfterOffset(), limit, rest::setAfterOffset);
-      case RESTAMPS_FROM -> Restamps.advance(tx, rest, limit);
+      case RESTAMPS -> Restamps.advance(tx, limit);
       case OF_NOT_SET -> throw new IllegalStateException("garbage of no kind");
     };
   }

@@ -6,11 +6,11 @@ import io.ebbfs.namenode.editlog.Schema;
 import io.ebbfs.namenode.editlog.Schema.Counter;
 import io.ebbfs.namenode.editlog.Transaction;
 import io.ebbfs.namenode.editlog.View;
+import io.ebbfs.proto.Empty;
 import io.ebbfs.proto.rows.GarbageRow;
 import io.ebbfs.proto.rows.InodeRow;
 import io.ebbfs.proto.rows.RestampRow;
 import java.util.List;
-import java.util.Map;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
@@ -22,7 +22,8 @@ import org.jspecify.annotations.Nullable;
  * Changes are numbered, and an inode that was created, renamed or given a policy after a change is
  * passed over by it. So that a rename escapes nothing, it first takes what was on its way.
  *
- * <p>However large the tree, all of this is one entry in the queue of {@link Garbage}.
+ * <p>However large the tree, all of this is one entry in the queue of {@link Garbage}. The rows are
+ * linked, as a scan for the next would wade through the tombstones of all that are done.
  */
 final class Restamps {
   /** A file of so few blocks is stamped with its directory's slice. */
@@ -34,7 +35,7 @@ final class Restamps {
   static void begin(Transaction tx, Inode directory, int own, int stamp) {
     long change = tx.next(Counter.POLICY_CHANGES);
     directory.update(tx, directory.row().toBuilder().setPolicy(own).setPolicyChanges(change));
-    owe(tx, directory, RestampRow.newBuilder().setPolicy(stamp).setChange(change).build());
+    owe(tx, directory.id(), RestampRow.newBuilder().setPolicy(stamp).setChange(change));
   }
 
   /** Returns the row that the end of the trail must have in its new place. */
@@ -78,7 +79,7 @@ final class Restamps {
     if (!child.isDirectory()) {
       stampFile(tx, child, stamp.getPolicy());
     } else if (child.row().getLevelsBelow() > 0) {
-      owe(tx, child, stamp.toBuilder().clearAfterName().build());
+      owe(tx, child.id(), stamp.toBuilder().clearAfterName());
     }
   }
 
@@ -86,54 +87,56 @@ final class Restamps {
     if (Contents.setPolicy(tx, file, policy)) {
       RestampRow.Builder rest = RestampRow.newBuilder();
       if (stampBlocks(tx, file, rest, FEW_BLOCKS + 1) > FEW_BLOCKS) {
-        owe(tx, file, rest.build());
+        owe(tx, file.id(), rest);
       }
     }
   }
 
   /** It takes the place of what the inode owed before, which is older. */
-  private static void owe(Transaction tx, Inode inode, RestampRow stamp) {
-    tx.put(Schema.RESTAMPS, inode.id(), stamp);
+  private static void owe(Transaction tx, long inode, RestampRow.Builder stamp) {
+    RestampRow older = tx.get(Schema.RESTAMPS, inode);
+    if (older == null) {
+      stamp.setNext(tx.get(Counter.NEXT_RESTAMP));
+      tx.put(Schema.COUNTERS, Counter.NEXT_RESTAMP, inode);
+    } else {
+      stamp.setNext(older.getNext());
+    }
+    tx.put(Schema.RESTAMPS, inode, stamp.build());
     if (tx.get(Counter.RESTAMPING) == 0) {
       tx.put(Schema.COUNTERS, Counter.RESTAMPING, 1L);
-      Garbage.enqueue(tx, GarbageRow.newBuilder().setRestampsFrom(0));
+      Garbage.enqueue(tx, GarbageRow.newBuilder().setRestamps(Empty.getDefaultInstance()));
     }
   }
 
-  /** Goes round the table. Returns how many items it did; fewer than the limit means all. */
-  static int advance(Transaction tx, GarbageRow.Builder place, int limit) {
-    int left = limit;
-    while (left > 0) {
-      List<Map.Entry<Long, RestampRow>> next =
-          tx.page(Schema.RESTAMPS, place.getRestampsFrom(), null, 1);
-      if (!next.isEmpty()) {
-        long inode = next.get(0).getKey();
-        place.setRestampsFrom(inode);
-        left -= Math.max(1, pay(tx, inode, next.get(0).getValue().toBuilder(), left));
-      } else if (place.getRestampsFrom() > 0) {
-        place.setRestampsFrom(0);
-      } else {
+  /** Returns how many items it did. Fewer than the limit means that none is left. */
+  static int advance(Transaction tx, int limit) {
+    int done = 0;
+    while (done < limit) {
+      long inode = tx.get(Counter.NEXT_RESTAMP);
+      if (inode == 0) {
         tx.put(Schema.COUNTERS, Counter.RESTAMPING, 0L);
         break;
       }
+      done += Math.max(1, pay(tx, inode, limit - done));
     }
-    return limit - left;
+    return done;
   }
 
-  private static int pay(Transaction tx, long id, RestampRow.Builder rest, int limit) {
+  private static int pay(Transaction tx, long id, int limit) {
+    RestampRow.Builder rest = tx.require(Schema.RESTAMPS, id).toBuilder();
+    tx.delete(Schema.RESTAMPS, id);
+    tx.put(Schema.COUNTERS, Counter.NEXT_RESTAMP, rest.getNext());
     EntryKey key = tx.get(Schema.INODES, id);
-    int done = 0;
-    if (key != null) {
-      Inode inode = Inode.at(tx, key);
-      done =
-          inode.isDirectory()
-              ? stampChildren(tx, inode, rest, limit)
-              : stampBlocks(tx, inode, rest, limit);
+    if (key == null) {
+      return 0;
     }
+    Inode inode = Inode.at(tx, key);
+    int done =
+        inode.isDirectory()
+            ? stampChildren(tx, inode, rest, limit)
+            : stampBlocks(tx, inode, rest, limit);
     if (done == limit) {
-      tx.put(Schema.RESTAMPS, id, rest.build());
-    } else {
-      tx.delete(Schema.RESTAMPS, id);
+      owe(tx, id, rest);
     }
     return done;
   }

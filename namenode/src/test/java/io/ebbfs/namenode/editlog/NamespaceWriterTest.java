@@ -7,6 +7,9 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import com.codahale.metrics.MetricRegistry;
 import io.ebbfs.common.EbbException;
 import io.ebbfs.namenode.editlog.Schema.Counter;
+import io.ebbfs.namenode.events.EventLog;
+import io.ebbfs.namenode.events.Recorder;
+import io.ebbfs.proto.Event;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.time.InstantSource;
@@ -61,6 +64,19 @@ class NamespaceWriterTest {
     freeBytes.set(1 << 30);
 
     assertThat(writer.submit(tx -> tx.next(Counter.EPOCH)).join()).isEqualTo(1);
+  }
+
+  @Test
+  void aFullDiskFailsNoActionWhoseOnlyEditIsItsEvent() {
+    Recorder events = new Recorder(writer);
+    freeBytes.set(4096);
+    events.record("me", Event.Kind.BACKED_UP, "", "lost");
+    freeBytes.set(1 << 30);
+    events.record("me", Event.Kind.BACKED_UP, "", "kept");
+
+    assertThat(writer.submit(tx -> EventLog.pageAfter(tx, 0)).join())
+        .extracting(Event::getWhat)
+        .containsExactly("kept");
   }
 
   @Test

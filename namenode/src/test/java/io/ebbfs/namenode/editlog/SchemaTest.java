@@ -9,15 +9,25 @@ import io.ebbfs.namenode.editlog.Schema.Counter;
 import io.ebbfs.proto.AdminState;
 import io.ebbfs.proto.CallId;
 import io.ebbfs.proto.Empty;
+import io.ebbfs.proto.Event;
 import io.ebbfs.proto.Failure;
+import io.ebbfs.proto.NodeAddress;
+import io.ebbfs.proto.PastDrain;
+import io.ebbfs.proto.Policy;
 import io.ebbfs.proto.rows.BlockRow;
 import io.ebbfs.proto.rows.ContentRow;
+import io.ebbfs.proto.rows.DrainTally;
 import io.ebbfs.proto.rows.ExtentRow;
 import io.ebbfs.proto.rows.GarbageRow;
 import io.ebbfs.proto.rows.InodeRow;
+import io.ebbfs.proto.rows.InventoryRow;
 import io.ebbfs.proto.rows.LeaseRow;
 import io.ebbfs.proto.rows.NodeRow;
+import io.ebbfs.proto.rows.PolicyRow;
+import io.ebbfs.proto.rows.PoolRow;
+import io.ebbfs.proto.rows.RestampRow;
 import io.ebbfs.proto.rows.RetryRow;
+import io.ebbfs.proto.rows.WebhookRow;
 import java.util.HexFormat;
 import org.junit.jupiter.api.Test;
 
@@ -37,7 +47,17 @@ class SchemaTest {
             "LAST_INODE_ID",
             "GARBAGE_RECLAIMED",
             "GARBAGE_QUEUED",
-            "PROOF_BARRIER_TXID");
+            "PROOF_BARRIER_TXID",
+            "LAST_POLICY_ID",
+            "POLICY_CHANGES",
+            "RESTAMPING",
+            "NEXT_RESTAMP",
+            "LAST_EVENT_ID",
+            "LAST_PAST_DRAIN_ID",
+            "LAST_DRAIN_REQUEST",
+            "DRAINS_COMPLETED",
+            "MOVE_LIMIT",
+            "BALANCER_THRESHOLD");
   }
 
   @Test
@@ -147,6 +167,136 @@ class SchemaTest {
         RetryRow.newBuilder().setFailure(Failure.newBuilder().setCode(NOT_FOUND)).build(),
         "0b 63 0000000000000009",
         "1a02 0802");
+  }
+
+  @Test
+  void poolsAndPoliciesKeepTheirBytes() {
+    check(
+        Schema.POOLS,
+        "p",
+        PoolRow.newBuilder().setWeight(100).setPending(true).build(),
+        "0d 70",
+        "0864 1001");
+    Policy.Builder policy = Policy.newBuilder().setStrict(true);
+    policy.addSharesBuilder().setPool("p").setWeight(3);
+    check(
+        Schema.POLICIES,
+        2,
+        PolicyRow.newBuilder().setDirectory(1).setPolicy(policy).build(),
+        "0e 0000000000000002",
+        "0801 1209 0a05 0a0170 1003 1001");
+    check(
+        Schema.ENTRIES,
+        new EntryKey(1, "a"),
+        InodeRow.newBuilder().setPolicy(2).setPolicyChanges(3).build(),
+        "05 0000000000000001 61",
+        "800102 880103");
+    check(
+        Schema.CONTENTS,
+        1L,
+        ContentRow.newBuilder().setPolicy(2).build(),
+        "07 0000000000000001",
+        "3002");
+    check(
+        Schema.BLOCKS,
+        new BlockId(1),
+        BlockRow.newBuilder().setPolicy(2).build(),
+        "03 0000000000000001",
+        "2802");
+    check(
+        Schema.GARBAGE,
+        1L,
+        GarbageRow.newBuilder().setRestamps(Empty.getDefaultInstance()).build(),
+        "0a 0000000000000001",
+        "3a00");
+    check(
+        Schema.RESTAMPS,
+        5L,
+        RestampRow.newBuilder()
+            .setPolicy(1)
+            .setChange(2)
+            .setAfterName("a")
+            .setAfterOffset(4)
+            .setNext(6)
+            .build(),
+        "13 0000000000000005",
+        "0801 1002 1a0161 2004 2806");
+  }
+
+  @Test
+  void eventsAndWebhooksKeepTheirBytes() {
+    Event event =
+        Event.newBuilder()
+            .setId(1)
+            .setMillis(2)
+            .setWho("w")
+            .setKind(Event.Kind.DRAIN_COMPLETED)
+            .setTarget("t")
+            .setWhat("x")
+            .build();
+    check(Schema.EVENTS, 1L, event, "0f 0000000000000001", "0801 1002 1a0177 2005 2a0174 320178");
+    check(
+        Schema.WEBHOOKS,
+        "k",
+        WebhookRow.newBuilder().setTriedThrough(9).addOwed(3).addOwed(4).build(),
+        "14 6b",
+        "0809 1202 0304");
+  }
+
+  @Test
+  void drainsAndMaintenanceKeepTheirBytes() {
+    PastDrain past =
+        PastDrain.newBuilder()
+            .setId(1)
+            .setNode(NodeAddress.newBuilder().setId("n").setPool("p"))
+            .setHostname("h")
+            .setEnding(PastDrain.Ending.GIVEN_UP)
+            .setStartedByValue(1)
+            .setStartedMillis(6)
+            .setEndedMillis(7)
+            .setBlocksTotal(8)
+            .setBytesTotal(9)
+            .setBlocksMoved(10)
+            .setBytesMoved(11)
+            .setHeldBack(true)
+            .build();
+    check(
+        Schema.PAST_DRAINS,
+        1L,
+        past,
+        "10 0000000000000001",
+        "0801 1206 0a016e 3a0170 1a0168 2002 2801 3006 3807 4008 4809 500a 580b 6001");
+    check(
+        Schema.DRAIN_TALLIES,
+        new NodeId("n"),
+        DrainTally.newBuilder()
+            .setStartedMillis(1)
+            .setBlocksMoved(2)
+            .setBytesMoved(3)
+            .setFailedCopies(4)
+            .build(),
+        "11 6e",
+        "0801 1002 1803 2004");
+    check(
+        Schema.INVENTORIES,
+        new InventoryKey(new NodeId("n"), 2),
+        InventoryRow.newBuilder().addBlocks(3).addBlocks(4).build(),
+        "12 6e 00000002",
+        "0a02 0304");
+    NodeRow.Builder node = NodeRow.newBuilder().setAdminState(AdminState.IN_MAINTENANCE);
+    node.getDrainBuilder()
+        .setPaused(true)
+        .setVerify(true)
+        .setRequest(9)
+        .setLimit(10)
+        .setHeldBack(true);
+    node.getMaintenanceBuilder().setStartedMillis(2).setEndsMillis(3);
+    check(
+        Schema.NODES,
+        new NodeId("n"),
+        node.build(),
+        "04 6e",
+        "1805 220a 3801 4001 4809 500a 5801 4204 1002 1803");
   }
 
   private static <K, V> void check(

@@ -30,6 +30,7 @@ final class StandInBlocks implements BlockLayer {
   volatile CompletableFuture<Void> minimum = CompletableFuture.allOf();
 
   volatile ErrorCode unwritable;
+  volatile EbbException noPipeline;
   volatile boolean starting;
   volatile boolean unreported;
   volatile Consumer<BlockId> onRecover = block -> {};
@@ -55,6 +56,9 @@ final class StandInBlocks implements BlockLayer {
   public List<NodeAddress> choosePipeline(
       BlockId block, int replication, int policy, long maxLength, Predicate<NodeId> allowed)
       throws EbbException {
+    if (noPipeline != null) {
+      throw noPipeline;
+    }
     List<NodeAddress> chosen =
         NODES.stream()
             .filter(id -> allowed.test(new NodeId(id)))
