@@ -63,6 +63,7 @@ public final class EbbException extends IOException {
   /** Whether the same call may succeed if it is simply sent again; see {@link #retryAfter}. */
   public boolean isRetryable() {
     return code == ErrorCode.NOT_READY
+        || code == ErrorCode.STANDBY
         || code == ErrorCode.IN_PROGRESS
         || code == ErrorCode.STRICT_POLICY
         || code == ErrorCode.UNREACHABLE;

@@ -75,6 +75,23 @@ public final class Settings {
   public static final Setting<Optional<Integer>> DECOMMISSION_NODES =
       add(Setting.optional("dfs.namenode.decommission.nodes.per.interval", Values::positive));
 
+  // High availability
+
+  public static final Setting<Optional<List<NamenodeAddress>>> HA_NAMENODES =
+      add(Setting.optional("ebb.ha.namenodes", Values::namenodes));
+  public static final Setting<Optional<String>> HA_NAMENODE_ID =
+      add(Setting.optional("dfs.ha.namenode.id", Values::name));
+  public static final Setting<Optional<List<HostAndPort>>> ZOOKEEPER_QUORUM =
+      add(Setting.optional("ha.zookeeper.quorum", Values::addresses));
+  public static final Setting<String> ZOOKEEPER_PARENT =
+      add(Setting.of("ha.zookeeper.parent-znode", "/ebb", Values::znode));
+  public static final Setting<Duration> ZOOKEEPER_SESSION_TIMEOUT =
+      add(Setting.of("ha.zookeeper.session-timeout.ms", "7s", Values::millis));
+  public static final Setting<Duration> HEALTH_CHECK_INTERVAL =
+      add(Setting.of("ha.health-monitor.check-interval.ms", "1s", Values::millis));
+  public static final Setting<Duration> HEALTH_RPC_TIMEOUT =
+      add(Setting.of("ha.health-monitor.rpc-timeout.ms", "6s", Values::millis));
+
   // Datanode
 
   public static final Setting<List<Path>> DATA_DIRS =

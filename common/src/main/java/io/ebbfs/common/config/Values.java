@@ -1,5 +1,6 @@
 package io.ebbfs.common.config;
 
+import java.util.ArrayList;
 import static com.google.common.base.Preconditions.checkArgument;
 
 import com.google.common.base.Splitter;
@@ -21,6 +22,7 @@ import java.util.regex.Pattern;
 final class Values {
   static final String DEFAULT_SCAN_HOURS = "504";
 
+  private static final Splitter LIST = Splitter.onPattern("[,;\\s]").omitEmptyStrings();
   private static final Pattern NAME = Pattern.compile("[\\p{L}\\p{N}\\p{M}_.-]{1,253}");
   private static final Pattern RACK = Pattern.compile("(/[\\p{L}\\p{N}\\p{M}_.-]{1,63}){1,8}");
 
@@ -116,6 +118,34 @@ final class Values {
         address.hasPort() && (NAME.matcher(host).matches() || InetAddresses.isInetAddress(host)),
         expected);
     return address;
+  }
+
+  /** Two namenodes, as in "nn1=host1:8020, nn2=host2:8020". */
+  static List<NamenodeAddress> namenodes(String text) {
+    String expected = "expected two namenodes, such as nn1=host1:8020,nn2=host2:8020";
+    List<NamenodeAddress> pair = new ArrayList<>();
+    for (String one : LIST.split(text.replaceAll("\\s*=\\s*", "="))) {
+      int split = one.indexOf('=');
+      checkArgument(split > 0, expected);
+      pair.add(new NamenodeAddress(name(one.substring(0, split)), address(one.substring(split + 1))));
+    }
+    checkArgument(pair.size() == 2, expected);
+    checkArgument(
+        !pair.get(0).id().equals(pair.get(1).id())
+            && !pair.get(0).address().equals(pair.get(1).address()),
+        "the two namenodes need different names and addresses");
+    return List.copyOf(pair);
+  }
+
+  static List<HostAndPort> addresses(String text) {
+    List<HostAndPort> addresses = LIST.splitToStream(text).map(Values::address).toList();
+    checkArgument(!addresses.isEmpty(), "expected addresses such as host1:2181,host2:2181");
+    return addresses;
+  }
+
+  static String znode(String text) {
+    checkArgument(RACK.matcher(text).matches(), "expected a path such as /ebb");
+    return text;
   }
 
   static String name(String text) {
