@@ -25,7 +25,7 @@ record Allowance(double share, double most) {
   static final Allowance UNLIMITED =
       new Allowance(Double.POSITIVE_INFINITY, Double.POSITIVE_INFINITY);
 
-  /** That of each drain in progress. Limits do not slow a node that is entering maintenance. */
+  /** That of each drain in progress. Entering maintenance is brief, so it is only measured. */
   static Map<NodeId, Allowance> ofAll(Collection<DrainProgress> drains, long clusterLimit) {
     Multiset<Long> requests = HashMultiset.create();
     drains.stream()

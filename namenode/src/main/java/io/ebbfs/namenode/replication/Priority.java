@@ -7,6 +7,11 @@ enum Priority {
   ONE_LEFT,
   UNDER_A_THIRD,
   UNDER_REPLICATED,
+  /**
+   * A planned move of a block that has had one copy and needs another. Finishing those first lets a
+   * drain of several nodes make even progress, which its rate and its ETA are read from.
+   */
+  BEGUN,
   /** A planned move of a block whose copies are all leaving. */
   ALL_LEAVING,
   PLANNED_MOVE,
@@ -25,6 +30,9 @@ enum Priority {
     if (health.isMissing()) {
       return MISSING;
     } else if (!health.hasLostCopies()) {
+      if (health.present() > health.required().copies()) {
+        return BEGUN;
+      }
       return health.kept().copies() == 0 ? ALL_LEAVING : PLANNED_MOVE;
     } else if (health.readable() == 1) {
       return ONE_LEFT;
@@ -34,7 +42,7 @@ enum Priority {
 
   /** No limit, pause or rule about full disks holds back the repair of real loss. */
   boolean isRepair() {
-    return compareTo(ALL_LEAVING) < 0 || this == MISSING;
+    return compareTo(BEGUN) < 0 || this == MISSING;
   }
 
   /** The copy takes the place of another, and the block is whole without it. */
