@@ -14,6 +14,7 @@ import io.ebbfs.cli.demo.DemoCommand;
 import io.ebbfs.cli.dfs.DfsCommand;
 import io.ebbfs.cli.drain.DrainCommand;
 import io.ebbfs.cli.events.EventsCommand;
+import io.ebbfs.cli.haadmin.HaAdminCommand;
 import io.ebbfs.cli.node.NodeCommand;
 import io.ebbfs.cli.pool.PolicyCommand;
 import io.ebbfs.cli.pool.PoolCommand;
@@ -65,6 +66,7 @@ public final class Ebb {
           .put("cluster", ClusterCommand::new)
           .put("dfs", DfsCommand::new)
           .put("dfsadmin", DfsAdminCommand::new)
+          .put("haadmin", HaAdminCommand::new)
           .put("drain", DrainCommand::new)
           .put("node", NodeCommand::new)
           .put("pool", PoolCommand::new)

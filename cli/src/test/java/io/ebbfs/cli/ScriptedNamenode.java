@@ -10,6 +10,7 @@ import io.ebbfs.proto.AdminServiceGrpc;
 import io.ebbfs.proto.DrainServiceGrpc;
 import io.ebbfs.proto.EventServiceGrpc;
 import io.ebbfs.proto.FsckServiceGrpc;
+import io.ebbfs.proto.HaServiceGrpc;
 import io.ebbfs.proto.PoolServiceGrpc;
 import io.grpc.BindableService;
 import io.grpc.MethodDescriptor;
@@ -54,6 +55,7 @@ public final class ScriptedNamenode implements AutoCloseable {
             scripted(AdminServiceGrpc.getServiceDescriptor()),
             scripted(FsckServiceGrpc.getServiceDescriptor()),
             scripted(DrainServiceGrpc.getServiceDescriptor()),
+            scripted(HaServiceGrpc.getServiceDescriptor()),
             scripted(PoolServiceGrpc.getServiceDescriptor()),
             scripted(EventServiceGrpc.getServiceDescriptor()));
     Files.writeString(
@@ -73,6 +75,10 @@ public final class ScriptedNamenode implements AutoCloseable {
 
   public <T> List<T> asked(Class<T> type) {
     return requests.stream().filter(type::isInstance).map(type::cast).toList();
+  }
+
+  public String address() {
+    return "127.0.0.1:" + server.getPort();
   }
 
   public Set<String> users() {

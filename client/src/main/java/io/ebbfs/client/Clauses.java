@@ -8,6 +8,10 @@ final class Clauses {
   private Clauses() {}
 
   static String of(EbbException error) {
-    return CharMatcher.is('.').trimTrailingFrom(error.getMessage());
+    return of(error.getMessage());
+  }
+
+  static String of(String sentence) {
+    return CharMatcher.is('.').trimTrailingFrom(sentence);
   }
 }

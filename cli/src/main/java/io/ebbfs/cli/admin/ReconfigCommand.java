@@ -1,6 +1,9 @@
 package io.ebbfs.cli.admin;
 
+import static io.ebbfs.common.config.Settings.HA_NAMENODES;
 import static io.ebbfs.common.config.Settings.NAMENODE_ADDRESS;
+import static io.ebbfs.proto.ErrorCode.IO_ERROR;
+import static io.ebbfs.proto.ErrorCode.UNREACHABLE;
 
 import com.fasterxml.jackson.core.JsonGenerator;
 import com.google.common.base.Strings;
@@ -11,9 +14,12 @@ import io.ebbfs.cli.shell.ExitCode;
 import io.ebbfs.cli.shell.Json;
 import io.ebbfs.cli.shell.UsageException;
 import io.ebbfs.client.EbbAdmin;
+import io.ebbfs.common.EbbException;
 import io.ebbfs.common.config.Config;
+import io.ebbfs.common.config.NamenodeAddress;
 import io.ebbfs.proto.ReconfigureResponse;
 import java.io.IOException;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import picocli.CommandLine.Command;
@@ -22,7 +28,7 @@ import picocli.CommandLine.Parameters;
 @Command(
     name = "-reconfig",
     customSynopsis = "ebb dfsadmin -reconfig [namenode HOST:PORT start|status|properties]",
-    description = "Has the namenode read its ebb.properties again, and apply what it can at once.",
+    description = "Has each namenode read its ebb.properties again, and apply what it can at once.",
     footerHeading = "%nExamples:%n",
     footer = {
       "  echo dfs.namenode.replication.max-streams=2 >> .ebb/conf/ebb.properties",
@@ -52,12 +58,12 @@ final class ReconfigCommand implements Action {
     String verb = words.isEmpty() ? "start" : words.get(2);
     Config config = context.config();
     if (!words.isEmpty()) {
-      config = config.with(Map.of(NAMENODE_ADDRESS.key(), words.get(1)));
+      config = config.with(Map.of(HA_NAMENODES.key(), "", NAMENODE_ADDRESS.key(), words.get(1)));
     }
-    ReconfigureResponse outcome;
-    try (EbbAdmin admin = EbbAdmin.connect(config)) {
-      outcome = admin.reconfigure(!verb.equals("start"));
+    if (NamenodeAddress.isPair(config)) {
+      return reconfigureBoth(context, config);
     }
+    ReconfigureResponse outcome = reconfigure(config, !verb.equals("start"));
     Console console = context.console();
     outcome.getWarningsList().forEach(console::warn);
     if (context.json()) {
@@ -65,11 +71,69 @@ final class ReconfigCommand implements Action {
     } else if (verb.equals("properties")) {
       outcome.getLiveKeysList().forEach(console::print);
     } else {
-      outcome.getChangesList().forEach(change -> print(console, change));
-      console.print(
-          outcome.getChangesCount() == 0 ? "No setting has changed." : "Reconfiguring finished.");
+      print(console, outcome);
     }
     return ExitCode.DONE;
+  }
+
+  /** One that is down reads the file when it starts, so it fails the command only if both are. */
+  private static ExitCode reconfigureBoth(Context context, Config config) throws IOException {
+    Console console = context.console();
+    Map<String, ReconfigureResponse> outcomes = new LinkedHashMap<>();
+    boolean refused = false;
+    for (NamenodeAddress namenode : NamenodeAddress.all(config)) {
+      try {
+        ReconfigureResponse outcome = reconfigure(namenode.alone(config), false);
+        outcome.getWarningsList().forEach(warning -> console.warn(namenode.id() + ": " + warning));
+        outcomes.put(namenode.id(), outcome);
+      } catch (EbbException e) {
+        if (e.code() == UNREACHABLE) {
+          console.warn(
+              "%s at %s does not answer, so it is not reconfigured."
+                  .formatted(namenode.id(), namenode.address()));
+        } else {
+          console.error(namenode.id() + ": " + e.getMessage());
+          refused = true;
+        }
+      }
+    }
+    if (outcomes.isEmpty()) {
+      throw new EbbException(IO_ERROR, "Neither namenode was reconfigured.");
+    }
+    if (context.json()) {
+      console.printJson(
+          json -> {
+            write(json, outcomes.values().iterator().next());
+            Json.writeObjects(
+                json,
+                "namenodes",
+                outcomes.entrySet(),
+                (out, each) -> {
+                  out.writeStringField("id", each.getKey());
+                  write(out, each.getValue());
+                });
+          });
+    } else {
+      outcomes.forEach(
+          (id, outcome) -> {
+            console.print(id + ":");
+            print(console, outcome);
+          });
+    }
+    return ExitCode.doneIf(!refused);
+  }
+
+  private static ReconfigureResponse reconfigure(Config config, boolean statusOnly)
+      throws EbbException {
+    try (EbbAdmin admin = EbbAdmin.connect(config)) {
+      return admin.reconfigure(statusOnly);
+    }
+  }
+
+  private static void print(Console console, ReconfigureResponse outcome) {
+    outcome.getChangesList().forEach(change -> print(console, change));
+    console.print(
+        outcome.getChangesCount() == 0 ? "No setting has changed." : "Reconfiguring finished.");
   }
 
   private static void print(Console console, ReconfigureResponse.Change change) {

@@ -4,12 +4,11 @@ import static io.ebbfs.proto.ErrorCode.INVALID_ARGUMENT;
 import static io.ebbfs.proto.ErrorCode.NOT_FOUND;
 
 import com.google.common.base.Splitter;
-import com.google.common.net.HostAndPort;
 import io.ebbfs.cli.shell.Context;
 import io.ebbfs.client.EbbClient;
 import io.ebbfs.common.EbbException;
 import io.ebbfs.common.EbbPath;
-import io.ebbfs.common.config.Settings;
+import io.ebbfs.common.config.NamenodeAddress;
 import java.io.IOException;
 import java.util.ArrayDeque;
 import java.util.Deque;
@@ -29,16 +28,16 @@ final class Arguments {
 
   private final Context context;
   private final EbbClient client;
-  private final HostAndPort namenode;
+  private final List<NamenodeAddress> namenodes;
 
   Arguments(Context context, EbbClient client) throws EbbException {
     this.context = context;
     this.client = client;
-    this.namenode = context.config().get(Settings.NAMENODE_ADDRESS);
+    this.namenodes = NamenodeAddress.all(context.config());
   }
 
   String clusterUri() {
-    return "ebb://" + namenode;
+    return "ebb://" + namenodes.get(0).address();
   }
 
   /** The argument as it is written, with no pattern in it. A relative path starts at the root. */
@@ -107,7 +106,10 @@ final class Arguments {
       return argument;
     }
     boolean ours =
-        uri.group(2).isEmpty() || spelling(uri.group(2)).equals(spelling(namenode.toString()));
+        uri.group(2).isEmpty()
+            || namenodes.stream()
+                .map(namenode -> spelling(namenode.address().toString()))
+                .anyMatch(spelling(uri.group(2))::equals);
     if (!ours || !uri.group(1).equalsIgnoreCase("ebb")) {
       throw new EbbException(
           INVALID_ARGUMENT,

@@ -5,11 +5,11 @@ import static io.ebbfs.common.config.Settings.NAMENODE_ADDRESS;
 import static io.ebbfs.common.config.Settings.SOCKET_TIMEOUT;
 
 import com.google.common.base.Stopwatch;
-import com.google.common.net.HostAndPort;
 import com.google.common.primitives.Longs;
 import io.ebbfs.client.EbbAdmin;
 import io.ebbfs.common.EbbException;
 import io.ebbfs.common.config.Config;
+import io.ebbfs.common.config.NamenodeAddress;
 import java.time.Duration;
 import java.util.Map;
 import java.util.Optional;
@@ -72,8 +72,12 @@ public final class Poller<T> implements AutoCloseable {
         throw e;
       }
       if (!silent) {
-        HostAndPort address = config.get(NAMENODE_ADDRESS);
-        console.warn("The namenode at " + address + " does not answer; waiting for it.");
+        console.warn(
+            NamenodeAddress.isPair(config)
+                ? "Neither namenode answers as the active; waiting for one."
+                : "The namenode at "
+                    + config.get(NAMENODE_ADDRESS)
+                    + " does not answer; waiting for it.");
       }
       silent = true;
       return Optional.empty();

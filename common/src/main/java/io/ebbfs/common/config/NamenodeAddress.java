@@ -5,7 +5,9 @@ import static io.ebbfs.proto.ErrorCode.INVALID_ARGUMENT;
 import com.google.common.collect.Lists;
 import com.google.common.net.HostAndPort;
 import io.ebbfs.common.EbbException;
+import io.ebbfs.proto.RoleStatus;
 import java.util.List;
+import java.util.Map;
 
 /**
  * Where one namenode is.
@@ -22,6 +24,26 @@ public record NamenodeAddress(String id, HostAndPort address) {
 
   public static boolean isPair(Config config) {
     return config.get(Settings.HA_NAMENODES).isPresent();
+  }
+
+  /** Fails if the answer from this address is another namenode's. */
+  public void checkIs(RoleStatus answer) throws EbbException {
+    if (!answer.getId().equals(id)) {
+      throw new EbbException(
+          INVALID_ARGUMENT,
+          "The namenode at %s is %s, not %s; give every process the same %s.",
+          address,
+          answer.getId().isEmpty() ? "alone" : answer.getId(),
+          id,
+          Settings.HA_NAMENODES.key());
+    }
+  }
+
+  /** Settings whose one namenode is this one, for a call that must not go to the other. */
+  public Config alone(Config config) throws EbbException {
+    return config.with(
+        Map.of(
+            Settings.HA_NAMENODES.key(), "", Settings.NAMENODE_ADDRESS.key(), address.toString()));
   }
 
   /** The namenode that this process is, or watches. */

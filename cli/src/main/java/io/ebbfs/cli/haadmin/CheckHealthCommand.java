@@ -1,0 +1,33 @@
+package io.ebbfs.cli.haadmin;
+
+import io.ebbfs.cli.shell.Action;
+import io.ebbfs.cli.shell.Context;
+import io.ebbfs.cli.shell.ExitCode;
+import io.ebbfs.client.HaAdmin;
+import io.ebbfs.proto.RoleStatus;
+import java.io.IOException;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Parameters;
+
+@Command(
+    name = "-checkHealth",
+    description = "Exits 0 if the namenode answers and is healthy.",
+    footerHeading = "%nExamples:%n",
+    footer = "  ebb haadmin -checkHealth nn2")
+final class CheckHealthCommand implements Action {
+  @Parameters(paramLabel = "ID", description = "The namenode, such as nn1.")
+  private String id = "";
+
+  @Override
+  public ExitCode run(Context context) throws IOException {
+    try (HaAdmin admin = HaAdmin.connect(context.config())) {
+      RoleStatus status = admin.status(id);
+      RoleOutput.printIfJson(context, admin, status);
+      if (!status.getUnhealthy().isEmpty()) {
+        context.console().error("Health check failed: " + status.getUnhealthy());
+        return ExitCode.FAILED;
+      }
+    }
+    return ExitCode.DONE;
+  }
+}
