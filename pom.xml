@@ -16,6 +16,7 @@
     <module>client</module>
     <module>namenode</module>
     <module>datanode</module>
+    <module>ha-failover</module>
     <module>cli</module>
     <module>test-cluster</module>
   </modules>
@@ -82,6 +83,11 @@
       <dependency>
         <groupId>io.ebbfs</groupId>
         <artifactId>ebb-datanode</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>io.ebbfs</groupId>
+        <artifactId>ebb-ha-failover</artifactId>
         <version>${project.version}</version>
       </dependency>
       <dependency>

@@ -27,6 +27,10 @@
     </dependency>
     <dependency>
       <groupId>io.ebbfs</groupId>
+      <artifactId>ebb-ha-failover</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>io.ebbfs</groupId>
       <artifactId>ebb-datanode</artifactId>
     </dependency>
     <dependency>

@@ -15,6 +15,10 @@
   <dependencies>
     <dependency>
       <groupId>io.ebbfs</groupId>
+      <artifactId>ebb-ha-failover</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>io.ebbfs</groupId>
       <artifactId>ebb-cli</artifactId>
     </dependency>
     <dependency>

@@ -91,6 +91,30 @@ public final class Settings {
       add(Setting.of("ha.health-monitor.check-interval.ms", "1s", Values::millis));
   public static final Setting<Duration> HEALTH_RPC_TIMEOUT =
       add(Setting.of("ha.health-monitor.rpc-timeout.ms", "6s", Values::millis));
+  public static final Setting<Long> LOG_ROLL_SIZE =
+      add(Setting.of("ebb.ha.log.roll-size", "64m", Units::parseSize));
+  public static final Setting<Duration> LOG_ROLL_AGE =
+      add(Setting.of("ebb.ha.log.roll-age", "10m", Values::seconds));
+  public static final Setting<Long> LOG_MAX_SIZE =
+      add(Setting.of("ebb.ha.log.max-size", "10g", Units::parseSize));
+
+  // Journal node
+
+  public static final Setting<Path> JOURNAL_DIR =
+      add(new Setting<>("dfs.journalnode.edits.dir", "../data/journalnode", Values::path));
+  public static final Setting<HostAndPort> JOURNAL_ADDRESS =
+      add(Setting.of("dfs.journalnode.rpc-address", "127.0.0.1:8485", Values::address));
+  public static final Setting<HostAndPort> JOURNAL_HTTP_ADDRESS =
+      add(Setting.of("dfs.journalnode.http-address", "127.0.0.1:8480", Values::address));
+
+  // The ZooKeeper of a local cluster
+
+  public static final Setting<Path> ZOOKEEPER_DIR =
+      add(new Setting<>("ebb.zookeeper.dir", "../data/zookeeper", Values::path));
+  public static final Setting<HostAndPort> ZOOKEEPER_ADDRESS =
+      add(Setting.of("ebb.zookeeper.address", "127.0.0.1:2181", Values::address));
+  public static final Setting<HostAndPort> ZOOKEEPER_HTTP_ADDRESS =
+      add(Setting.of("ebb.zookeeper.http-address", "127.0.0.1:2180", Values::address));
 
   // Datanode
 

@@ -1,0 +1,58 @@
+package io.ebbfs.ha.zookeeper;
+
+import static io.ebbfs.proto.ErrorCode.ALREADY_EXISTS;
+import static io.ebbfs.proto.ErrorCode.REFUSED;
+
+import io.ebbfs.common.EbbException;
+import io.ebbfs.common.config.Config;
+import org.apache.bookkeeper.client.BookKeeperAdmin;
+import org.apache.bookkeeper.conf.ServerConfiguration;
+import org.apache.curator.framework.CuratorFramework;
+
+/** Prepares a cluster's parent znode. A format that was cut short can be run again. */
+public final class ZnodeFormat {
+  private ZnodeFormat() {}
+
+  /**
+   * Fails with ALREADY_EXISTS if the znode is formatted, unless forced. Forcing clears what the
+   * ZKFCs have recorded. It keeps the shared log, which may hold the only copy of recent edits.
+   */
+  public static void format(Config config, boolean force) throws EbbException {
+    Quorum quorum = Quorum.of(config);
+    Znodes znodes = quorum.znodes();
+    try (CuratorFramework client = quorum.newClient()) {
+      quorum.awaitConnection(client);
+      if (!quorum.isFormatted(client)) {
+        client.create().idempotent().creatingParentsIfNeeded().forPath(znodes.election());
+        prepareBookKeeper(quorum);
+        client.create().idempotent().forPath(znodes.syncedPositions());
+      } else if (force) {
+        clearElection(client, znodes);
+      } else {
+        throw new EbbException(
+            ALREADY_EXISTS,
+            "The znode %s in ZooKeeper at %s is already formatted.",
+            znodes.parent(),
+            quorum.connectString());
+      }
+    } catch (Exception e) {
+      throw quorum.explain(e);
+    }
+  }
+
+  /** It leaves alone a root that exists. */
+  private static void prepareBookKeeper(Quorum quorum) throws Exception {
+    ServerConfiguration settings = new ServerConfiguration();
+    settings.setMetadataServiceUri(quorum.bookKeeperUri());
+    BookKeeperAdmin.initNewCluster(settings);
+  }
+
+  private static void clearElection(CuratorFramework client, Znodes znodes) throws Exception {
+    client.create().idempotent().forPath(znodes.election());
+    if (!client.getChildren().forPath(znodes.election()).isEmpty()) {
+      throw new EbbException(
+          REFUSED, "A ZKFC is using the znode %s; stop both ZKFCs first.", znodes.parent());
+    }
+    client.delete().quietly().forPath(znodes.lastFailover());
+  }
+}

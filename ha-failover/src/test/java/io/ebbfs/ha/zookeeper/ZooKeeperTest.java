@@ -1,0 +1,86 @@
+package io.ebbfs.ha.zookeeper;
+
+import static io.ebbfs.proto.ErrorCode.ALREADY_EXISTS;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import io.ebbfs.common.EbbException;
+import io.ebbfs.common.config.Config;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.util.Map;
+import org.apache.curator.framework.CuratorFramework;
+import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+
+class ZooKeeperTest {
+  @TempDir Path dir;
+  private EmbeddedZooKeeper server;
+  private Config config;
+
+  @BeforeEach
+  void start() throws IOException {
+    config =
+        Config.of(dir, Map.of("ebb.zookeeper.dir", "zk", "ebb.zookeeper.address", "127.0.0.1:0"));
+    server = EmbeddedZooKeeper.start(config);
+    config = config.with(Map.of("ha.zookeeper.quorum", server.address().toString()));
+  }
+
+  @AfterEach
+  void stop() {
+    server.close();
+  }
+
+  @Test
+  void anUnsetQuorumAndAnUnformattedZnodeAreExplained() {
+    assertThatThrownBy(() -> Quorum.of(Config.of(dir, Map.of())))
+        .hasMessageContaining("set ha.zookeeper.quorum");
+    assertThatThrownBy(() -> Quorum.of(config).connect())
+        .hasMessageContaining("run 'ebb zkfc -formatZK'");
+  }
+
+  @Test
+  void aSecondFormatMustBeForcedAndKeepsTheLog() throws Exception {
+    ZnodeFormat.format(config, false);
+    Znodes znodes = Znodes.of(config);
+    try (CuratorFramework client = Quorum.of(config).connect()) {
+      client.create().forPath(znodes.ledgerList());
+      client.create().forPath(znodes.lastFailover());
+      client.create().forPath(znodes.election() + "/candidate");
+
+      assertThatThrownBy(() -> ZnodeFormat.format(config, false))
+          .isInstanceOfSatisfying(
+              EbbException.class, e -> assertThat(e.code()).isEqualTo(ALREADY_EXISTS));
+      assertThatThrownBy(() -> ZnodeFormat.format(config, true)).hasMessageContaining("stop both");
+      client.delete().forPath(znodes.election() + "/candidate");
+      ZnodeFormat.format(config, true);
+
+      assertThat(client.getChildren().forPath(znodes.parent()))
+          .containsExactlyInAnyOrder("election", "log", "synced", "bookkeeper");
+    }
+  }
+
+  @Test
+  void aSessionLastsAsLongAsWasAskedFor() throws Exception {
+    for (int millis : new int[] {1_000, 60_000}) {
+      Quorum quorum =
+          Quorum.of(config.with(Map.of("ha.zookeeper.session-timeout.ms", "" + millis)));
+      try (CuratorFramework client = quorum.newClient()) {
+        quorum.awaitConnection(client);
+        assertThat(client.getZookeeperClient().getZooKeeper().getSessionTimeout())
+            .isEqualTo(millis);
+      }
+    }
+  }
+
+  @Test
+  void aDirectoryOrPortInUseIsRefused() {
+    assertThatThrownBy(() -> EmbeddedZooKeeper.start(config)).hasMessageContaining("is in use");
+    Map<String, String> samePort =
+        Map.of("ebb.zookeeper.dir", "other", "ebb.zookeeper.address", server.address().toString());
+    assertThatThrownBy(() -> EmbeddedZooKeeper.start(config.with(samePort)))
+        .hasMessageContaining("Cannot listen on " + server.address());
+  }
+}
