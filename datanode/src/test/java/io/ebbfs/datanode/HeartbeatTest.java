@@ -185,7 +185,7 @@ class HeartbeatTest extends Rig {
     start("a").assertHolds(1, 100);
   }
 
-  private static void assertEnds(DataNode node, String message) {
+  static void assertEnds(DataNode node, String message) {
     eventually().until(node.ended()::isDone);
     assertThatThrownBy(node.ended()::join)
         .cause()
@@ -193,7 +193,7 @@ class HeartbeatTest extends Rig {
         .hasMessageContaining(message);
   }
 
-  private static Command delete(long block) {
+  static Command delete(long block) {
     return Command.newBuilder().setAction(DNA_INVALIDATE).addIds(block).build();
   }
 }

@@ -10,6 +10,7 @@ import io.ebbfs.common.Checksums;
 import io.ebbfs.common.config.Config;
 import io.ebbfs.common.config.Settings;
 import io.ebbfs.common.rpc.Network;
+import io.ebbfs.datanode.files.FileLayer;
 import io.ebbfs.proto.DataServiceGrpc;
 import io.ebbfs.proto.DataServiceGrpc.DataServiceBlockingStub;
 import io.ebbfs.proto.NodeAddress;
@@ -32,6 +33,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.concurrent.BlockingQueue;
 import java.util.concurrent.LinkedBlockingQueue;
+import java.util.function.UnaryOperator;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
@@ -47,6 +49,7 @@ abstract class Rig {
   final Closer closer = Closer.create();
   Server namenodeServer;
   int namenodePort;
+  UnaryOperator<FileLayer> layer = UnaryOperator.identity();
 
   @BeforeEach
   void startNamenode() throws IOException {
@@ -80,7 +83,7 @@ abstract class Rig {
       String[] parts = setting.split("=", 2);
       values.put(parts[0], parts[1]);
     }
-    DataNode daemon = DataNode.start(Config.of(dir, values));
+    DataNode daemon = DataNode.start(Config.of(dir, values), layer);
     closer.register(daemon::close);
     return daemon;
   }

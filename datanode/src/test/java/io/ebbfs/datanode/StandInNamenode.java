@@ -2,8 +2,11 @@ package io.ebbfs.datanode;
 
 import static io.ebbfs.datanode.TestData.eventually;
 
+import io.ebbfs.common.EbbException;
 import io.ebbfs.common.rpc.RpcErrors;
 import io.ebbfs.proto.Command;
+import io.ebbfs.proto.Empty;
+import io.ebbfs.proto.HaServiceGrpc;
 import io.ebbfs.proto.Heartbeat;
 import io.ebbfs.proto.HeartbeatReply;
 import io.ebbfs.proto.HeartbeatServiceGrpc;
@@ -12,9 +15,11 @@ import io.ebbfs.proto.Registration;
 import io.ebbfs.proto.ReplicaChange;
 import io.ebbfs.proto.ReportChunk;
 import io.ebbfs.proto.ReportPermit;
+import io.ebbfs.proto.RoleStatus;
 import io.ebbfs.proto.Transfer;
 import io.ebbfs.proto.TransferFailure;
 import io.ebbfs.proto.Welcome;
+import io.grpc.BindableService;
 import io.grpc.stub.ServerCallStreamObserver;
 import io.grpc.stub.StreamObserver;
 import java.util.List;
@@ -33,6 +38,29 @@ final class StandInNamenode extends HeartbeatServiceGrpc.HeartbeatServiceImplBas
 
   /** So long that every beat in a test is one that news brought about. */
   volatile long intervalMillis = 600_000;
+
+  /** If set, the answer to every registration. */
+  volatile EbbException refusal;
+
+  /** Beats are recorded, but not even a registration is answered. */
+  volatile boolean silent;
+
+  final AtomicLong refusals = new AtomicLong();
+
+  /** Active unless the epoch is 0. */
+  final BindableService role =
+      new HaServiceGrpc.HaServiceImplBase() {
+        @Override
+        public void getRole(Empty request, StreamObserver<RoleStatus> call) {
+          call.onNext(
+              RoleStatus.newBuilder()
+                  .setClusterId(clusterId)
+                  .setRole(epoch == 0 ? RoleStatus.Role.STANDBY : RoleStatus.Role.ACTIVE)
+                  .setEpoch(epoch)
+                  .build());
+          call.onCompleted();
+        }
+      };
 
   private final AtomicLong numbers = new AtomicLong();
 
@@ -58,7 +86,13 @@ final class StandInNamenode extends HeartbeatServiceGrpc.HeartbeatServiceImplBas
     @Override
     public void onNext(Heartbeat beat) {
       beats.add(beat);
-      if (beat.hasRegistration()) {
+      EbbException answer = refusal;
+      if (beat.hasRegistration() && answer != null) {
+        fail(answer);
+        refusals.incrementAndGet();
+      } else if (beat.hasRegistration() && silent) {
+        sessions.add(this);
+      } else if (beat.hasRegistration()) {
         Welcome.Builder welcome =
             Welcome.newBuilder().setClusterId(clusterId).setHeartbeatIntervalMillis(intervalMillis);
         reply(reply -> reply.setWelcome(welcome));

@@ -3,14 +3,17 @@ package io.ebbfs.datanode.heartbeat;
 import static io.ebbfs.proto.ErrorCode.NOT_READY;
 import static io.ebbfs.proto.ErrorCode.REFUSED;
 
+import com.codahale.metrics.Counter;
 import io.ebbfs.common.EbbException;
 import io.ebbfs.datanode.store.ReplicaStore;
 import io.ebbfs.datanode.transfer.TransferOrder;
 import io.ebbfs.datanode.transfer.Transfers;
 import io.ebbfs.proto.Command;
 import io.ebbfs.proto.Failure;
+import io.ebbfs.proto.HeartbeatReply;
 import io.ebbfs.proto.Transfer;
 import io.ebbfs.proto.TransferFailure;
+import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Set;
@@ -28,35 +31,69 @@ final class Commands {
 
   private final ReplicaStore store;
   private final Transfers transfers;
+  private final Epochs epochs;
+  private final Outbox outbox;
+  private final Counter refused;
+
+  /** Also tells this session's copies from others, which may have the same ids. */
   private final Consumer<TransferFailure> failures;
+
   private final List<CompletableFuture<?>> running = new ArrayList<>();
   private volatile boolean sessionEnded;
 
-  Commands(ReplicaStore store, Transfers transfers, Consumer<TransferFailure> failures) {
-    this.store = store;
-    this.transfers = transfers;
-    this.failures = failures;
+  Commands(NodeParts node, Outbox outbox) {
+    this.store = node.store();
+    this.transfers = node.transfers();
+    this.epochs = node.epochs();
+    this.outbox = outbox;
+    this.refused = node.refusedCommands();
+    this.failures =
+        failure -> {
+          node.failedTransfers().inc();
+          outbox.add(failure);
+        };
   }
 
   /**
-   * Starts a command. Only copies and deletes expire: the others are safe at any time, and the
-   * namenode could not be told that they were dropped.
+   * Starts a reply's commands, or refuses them if its epoch is not the current one.
    *
-   * @throws EbbException if the command ends the session or, as REFUSED, the datanode's run
+   * @throws IOException if a command ends the session, or the epoch cannot be saved
    */
-  void obey(Command command, long startByNanos) throws EbbException {
+  void follow(HeartbeatReply reply, long startByNanos) throws IOException {
+    if (!epochs.runIfCurrent(reply.getEpoch(), () -> obey(reply, startByNanos))) {
+      reply.getCommandsList().forEach(this::refuse);
+    }
+  }
+
+  private void obey(HeartbeatReply reply, long startByNanos) throws EbbException {
+    long epoch = reply.getEpoch();
+    BooleanSupplier wanted = () -> !sessionEnded && epochs.isCurrent(epoch);
+    BooleanSupplier mayStart = () -> wanted.getAsBoolean() && System.nanoTime() - startByNanos <= 0;
+    for (Command command : reply.getCommandsList()) {
+      if (epochs.isCurrent(epoch)) {
+        obey(command, wanted, mayStart);
+      } else {
+        refuse(command);
+      }
+    }
+    store.refuseCopies(reply.getRefuseCopies());
+  }
+
+  /**
+   * Only copies and deletes expire: the others are safe at any time, and the namenode could not be
+   * told that they were dropped.
+   */
+  private void obey(Command command, BooleanSupplier wanted, BooleanSupplier mayStart)
+      throws EbbException {
     switch (command.getAction()) {
-      case DNA_TRANSFER -> transfers.send(command.getTarget(), orders(command, startByNanos));
+      case DNA_TRANSFER -> transfers.send(command.getTarget(), orders(command, mayStart));
       case DNA_WITHDRAW -> {
         Set<Long> ids = Set.copyOf(command.getIdsList());
-        // A copy from an earlier session may still be running under the same id.
-        transfers.withdraw(
-            order -> order.failures() == failures && ids.contains(order.transfer().getId()));
+        transfers.withdraw(order -> isOurs(order) && ids.contains(order.transfer().getId()));
       }
-      case DNA_INVALIDATE ->
-          delete(command, () -> !sessionEnded && System.nanoTime() - startByNanos <= 0);
-      case DNA_RECOVERBLOCK -> forEachBlock(command, store::recover);
-      case DNA_VERIFY -> store.verify(command.getIdsList(), () -> !sessionEnded);
+      case DNA_INVALIDATE -> epochs.track(delete(command, mayStart));
+      case DNA_RECOVERBLOCK -> epochs.track(forEachBlock(command, store::recover));
+      case DNA_VERIFY -> store.verify(command.getIdsList(), wanted);
       case DNA_REGISTER ->
           throw new EbbException(NOT_READY, "The namenode asked this datanode to register again.");
       case DNA_SHUTDOWN ->
@@ -66,34 +103,39 @@ final class Commands {
     }
   }
 
-  void refuseCopies(boolean refuse) {
-    store.refuseCopies(refuse);
-  }
-
-  /** Answers a command from a namenode whose epoch has passed. */
-  void refuse(Command command) {
+  private void refuse(Command command) {
+    refused.inc();
     if (command.getAction() == Command.Action.DNA_INVALIDATE) {
-      delete(command, () -> false);
+      var unused = delete(command, () -> false);
     }
     Failure cause =
         new EbbException(REFUSED, "The datanode has seen a namenode of a later epoch.").toFailure();
-    orders(command, 0).forEach(order -> order.fail(TransferFailure.Side.UNKNOWN, cause));
+    orders(command, () -> false).forEach(order -> order.fail(TransferFailure.Side.UNKNOWN, cause));
   }
 
-  private List<TransferOrder> orders(Command command, long startByNanos) {
+  private boolean isOurs(TransferOrder order) {
+    return order.failures() == failures;
+  }
+
+  private List<TransferOrder> orders(Command command, BooleanSupplier mayStart) {
     List<TransferOrder> orders = new ArrayList<>(command.getTransfersCount());
     long now = System.nanoTime();
     for (Transfer transfer : command.getTransfersList()) {
-      orders.add(new TransferOrder(transfer, now, startByNanos, failures));
+      orders.add(new TransferOrder(transfer, now, mayStart, failures));
     }
     return orders;
   }
 
-  private void delete(Command command, BooleanSupplier stillWanted) {
-    forEachBlock(command, block -> store.delete(block, stillWanted));
+  /**
+   * Only this session hears that a delete was dropped. The other namenode would take that for the
+   * answer to a delete of its own, and count on a replica that is about to go.
+   */
+  private CompletableFuture<?> delete(Command command, BooleanSupplier mayStart) {
+    return forEachBlock(command, block -> store.delete(block, mayStart, outbox::add));
   }
 
-  private void forEachBlock(Command command, LongFunction<CompletionStage<?>> action) {
+  private CompletableFuture<?> forEachBlock(
+      Command command, LongFunction<CompletionStage<?>> action) {
     CompletableFuture<?>[] steps = new CompletableFuture<?>[command.getIdsCount()];
     store
         .wakeups()
@@ -104,13 +146,18 @@ final class Commands {
               }
             });
     running.removeIf(CompletableFuture::isDone);
-    running.add(CompletableFuture.allOf(steps));
+    CompletableFuture<?> all = CompletableFuture.allOf(steps);
+    running.add(all);
+    return all;
   }
 
   /** Drops paced copies and what has not started. Completes when the rest is done, copies aside. */
   CompletableFuture<?> end() {
     sessionEnded = true;
-    running.add(transfers.dropWaitingAndPaced().toCompletableFuture());
+    running.add(
+        transfers
+            .drop(this::isOurs, order -> isOurs(order) && order.isPaced())
+            .toCompletableFuture());
     return CompletableFuture.allOf(running.toArray(CompletableFuture<?>[]::new))
         .exceptionally(failure -> null);
   }

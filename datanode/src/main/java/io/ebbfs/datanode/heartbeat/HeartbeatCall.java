@@ -6,12 +6,18 @@ import com.google.common.net.HostAndPort;
 import io.ebbfs.common.EbbException;
 import io.ebbfs.common.rpc.Network;
 import io.ebbfs.common.rpc.RpcErrors;
+import io.ebbfs.proto.Empty;
+import io.ebbfs.proto.HaServiceGrpc;
 import io.ebbfs.proto.Heartbeat;
 import io.ebbfs.proto.HeartbeatReply;
 import io.ebbfs.proto.HeartbeatServiceGrpc;
+import io.ebbfs.proto.RoleStatus;
 import io.grpc.ManagedChannel;
+import io.grpc.StatusRuntimeException;
 import io.grpc.stub.ClientCallStreamObserver;
 import io.grpc.stub.ClientResponseObserver;
+import java.time.Duration;
+import java.util.Optional;
 import java.util.Queue;
 import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.concurrent.TimeUnit;
@@ -25,6 +31,7 @@ import org.jspecify.annotations.Nullable;
 final class HeartbeatCall implements AutoCloseable {
   private static final int MAX_UNREAD_REPLIES = 32;
   private static final long FINISH_NANOS = TimeUnit.SECONDS.toNanos(2);
+  private static final Duration ROLE_DEADLINE = Duration.ofSeconds(2);
 
   private final String peer;
   private final Runnable wake;
@@ -78,6 +85,18 @@ final class HeartbeatCall implements AutoCloseable {
         end == null && waited < FINISH_NANOS;
         waited = System.nanoTime() - start) {
       LockSupport.parkNanos(this, FINISH_NANOS - waited);
+    }
+  }
+
+  /** Asks over the same connection, and waits a moment. Empty if no answer comes. */
+  Optional<RoleStatus> askRole() {
+    try {
+      return Optional.of(
+          HaServiceGrpc.newBlockingStub(channel)
+              .withDeadlineAfter(ROLE_DEADLINE)
+              .getRole(Empty.getDefaultInstance()));
+    } catch (StatusRuntimeException e) {
+      return Optional.empty();
     }
   }
 

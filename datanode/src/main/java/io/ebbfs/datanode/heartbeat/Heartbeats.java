@@ -1,54 +1,33 @@
 package io.ebbfs.datanode.heartbeat;
 
-import com.codahale.metrics.Counter;
 import com.codahale.metrics.MetricRegistry;
-import com.google.common.collect.Comparators;
-import com.google.common.util.concurrent.Uninterruptibles;
-import io.ebbfs.common.EbbException;
 import io.ebbfs.common.config.Config;
+import io.ebbfs.common.config.NamenodeAddress;
 import io.ebbfs.common.config.Settings;
 import io.ebbfs.common.rpc.Network;
-import io.ebbfs.common.text.Causes;
-import io.ebbfs.common.text.Printable;
 import io.ebbfs.datanode.store.NodeIdentity;
 import io.ebbfs.datanode.store.ReplicaStore;
 import io.ebbfs.datanode.transfer.Transfers;
-import io.ebbfs.proto.ErrorCode;
 import io.ebbfs.proto.NodeAddress;
 import io.ebbfs.proto.Registration;
-import io.ebbfs.proto.TransferFailure;
+import io.ebbfs.proto.ReplicaChange;
 import java.io.Closeable;
-import java.io.IOException;
-import java.time.Duration;
-import java.util.Optional;
+import java.util.List;
 import java.util.UUID;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionStage;
-import java.util.concurrent.CountDownLatch;
-import java.util.concurrent.locks.LockSupport;
-import org.slf4j.Logger;
-import org.slf4j.LoggerFactory;
+import java.util.concurrent.TimeUnit;
 
-/** The thread that keeps a session with the namenode open, and opens another when it ends. */
+/** A datanode's sessions: one with each namenode, on a thread of its own. */
 public final class Heartbeats implements Closeable {
-  private static final Logger LOG = LoggerFactory.getLogger(Heartbeats.class);
-  private static final int QUICK_TRIES = 100;
-  private static final Duration QUICK_PAUSE = Duration.ofMillis(100);
-  private static final Duration SLOW_PAUSE = Duration.ofSeconds(1);
+  /** How long a node with no disk left waits for a second namenode to hear of it. */
+  private static final long LAST_WORD_SECONDS = 3;
 
   private final Config config;
   private final NodeAddress address;
-  private final Network network;
   private final ReplicaStore store;
-  private final Transfers transfers;
-  private final Counter beats;
-  private final Counter failedTransfers;
   private final String runId = UUID.randomUUID().toString();
-  private final Thread thread = new Thread(this::run, "datanode-heartbeat");
-  private final CountDownLatch stopped = new CountDownLatch(1);
-  private final CompletableFuture<Throwable> fatal = new CompletableFuture<>();
-  private Duration interval;
-  private long failedTries;
+  private final List<Reporter> reporters;
 
   public Heartbeats(
       Config config,
@@ -59,77 +38,52 @@ public final class Heartbeats implements Closeable {
       MetricRegistry metrics) {
     this.config = config;
     this.address = address;
-    this.network = network;
     this.store = store;
-    this.transfers = transfers;
-    this.beats = metrics.counter("heartbeats");
-    this.failedTransfers = metrics.counter("transfer.failures");
-    this.interval = config.get(Settings.HEARTBEAT_INTERVAL);
+    List<NamenodeAddress> namenodes = NamenodeAddress.all(config);
+    NodeIdentity identity = store.disks().identity();
+    Epochs epochs = new Epochs(identity, transfers, NamenodeAddress.isPair(config));
+    Refusals refusals = new Refusals(namenodes.size(), identity, epochs);
+    NodeParts node =
+        new NodeParts(
+            config,
+            network,
+            store,
+            transfers,
+            epochs,
+            refusals,
+            this::registration,
+            metrics.counter("heartbeats"),
+            metrics.counter("transfer.failures"),
+            metrics.counter("commands.refused"));
+    this.reporters = namenodes.stream().map(namenode -> new Reporter(namenode, node)).toList();
   }
 
-  /** The result completes, on the heartbeat thread, with the reason if the node cannot go on. */
+  /** The result completes with the reason if the node cannot go on. */
   public CompletionStage<Throwable> start() {
-    store.disks().onFailure(() -> LockSupport.unpark(thread));
-    thread.setDaemon(true);
-    thread.start();
+    store.reportTo(this::report);
+    CompletableFuture<Throwable> fatal = new CompletableFuture<>();
+    for (Reporter reporter : reporters) {
+      var unused = reporter.fatal.thenCompose(this::afterLastWords).thenAccept(fatal::complete);
+      reporter.start();
+    }
     return fatal;
   }
 
-  private void run() {
-    try {
-      do {
-        // With no disk left, there is one more try to tell the namenode, so that repair starts.
-        Optional<EbbException> noDiskLeft = store.disks().noneLeft();
-        runSession();
-        if (noDiskLeft.isPresent()) {
-          throw noDiskLeft.get();
-        }
-      } while (!Uninterruptibles.awaitUninterruptibly(stopped, pause()));
-    } catch (EbbException | RuntimeException | Error e) {
-      fatal.complete(e);
+  /** Synchronized, so that both namenodes hear of the changes in one order. */
+  private synchronized void report(ReplicaChange change) {
+    for (Reporter reporter : reporters) {
+      reporter.report(change);
     }
   }
 
-  private Duration pause() {
-    return Comparators.min(failedTries < QUICK_TRIES ? QUICK_PAUSE : SLOW_PAUSE, interval);
-  }
-
-  /** Throws only what ends the datanode's run. */
-  private void runSession() throws EbbException {
-    Runnable wake = () -> LockSupport.unpark(thread);
-    Outbox outbox = new Outbox(() -> store.wakeups().request(wake));
-    Commands commands = new Commands(store, transfers, failure -> report(outbox, failure));
-    store.reportTo(outbox::add);
-    try (HeartbeatCall call =
-        new HeartbeatCall(network, config.get(Settings.NAMENODE_ADDRESS), wake)) {
-      Session session =
-          new Session(config, call, registration(), store.disks(), outbox, commands, beats);
-      try {
-        session.run(this::isStopped);
-      } catch (IOException e) {
-        ended(session, e);
-      }
-    } finally {
-      outbox.close();
-      commands.end().join();
+  private CompletionStage<Throwable> afterLastWords(Throwable cause) {
+    if (store.disks().noneLeft().isEmpty()) {
+      return CompletableFuture.completedFuture(cause);
     }
-  }
-
-  private void report(Outbox outbox, TransferFailure failure) {
-    failedTransfers.inc();
-    outbox.add(failure);
-  }
-
-  private void ended(Session session, IOException cause) throws EbbException {
-    if (cause instanceof EbbException refusal && refusal.code() == ErrorCode.REFUSED) {
-      throw refusal;
-    }
-    interval = session.interval();
-    failedTries = session.wasWelcomed() ? 1 : failedTries + 1;
-    if (failedTries % QUICK_TRIES == 1) {
-      String reason = cause instanceof EbbException ? cause.getMessage() : Causes.of(cause);
-      LOG.warn("{} The datanode keeps trying.", Printable.of(String.valueOf(reason)));
-    }
+    return CompletableFuture.allOf(
+            reporters.stream().map(each -> each.fatal).toArray(CompletableFuture<?>[]::new))
+        .thenApply(told -> cause)
+        .completeOnTimeout(cause, LAST_WORD_SECONDS, TimeUnit.SECONDS);
   }
 
   private Registration registration() {
@@ -145,14 +99,9 @@ public final class Heartbeats implements Closeable {
         .build();
   }
 
-  private boolean isStopped() {
-    return stopped.getCount() == 0;
-  }
-
   @Override
   public void close() {
-    stopped.countDown();
-    LockSupport.unpark(thread);
-    Uninterruptibles.joinUninterruptibly(thread);
+    reporters.forEach(Reporter::stop);
+    reporters.forEach(Reporter::awaitStop);
   }
 }

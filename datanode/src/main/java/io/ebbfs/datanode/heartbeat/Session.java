@@ -1,16 +1,15 @@
 package io.ebbfs.datanode.heartbeat;
 
+import static io.ebbfs.proto.ErrorCode.NOT_READY;
 import static io.ebbfs.proto.ErrorCode.UNREACHABLE;
 
 import com.codahale.metrics.Counter;
 import com.google.common.collect.Comparators;
 import io.ebbfs.common.EbbException;
-import io.ebbfs.common.config.Config;
 import io.ebbfs.common.config.Settings;
 import io.ebbfs.common.text.Units;
 import io.ebbfs.datanode.store.Disks;
 import io.ebbfs.datanode.store.NodeIdentity;
-import io.ebbfs.proto.Command;
 import io.ebbfs.proto.Heartbeat;
 import io.ebbfs.proto.HeartbeatReply;
 import io.ebbfs.proto.Registration;
@@ -22,12 +21,13 @@ import java.util.Queue;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.locks.LockSupport;
 import java.util.function.BooleanSupplier;
+import java.util.function.Supplier;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /**
- * One session with the namenode, run by one thread. It beats whenever it has news and the
- * connection has room, so a beat carries whatever came up while the one before was being sent.
+ * One session with a namenode, run by one thread. It beats whenever it has news and the connection
+ * has room, so a beat carries whatever came up while the one before was being sent.
  */
 final class Session {
   private static final Logger LOG = LoggerFactory.getLogger(Session.class);
@@ -35,7 +35,9 @@ final class Session {
   private static final long TXID_SAVE_PERIOD_NANOS = TimeUnit.SECONDS.toNanos(10);
 
   private final HeartbeatCall call;
-  private final Registration registration;
+  private final Supplier<Registration> registration;
+  private final Epochs epochs;
+  private final Runnable onWelcome;
   private final Disks disks;
   private final NodeIdentity identity;
   private final Outbox outbox;
@@ -48,7 +50,10 @@ final class Session {
   private final Queue<Long> sentNanos = new ArrayDeque<>();
 
   private Duration interval;
+  private boolean registeredBlank;
   private boolean welcomed;
+  private boolean toldOfNoDisk;
+  private long shownEpoch = Epochs.NONE;
   private long sequence;
   private long answeredSequence;
   private long answeredSentNanos = System.nanoTime();
@@ -61,23 +66,28 @@ final class Session {
   private int reportedFailedDisks;
 
   Session(
-      Config config,
-      HeartbeatCall call,
-      Registration registration,
-      Disks disks,
-      Outbox outbox,
-      Commands commands,
-      Counter beats) {
+      NodeParts node, HeartbeatCall call, Outbox outbox, Commands commands, Runnable onWelcome) {
     this.call = call;
-    this.registration = registration;
-    this.disks = disks;
+    this.registration = node.registration();
+    this.epochs = node.epochs();
+    this.onWelcome = onWelcome;
+    this.disks = node.store().disks();
     this.identity = disks.identity();
     this.outbox = outbox;
     this.commands = commands;
     this.reports = new FullReports(disks);
-    this.interval = config.get(Settings.HEARTBEAT_INTERVAL);
-    this.socketTimeout = config.get(Settings.SOCKET_TIMEOUT);
-    this.beats = beats;
+    this.interval = node.config().get(Settings.HEARTBEAT_INTERVAL);
+    this.socketTimeout = node.config().get(Settings.SOCKET_TIMEOUT);
+    this.beats = node.beats();
+  }
+
+  /** That of the latest reply. */
+  long shownEpoch() {
+    return shownEpoch;
+  }
+
+  boolean toldOfNoDisk() {
+    return toldOfNoDisk;
   }
 
   boolean wasWelcomed() {
@@ -103,9 +113,11 @@ final class Session {
         beat(now);
         if (noDiskLeft.isPresent()) {
           call.finish();
+          toldOfNoDisk = true;
           throw noDiskLeft.get();
         }
-      } else {
+      } else if (!stopped.getAsBoolean()) {
+        // Checked again, as a wait for older commands may have used up the wake-up.
         LockSupport.parkNanos(this, due ? interval.toNanos() : nextBeatNanos - now);
       }
     }
@@ -131,11 +143,13 @@ final class Session {
 
   private void beat(long now) throws IOException {
     Heartbeat.Builder beat = Heartbeat.newBuilder().setSequence(++sequence);
-    if (sequence == 1) {
-      beat.setRegistration(registration);
-    }
-    if (outbox.drainTo(beat)) {
-      answeredChallenge = challenge;
+    boolean drained = outbox.drainTo(beat);
+    introduce(beat);
+    if (drained) {
+      // An answer is a witness for a proof, which a namenode that has been replaced must not get.
+      if (epochs.isCurrent(shownEpoch)) {
+        answeredChallenge = challenge;
+      }
       challenged = false;
       if (reports.hasPermit()) {
         beat.setReport(reports.nextChunk());
@@ -151,6 +165,17 @@ final class Session {
     }
   }
 
+  /** Follows the collecting of changes, so that none reaches a namenode of another cluster. */
+  private void introduce(Heartbeat.Builder beat) throws EbbException {
+    if (sequence == 1) {
+      beat.setRegistration(registration.get());
+      registeredBlank = beat.getRegistration().getClusterId().isEmpty();
+    } else if (registeredBlank && !welcomed && !identity.clusterId().isEmpty()) {
+      throw new EbbException(
+          NOT_READY, "This datanode has joined a cluster since it called %s.", call.peer());
+    }
+  }
+
   private void apply(HeartbeatReply reply) throws IOException {
     while (answeredSequence < reply.getSequence() && !sentNanos.isEmpty()) {
       answeredSequence++;
@@ -162,26 +187,21 @@ final class Session {
     if (!welcomed) {
       throw new EbbException(UNREACHABLE, "The first reply of %s has no welcome.", call.peer());
     }
-    identity.observe(reply.getEpoch(), reply.getTxid());
-    boolean current = reply.getEpoch() == identity.epoch();
-    long startBy = answeredSentNanos + TimeUnit.MILLISECONDS.toNanos(reply.getExpiresAfterMillis());
-    for (Command command : reply.getCommandsList()) {
-      if (current) {
-        commands.obey(command, startBy);
-      } else {
-        commands.refuse(command);
-      }
+    if (reply.getEpoch() != shownEpoch) {
+      // No answer may pass for one to a challenge of another epoch.
+      shownEpoch = reply.getEpoch();
+      challenge = 0;
+      answeredChallenge = 0;
     }
+    identity.observeTxid(reply.getTxid());
+    commands.follow(
+        reply, answeredSentNanos + TimeUnit.MILLISECONDS.toNanos(reply.getExpiresAfterMillis()));
     if (reply.hasPermit()) {
       reports.permit(reply.getPermit());
     }
-    // An answer is a witness for a proof, which a namenode that has been replaced must not get.
-    if (current && reply.getChallenge() > 0) {
+    if (reply.getChallenge() > 0 && epochs.isCurrent(shownEpoch)) {
       challenge = Math.max(challenge, reply.getChallenge());
       challenged = true;
-    }
-    if (current) {
-      commands.refuseCopies(reply.getRefuseCopies());
     }
     lastReplyNanos = System.nanoTime();
   }
@@ -193,8 +213,9 @@ final class Session {
       nextBeatNanos = answeredSentNanos + interval.toNanos();
     }
     welcomed = true;
+    onWelcome.run();
     LOG.info("Registered with {}", call.peer());
-    if (reply.getEpoch() < identity.epoch()) {
+    if (reply.getEpoch() != Epochs.NONE && reply.getEpoch() < identity.epoch()) {
       LOG.warn(
           "Obeying no command of {}: its epoch is {}, and this datanode has seen {}",
           call.peer(),

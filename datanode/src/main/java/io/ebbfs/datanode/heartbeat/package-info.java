@@ -1,4 +1,4 @@
-/** Sessions with the namenode: reports out, commands in. */
+/** Sessions with the namenodes: reports out, commands in. */
 @NullMarked
 package io.ebbfs.datanode.heartbeat;
 

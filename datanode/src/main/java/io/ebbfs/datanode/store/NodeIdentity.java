@@ -124,9 +124,13 @@ public final class NodeIdentity {
     }
   }
 
-  /** A higher epoch is on disk when this returns. A higher txid waits for {@link #saveTxid}. */
-  public synchronized void observe(long seenEpoch, long seenTxid) throws IOException {
+  /** A higher txid waits for {@link #saveTxid}. */
+  public synchronized void observeTxid(long seenTxid) {
     txid = Math.max(txid, seenTxid);
+  }
+
+  /** It is on disk when this returns. */
+  public synchronized void raiseEpoch(long seenEpoch) throws IOException {
     if (seenEpoch > epoch) {
       save(clusterId, seenEpoch, fence);
     }

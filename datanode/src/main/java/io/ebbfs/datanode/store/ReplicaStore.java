@@ -275,8 +275,12 @@ public final class ReplicaStore implements Closeable {
         });
   }
 
-  /** Deletes a replica if that is still wanted when its turn comes, and reports the outcome. */
-  public CompletionStage<?> delete(long block, BooleanSupplier stillWanted) {
+  /**
+   * Deletes a replica if that is still wanted when its turn comes, and reports it absent. Otherwise
+   * no replica has changed, and only {@code ifDropped} is told.
+   */
+  public CompletionStage<?> delete(
+      long block, BooleanSupplier stillWanted, Consumer<ReplicaChange> ifDropped) {
     return lanes.run(
         block,
         () -> {
@@ -285,7 +289,13 @@ public final class ReplicaStore implements Closeable {
                   ? afterWriter(block, () -> deleteClosed(block)).exceptionally(failure -> false)
                   : completedFuture(false);
           return deleted.thenAccept(
-              done -> listener.accept(change(done ? Kind.ABSENT : Kind.DELETE_DROPPED, block)));
+              done -> {
+                if (done) {
+                  listener.accept(change(Kind.ABSENT, block));
+                } else {
+                  ifDropped.accept(change(Kind.DELETE_DROPPED, block));
+                }
+              });
         });
   }
 

@@ -182,7 +182,7 @@ final class Link extends FrameHandler {
 
   /** Returns how many bytes it queued. */
   private int start(Channel out, TransferOrder order) {
-    if (System.nanoTime() - order.startByNanos() > 0) {
+    if (!order.mayStart().getAsBoolean()) {
       order.fail(Side.UNKNOWN, dropped("expired before it could start"));
       return 0;
     }

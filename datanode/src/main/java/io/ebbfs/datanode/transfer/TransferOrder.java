@@ -6,20 +6,24 @@ import io.ebbfs.proto.Failure;
 import io.ebbfs.proto.Transfer;
 import io.ebbfs.proto.TransferFailure;
 import io.ebbfs.proto.TransferFailure.Side;
+import java.util.function.BooleanSupplier;
 import java.util.function.Consumer;
 
 /**
  * One copy that a namenode asked for.
  *
  * @param arrivedNanos when the command came, on the clock of {@link System#nanoTime}
- * @param startByNanos on the same clock
+ * @param mayStart false once the command has expired, or its session or epoch has ended
  * @param failures hears of the transfer if it fails; the target reports success
  */
 public record TransferOrder(
-    Transfer transfer, long arrivedNanos, long startByNanos, Consumer<TransferFailure> failures) {
+    Transfer transfer,
+    long arrivedNanos,
+    BooleanSupplier mayStart,
+    Consumer<TransferFailure> failures) {
   private static final int PACED_PIECES_PER_SECOND = 10;
 
-  boolean isPaced() {
+  public boolean isPaced() {
     return transfer.getBytesPerSecond() > 0;
   }
 

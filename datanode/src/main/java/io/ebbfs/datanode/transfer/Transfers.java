@@ -142,14 +142,18 @@ public final class Transfers implements Closeable {
     }
   }
 
-  /** Completes when every order that is paced or has not started is dropped. */
-  public CompletionStage<?> dropWaitingAndPaced() {
+  /**
+   * Drops some of the orders that have not started, and some of those with pieces left to send.
+   * Completes when their failures are reported.
+   */
+  public CompletionStage<?> drop(
+      Predicate<TransferOrder> ifWaiting, Predicate<TransferOrder> ifStarted) {
     return CompletableFuture.allOf(
         links.values().stream()
             .map(
                 link ->
                     CompletableFuture.runAsync(
-                        () -> link.withdraw(order -> true, TransferOrder::isPaced), link.loop))
+                        () -> link.withdraw(ifWaiting, ifStarted), link.loop))
             .toArray(CompletableFuture<?>[]::new));
   }
 

@@ -61,7 +61,7 @@ class CommitTest {
         store.receive(1, round, round % 2).commit();
         expected.add("STORED 1 " + round);
         if (round % 3 == 0) {
-          store.store.delete(1, () -> true);
+          store.store.delete(1, () -> true, store::record);
           expected.add("ABSENT 1 0");
         }
       }
@@ -113,7 +113,7 @@ class CommitTest {
       files.hook =
           (change, path) -> {
             if (change.equals("create") && path.endsWith("segments/2")) {
-              store.store.delete(2, () -> true);
+              store.store.delete(2, () -> true, store::record);
             }
           };
       store.delete(1);
@@ -167,9 +167,9 @@ class CommitTest {
     try (TestStore store = new TestStore(dir, "a", files)) {
       NodeIdentity identity = store.store.disks().identity();
       failEvery("write");
-      identity.observe(0, 7);
+      identity.observeTxid(7);
       identity.saveTxid();
-      assertFails(() -> identity.observe(3, 7));
+      assertFails(() -> identity.raiseEpoch(3));
       assertThat(identity.epoch()).isZero();
       failEvery("nothing");
     }

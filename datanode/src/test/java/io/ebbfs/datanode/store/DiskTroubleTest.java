@@ -116,7 +116,7 @@ class DiskTroubleTest {
       Files.move(dir.resolve("stranger"), dir.resolve("a"));
 
       store.delete(1);
-      store.store.disks().identity().observe(9, 9);
+      store.store.disks().identity().raiseEpoch(9);
       eventually().until(() -> store.status(0).getFailed());
     }
     assertThat(dir.resolve("a/identity")).hasContent(strangersIdentity);

@@ -44,7 +44,11 @@ final class TestStore implements AutoCloseable {
             .with(settings);
     FileLayer layer = files != null ? files : new LocalFiles(metrics.counter(ReplicaStore.SYNCS));
     store = new ReplicaStore(config, layer, metrics);
-    store.reportTo(change -> changes.add(describe(change)));
+    store.reportTo(this::record);
+  }
+
+  void record(ReplicaChange change) {
+    changes.add(describe(change));
   }
 
   static void await(CompletionStage<?> stage) {
@@ -83,7 +87,7 @@ final class TestStore implements AutoCloseable {
         .batch(
             () -> {
               for (long block : blocks) {
-                deletes.add(store.delete(block, () -> true));
+                deletes.add(store.delete(block, () -> true, this::record));
               }
             });
     deletes.forEach(TestStore::await);

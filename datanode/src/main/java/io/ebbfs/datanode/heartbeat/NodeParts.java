@@ -1,0 +1,22 @@
+package io.ebbfs.datanode.heartbeat;
+
+import com.codahale.metrics.Counter;
+import io.ebbfs.common.config.Config;
+import io.ebbfs.common.rpc.Network;
+import io.ebbfs.datanode.store.ReplicaStore;
+import io.ebbfs.datanode.transfer.Transfers;
+import io.ebbfs.proto.Registration;
+import java.util.function.Supplier;
+
+/** What all sessions of a datanode share. */
+record NodeParts(
+    Config config,
+    Network network,
+    ReplicaStore store,
+    Transfers transfers,
+    Epochs epochs,
+    Refusals refusals,
+    Supplier<Registration> registration,
+    Counter beats,
+    Counter failedTransfers,
+    Counter refusedCommands) {}
