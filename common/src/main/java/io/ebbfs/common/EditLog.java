@@ -53,7 +53,9 @@ public interface EditLog extends AutoCloseable {
    */
   Entries read(long position, Duration wait) throws EbbException;
 
-  /** Has a {@link #read} that is waiting, or else the next one, return soon. Any thread may call. */
+  /**
+   * Has a {@link #read} that is waiting, or else the next one, return soon. Any thread may call.
+   */
   void wakeReader();
 
   /**

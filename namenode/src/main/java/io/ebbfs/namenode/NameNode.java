@@ -1,95 +1,47 @@
 package io.ebbfs.namenode;
 
-import static io.ebbfs.namenode.editlog.Answers.await;
+import static com.google.common.base.Preconditions.checkArgument;
 
 import com.codahale.metrics.MetricRegistry;
 import com.google.common.net.HostAndPort;
-import com.google.common.util.concurrent.ThreadFactoryBuilder;
-import com.google.common.util.concurrent.Uninterruptibles;
-import io.ebbfs.common.BlockId;
 import io.ebbfs.common.Daemon;
 import io.ebbfs.common.EbbException;
+import io.ebbfs.common.EditLog;
+import io.ebbfs.common.Worker;
 import io.ebbfs.common.config.Config;
+import io.ebbfs.common.config.NamenodeAddress;
 import io.ebbfs.common.config.Settings;
 import io.ebbfs.common.rpc.Network;
-import io.ebbfs.namenode.admission.AppliedHosts;
-import io.ebbfs.namenode.admission.HostsDrift;
-import io.ebbfs.namenode.admission.HostsRefresh;
+import io.ebbfs.namenode.admission.Admission;
 import io.ebbfs.namenode.admission.Registrar;
-import io.ebbfs.namenode.commands.DrainCommands;
-import io.ebbfs.namenode.commands.NodeCommands;
-import io.ebbfs.namenode.decommission.AdminEdits;
-import io.ebbfs.namenode.decommission.DecommissionManager;
-import io.ebbfs.namenode.decommission.DrainWatches;
-import io.ebbfs.namenode.decommission.ShortfallRefusal;
-import io.ebbfs.namenode.editlog.Edit;
-import io.ebbfs.namenode.editlog.Epochs;
-import io.ebbfs.namenode.editlog.NamespaceWriter;
 import io.ebbfs.namenode.editlog.RowStore;
-import io.ebbfs.namenode.editlog.Snapshot;
-import io.ebbfs.namenode.events.Recorder;
-import io.ebbfs.namenode.events.Webhooks;
-import io.ebbfs.namenode.explain.Explainer;
-import io.ebbfs.namenode.forecast.Forecaster;
+import io.ebbfs.namenode.ha.PairAdmission;
+import io.ebbfs.namenode.ha.PairedDirectory;
+import io.ebbfs.namenode.ha.RoleGauges;
+import io.ebbfs.namenode.ha.RoleKeeper;
+import io.ebbfs.namenode.ha.RoleReporter;
+import io.ebbfs.namenode.ha.RoleThread;
 import io.ebbfs.namenode.hosts.Resolver;
-import io.ebbfs.namenode.monitor.DiskGuard;
-import io.ebbfs.namenode.monitor.EditFeed;
-import io.ebbfs.namenode.monitor.JournalingOutbox;
-import io.ebbfs.namenode.monitor.LiveSettings;
-import io.ebbfs.namenode.monitor.MonitorInbox;
-import io.ebbfs.namenode.monitor.MonitoredBlocks;
-import io.ebbfs.namenode.monitor.ReplicationMonitor;
-import io.ebbfs.namenode.monitor.SafeModeSwitch;
-import io.ebbfs.namenode.namespace.BlockLayer;
-import io.ebbfs.namenode.namespace.BlockOwners;
-import io.ebbfs.namenode.namespace.Housekeeper;
-import io.ebbfs.namenode.namespace.Leases;
 import io.ebbfs.namenode.namespace.Namespace;
-import io.ebbfs.namenode.namespace.RunningTime;
-import io.ebbfs.namenode.pools.BalancerSwitch;
-import io.ebbfs.namenode.pools.PolicyAdmin;
-import io.ebbfs.namenode.pools.PoolAdmin;
-import io.ebbfs.namenode.replication.MonitorCore;
-import io.ebbfs.namenode.rpc.AdminRpc;
-import io.ebbfs.namenode.rpc.BackupRpc;
-import io.ebbfs.namenode.rpc.Caller;
-import io.ebbfs.namenode.rpc.DiagnosticRpc;
-import io.ebbfs.namenode.rpc.DrainRpc;
-import io.ebbfs.namenode.rpc.EventRpc;
-import io.ebbfs.namenode.rpc.FileRpc;
-import io.ebbfs.namenode.rpc.FsckRpc;
+import io.ebbfs.namenode.rpc.ActiveOnly;
+import io.ebbfs.namenode.rpc.HaRpc;
 import io.ebbfs.namenode.rpc.HeartbeatRpc;
-import io.ebbfs.namenode.rpc.PoolRpc;
-import io.ebbfs.namenode.status.ClusterStatus;
-import io.ebbfs.namenode.status.MonitorGauges;
 import io.grpc.BindableService;
 import io.grpc.Server;
 import java.nio.file.Path;
-import java.time.InstantSource;
-import java.util.ArrayDeque;
-import java.util.Deque;
+import java.time.Duration;
+import java.util.ArrayList;
 import java.util.List;
-import java.util.Optional;
-import java.util.Random;
-import java.util.SplittableRandom;
+import java.util.Map;
 import java.util.concurrent.CompletableFuture;
-import java.util.concurrent.CopyOnWriteArrayList;
-import java.util.concurrent.Executor;
-import java.util.concurrent.ExecutorService;
-import java.util.concurrent.Executors;
-import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
-/** Starts the parts of a namenode in order, and stops them in reverse. */
+/** A running namenode, and the ways to make its directory. */
 public final class NameNode implements Daemon {
-  private final MetricRegistry metrics = new MetricRegistry();
-  private final CompletableFuture<@Nullable Void> ended = new CompletableFuture<>();
-  private final List<Consumer<Edit>> editListeners = new CopyOnWriteArrayList<>();
-  private final MonitorInbox inbox = new MonitorInbox();
-  private final Deque<Runnable> stops;
-  private final Config config;
-  private final RowStore store;
-  private final NamespaceWriter writer;
+  private static final Duration SYNC_EVERY = Duration.ofSeconds(1);
+
+  private final Lifetime life = new Lifetime();
+  private final MetricRegistry metrics;
   private final HostAndPort address;
 
   public static boolean isFormatted(Config config) {
@@ -101,7 +53,20 @@ public final class NameNode implements Daemon {
     return RowStore.format(config.get(Settings.NAME_DIR), Namespace::format);
   }
 
-  /** As {@link #format}, with the namespace of a backup. */
+  /** As {@link #format(Config)}, for the first namenode of a pair. The log stays open. */
+  public static String format(Config config, EditLog log) throws EbbException {
+    PairedDirectory.requireNoLog(log);
+    String clusterId = format(config);
+    initializeSharedEdits(config, log);
+    return clusterId;
+  }
+
+  /** Makes a stopped namenode's directory the first of a pair. The log stays open. */
+  public static void initializeSharedEdits(Config config, EditLog log) throws EbbException {
+    PairedDirectory.initialize(config.get(Settings.NAME_DIR), log);
+  }
+
+  /** As {@link #format(Config)}, with the namespace of a backup. */
   public static void restore(Config config, Path backup) throws EbbException {
     RowStore.restore(config.get(Settings.NAME_DIR), backup);
   }
@@ -112,158 +77,122 @@ public final class NameNode implements Daemon {
 
   /** The resolver looks up those entries of hosts files that match no datanode as they stand. */
   public static NameNode start(Config config, Resolver resolver) throws EbbException {
-    Deque<Runnable> stops = new ArrayDeque<>();
+    checkArgument(!NamenodeAddress.isPair(config), "a pair needs its log");
+    return new NameNode(config, resolver, null, new MetricRegistry());
+  }
+
+  /**
+   * Starts one of a pair, as the standby. A blank one first waits for the other to be the active,
+   * and copies its rows. It takes charge of the log, and closes it.
+   */
+  public static Daemon start(Config config, EditLog log) throws EbbException {
+    return start(config, log, Resolver.SYSTEM);
+  }
+
+  public static Daemon start(Config config, EditLog log, Resolver resolver) throws EbbException {
     try {
-      return new NameNode(config, resolver, stops);
+      return new PairedNameNode(config, log, resolver);
     } catch (EbbException | RuntimeException e) {
-      stops.forEach(Runnable::run);
+      log.close();
       throw e;
     }
   }
 
-  private NameNode(Config config, Resolver resolver, Deque<Runnable> stops) throws EbbException {
-    this.config = config;
-    this.stops = stops;
-    store = RowStore.open(config.get(Settings.NAME_DIR));
-    stops.push(store::close);
+  NameNode(Config config, Resolver resolver, @Nullable EditLog log, MetricRegistry metrics)
+      throws EbbException {
+    this.metrics = metrics;
+    try {
+      address = serve(config, resolver, log, metrics, life);
+    } catch (EbbException | RuntimeException e) {
+      life.stop();
+      throw e;
+    }
+  }
+
+  private static HostAndPort serve(
+      Config config,
+      Resolver resolver,
+      @Nullable EditLog log,
+      MetricRegistry metrics,
+      Lifetime life)
+      throws EbbException {
+    Path dir = config.get(Settings.NAME_DIR);
+    NamenodeAddress own = NamenodeAddress.own(config);
+    RowStore store = RowStore.open(dir);
+    life.onStop(store::close);
+    if (log == null) {
+      PairedDirectory.requireAlone(dir, store);
+    } else {
+      PairedDirectory.requireOf(PairedDirectory.requireLog(log), dir, store);
+    }
     Network network = new Network("namenode");
-    stops.push(network::close);
-    writer = new NamespaceWriter(store, InstantSource.system(), this::publish, metrics);
-    stops.push(writer::close);
-    endWith(writer.ended());
-    await(writer.submit(Epochs::begin));
-
-    Server server = network.serve(config, Settings.NAMENODE_ADDRESS, startServices(resolver));
-    stops.push(server::shutdownNow);
-    address =
-        HostAndPort.fromParts(config.get(Settings.NAMENODE_ADDRESS).getHost(), server.getPort());
-  }
-
-  private BindableService[] startServices(Resolver resolver) throws EbbException {
-    LiveSettings settings = new LiveSettings(config, inbox, startWebhooks());
-    DrainWatches watches = new DrainWatches(store, inbox, this::fileOf, settings::current);
-    DecommissionManager decommission =
-        new DecommissionManager(inbox, writer, watches, this::fileOf, settings::current, metrics);
-    MonitorCore core = startMonitor(decommission);
-    BlockLayer blocks =
-        new MonitoredBlocks(core, inbox, new Random(), config.get(Settings.MIN_REPLICATION));
-
-    DiskGuard diskGuard = new DiskGuard(store::freeBytes, settings::current, inbox, metrics);
-    diskGuard.start();
-    stops.push(diskGuard::close);
-
-    Leases leases = new Leases(config, new RunningTime(System::nanoTime));
-    Housekeeper housekeeper = new Housekeeper(store, writer, blocks, leases, metrics);
-    editListeners.add(housekeeper::applied);
-    housekeeper.start();
-    stops.push(housekeeper::close);
-
-    AppliedHosts applied = new AppliedHosts();
-    AdminEdits edits = new AdminEdits(writer, inbox);
-    ShortfallRefusal refusal = new ShortfallRefusal(inbox, this::fileOf);
-    HostsRefresh hosts = new HostsRefresh(store, edits, applied, refusal, resolver, config);
-    hosts.applyIfNeverApplied();
-    ClusterStatus status =
-        new ClusterStatus(
-            store, inbox, watches, new HostsDrift(applied, config), housekeeper::isIdle);
-    Forecaster forecaster = new Forecaster(store, inbox, blocks, settings::current);
-
-    Executor admin = threads("admin", 8);
-    Executor treeWalks = threads("tree-walk", 2);
-    Recorder events = new Recorder(writer);
-    return new BindableService[] {
-      Caller.shownTo(new FileRpc(store, writer, blocks, leases, config, treeWalks)),
-      Caller.shownTo(new DiagnosticRpc(store, blocks, inbox, treeWalks, events, admin)),
-      new FsckRpc(store, blocks, treeWalks),
-      Caller.shownTo(new BackupRpc(store, events, threads("backup", 2))),
-      Caller.shownTo(poolRpc(events, admin)),
-      new EventRpc(store, admin),
-      new HeartbeatRpc(writer, new Registrar(applied, core.nodes()), inbox),
-      Caller.shownTo(
-          new AdminRpc(
-              hosts,
-              forecaster,
-              status,
-              new SafeModeSwitch(writer, inbox),
-              settings,
-              events,
-              admin)),
-      Caller.shownTo(
-          new DrainRpc(
-              status,
-              new DrainCommands(edits, applied, refusal, config),
-              new NodeCommands(store, inbox, edits, this::fileOf),
-              forecaster,
-              new Explainer(store, inbox, blocks, settings::current),
-              admin,
-              threads("judge", 4)))
-    };
-  }
-
-  private PoolRpc poolRpc(Recorder events, Executor admin) {
-    return new PoolRpc(
-        new PoolAdmin(store, writer, inbox),
-        new PolicyAdmin(store, writer, inbox, config),
-        new BalancerSwitch(writer, inbox),
-        events,
-        admin);
-  }
-
-  /** Before any drain can finish, so that a new URL misses none. */
-  private Webhooks startWebhooks() throws EbbException {
-    Webhooks webhooks = new Webhooks(store, writer, Webhooks.TIMEOUT, metrics);
-    editListeners.add(webhooks::applied);
-    stops.push(webhooks::close);
-    webhooks.configure(config.get(Settings.WEBHOOKS));
-    return webhooks;
-  }
-
-  private MonitorCore startMonitor(DecommissionManager decommission) throws EbbException {
-    JournalingOutbox outbox = new JournalingOutbox(writer, decommission::commit);
-    MonitorCore core = new MonitorCore(config, new SplittableRandom(), outbox, System.nanoTime());
-    // Nothing writes between the snapshot and the first edit that the monitor is told of.
-    editListeners.add(edit -> inbox.tell(running -> EditFeed.apply(running, edit)));
-    try (Snapshot rows = store.snapshot()) {
-      EditFeed.load(core, rows);
+    life.onStop(network::close);
+    Machinery parts = new Machinery(config, store, resolver, metrics, life);
+    List<BindableService> services = new ArrayList<>(Services.on(parts, life));
+    RoleReporter reporter = new RoleReporter(store, parts.core.safeMode(), parts.monitor);
+    Registrar registrar = new Registrar(parts.applied, parts.core.nodes());
+    Admission admission = asked -> parts.writer.submit(tx -> registrar.register(tx, asked));
+    RoleThread roles =
+        log == null ? null : roleThread(own.id(), log, parts, reporter, metrics, life);
+    RoleKeeper keeper = roles == null ? null : roles.keeper();
+    if (keeper == null) {
+      parts.begin();
+    } else {
+      services.replaceAll(service -> ActiveOnly.guard(service, keeper));
+      admission = new PairAdmission(keeper, registrar, admission);
     }
-    ReplicationMonitor monitor = new ReplicationMonitor(core, inbox);
-    monitor.start();
-    endWith(monitor.ended());
-    decommission.start();
-    stops.push(monitor::close);
-    stops.push(decommission::close);
-    MonitorGauges.register(metrics, core.tally(), inbox, store);
-    return core;
-  }
-
-  private void publish(Edit edit) {
-    editListeners.forEach(listener -> listener.accept(edit));
-  }
-
-  private Optional<String> fileOf(BlockId block) throws EbbException {
-    try (Snapshot rows = store.snapshot()) {
-      return BlockOwners.pathOf(rows, block);
+    services.add(new HeartbeatRpc(admission, parts.inbox));
+    services.add(new HaRpc(reporter, keeper));
+    Server server =
+        network.serve(
+            config.with(Map.of(Settings.NAMENODE_ADDRESS.key(), own.address().toString())),
+            Settings.NAMENODE_ADDRESS,
+            services.toArray(BindableService[]::new));
+    life.onStop(server::shutdownNow);
+    if (roles != null) {
+      // It is stopped first, so that an active hands over while its ZKFC can still see that.
+      roles.start();
+      life.onStop(roles::close);
     }
+    return HostAndPort.fromParts(own.address().getHost(), server.getPort());
   }
 
-  private Executor threads(String name, int count) {
-    ExecutorService pool =
-        Executors.newFixedThreadPool(
-            count, new ThreadFactoryBuilder().setNameFormat(name + "-%d").build());
-    stops.push(
-        () -> {
-          pool.shutdown();
-          Uninterruptibles.awaitTerminationUninterruptibly(pool);
-        });
-    return pool;
-  }
-
-  private void endWith(CompletableFuture<Void> vitalPart) {
-    vitalPart.exceptionally(
-        failure -> {
-          ended.completeExceptionally(failure);
-          return null;
-        });
+  private static RoleThread roleThread(
+      String id,
+      EditLog log,
+      Machinery parts,
+      RoleReporter reporter,
+      MetricRegistry metrics,
+      Lifetime life) {
+    RoleThread roles =
+        new RoleThread(
+            wake ->
+                new RoleKeeper(
+                    id,
+                    log,
+                    new RoleKeeper.Parts(
+                        parts.store,
+                        parts.writer,
+                        parts.inbox,
+                        parts::publish,
+                        parts,
+                        System::nanoTime,
+                        wake)),
+            reporter::tellNews);
+    reporter.follow(roles.keeper());
+    RoleGauges.register(metrics, roles.keeper(), parts.store);
+    life.endWith(roles.ended());
+    Worker syncer =
+        new Worker(
+            "RowSyncer",
+            metrics,
+            () -> {
+              log.synced(id, parts.store.sync());
+              return SYNC_EVERY;
+            });
+    syncer.start();
+    life.onStop(syncer::close);
+    return roles;
   }
 
   @Override
@@ -278,14 +207,11 @@ public final class NameNode implements Daemon {
 
   @Override
   public CompletableFuture<Void> ended() {
-    return ended;
+    return life.ended();
   }
 
   @Override
-  public synchronized void close() {
-    while (!stops.isEmpty()) {
-      stops.pop().run();
-    }
-    ended.complete(null);
+  public void close() {
+    life.stop();
   }
 }

@@ -1,6 +1,5 @@
 package io.ebbfs.common.config;
 
-import java.util.ArrayList;
 import static com.google.common.base.Preconditions.checkArgument;
 
 import com.google.common.base.Splitter;
@@ -14,6 +13,7 @@ import io.ebbfs.common.text.Units;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.time.temporal.ChronoUnit;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 import java.util.regex.Pattern;
@@ -127,7 +127,8 @@ final class Values {
     for (String one : LIST.split(text.replaceAll("\\s*=\\s*", "="))) {
       int split = one.indexOf('=');
       checkArgument(split > 0, expected);
-      pair.add(new NamenodeAddress(name(one.substring(0, split)), address(one.substring(split + 1))));
+      pair.add(
+          new NamenodeAddress(name(one.substring(0, split)), address(one.substring(split + 1))));
     }
     checkArgument(pair.size() == 2, expected);
     checkArgument(

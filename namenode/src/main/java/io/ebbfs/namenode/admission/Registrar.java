@@ -93,6 +93,14 @@ public final class Registrar {
     return row;
   }
 
+  /** Whether registering would change nothing. Any thread may ask. */
+  public boolean isRecorded(Registration registration) {
+    Datanode known = nodes.find(new NodeId(registration.getAddress().getId()));
+    return known != null
+        && !known.isBarred()
+        && updated(known.row(), registration).equals(known.row());
+  }
+
   private static void createPool(Transaction tx, Registration registration) {
     String pool = Pool.nameOf(registration.getAddress());
     if (tx.get(Schema.POOLS, pool) == null) {

@@ -13,6 +13,7 @@ public final class Epochs {
   /** Datanodes that see the new epoch obey no earlier namenode. */
   public static long begin(Transaction tx) {
     tx.put(Schema.COUNTERS, Counter.EPOCH_TXID, tx.txid());
+    tx.voidEarlierProofs();
     return tx.next(Counter.EPOCH);
   }
 
@@ -48,7 +49,6 @@ public final class Epochs {
     raise(tx, Counter.EPOCH, tx.nowMillis());
     begin(tx);
     tx.delete(Schema.FACTS, Fact.OUT_OF_DATE);
-    tx.voidEarlierProofs();
   }
 
   private static void raise(Transaction tx, Counter counter, long least) {

@@ -38,6 +38,7 @@ public final class NamespaceWriter implements AutoCloseable {
   private final Counter syncs;
   private final Thread thread = new Thread(this::run, "NamespaceWriter");
   private boolean accepting = true;
+  private volatile Journal journal;
 
   /** The listener runs on the writer's thread, and must not block. */
   public NamespaceWriter(
@@ -52,6 +53,27 @@ public final class NamespaceWriter implements AutoCloseable {
     this.clock = clock;
     this.listener = listener;
     this.syncs = syncs;
+    this.journal = (tx, told) -> told.accept(store.commit(tx));
+  }
+
+  /** From now on it writes only through the journals that {@link #use} gives it. */
+  public void standBy() {
+    journal =
+        new Journal() {
+          @Override
+          public void checkOpen() throws EbbException {
+            throw SharedJournal.notActive();
+          }
+
+          @Override
+          public void commit(Transaction tx, Consumer<Edit> told) throws EbbException {
+            checkOpen();
+          }
+        };
+  }
+
+  public void use(SharedJournal shared) {
+    journal = shared;
   }
 
   /** A writer with no thread. Its driver decides when {@link #step} runs. */
@@ -115,27 +137,33 @@ public final class NamespaceWriter implements AutoCloseable {
   private boolean writeBatch(List<Request<?>> batch) throws RocksDBException {
     Request<?> next = Uninterruptibles.takeUninterruptibly(waiting);
     List<Runnable> answers = new ArrayList<>();
+    // One journal for the whole batch, so that what was decided in one term commits in no other.
+    Journal current = journal;
     try (Transaction tx = store.begin(clock.millis())) {
       while (next != null && !next.equals(STOP)) {
         batch.add(next);
-        answers.add(next.decide(tx));
+        answers.add(next.decide(tx, current));
         boolean full = batch.size() >= MAX_BATCH_OPERATIONS || tx.size() >= MAX_BATCH_CHANGES;
         next = full ? null : waiting.poll();
       }
-      if (tx.size() > 0 && !store.hasRoomFor(tx)) {
-        EbbException full =
-            new EbbException(
-                SAFE_MODE, "The namenode is in safe mode, as its disk is full; free space there.");
-        batch.forEach(request -> request.answer().completeExceptionally(full));
-        return next == null;
-      }
       if (tx.size() > 0) {
-        listener.accept(store.commit(tx));
-        syncs.inc();
+        commit(tx, current);
       }
+    } catch (EbbException refusal) {
+      batch.forEach(request -> request.answer().completeExceptionally(refusal));
+      return next == null;
     }
     answers.forEach(Runnable::run);
     return next == null;
+  }
+
+  private void commit(Transaction tx, Journal current) throws EbbException, RocksDBException {
+    if (!store.hasRoomFor(tx)) {
+      throw new EbbException(
+          SAFE_MODE, "The namenode is in safe mode, as its disk is full; free space there.");
+    }
+    current.commit(tx, listener);
+    syncs.inc();
   }
 
   private synchronized void stopAccepting() {
@@ -152,8 +180,9 @@ public final class NamespaceWriter implements AutoCloseable {
 
   private record Request<T>(Operation<T> operation, CompletableFuture<T> answer) {
     /** Returns the sending of the answer. */
-    Runnable decide(Transaction tx) {
+    Runnable decide(Transaction tx, Journal journal) {
       try {
+        journal.checkOpen();
         T result = tx.attempt(operation);
         return () -> answer.complete(result);
       } catch (EbbException | RuntimeException e) {

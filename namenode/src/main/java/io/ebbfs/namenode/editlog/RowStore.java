@@ -16,6 +16,7 @@ import io.ebbfs.namenode.editlog.Schema.Fact;
 import java.io.EOFException;
 import java.io.IOException;
 import java.io.InputStream;
+import java.io.UncheckedIOException;
 import java.nio.channels.FileChannel;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -37,11 +38,14 @@ import org.rocksdb.RocksDBException;
 import org.rocksdb.RocksMemEnv;
 import org.rocksdb.WriteOptions;
 
-/** The namenode's RocksDB. Its synced write-ahead log is the edit log. */
+/**
+ * The namenode's RocksDB. For a namenode that is alone, its synced write-ahead log is the edit log.
+ */
 public final class RowStore implements AutoCloseable {
   private static final String ROWS = "rows";
   private static final String UNFINISHED = "rows.formatting";
-  private static final List<String> IGNORED = List.of(UNFINISHED, "lost+found");
+  private static final String REPLACED = "rows.replaced";
+  private static final List<String> IGNORED = List.of(UNFINISHED, REPLACED, "lost+found");
   private static final long LEAST_FREE_BYTES = 1 << 20;
   private static final long CACHE_BYTES = 256 << 20;
 
@@ -52,6 +56,7 @@ public final class RowStore implements AutoCloseable {
   private final LRUCache cache = new LRUCache(CACHE_BYTES);
   private final BloomFilter filter = new BloomFilter(10);
   private final WriteOptions synced = new WriteOptions().setSync(true);
+  private final WriteOptions unsynced = new WriteOptions();
   private final Options options = new Options();
   private final Env env;
   private final RocksDB db;
@@ -61,7 +66,8 @@ public final class RowStore implements AutoCloseable {
   private final StampedLock lifetime = new StampedLock();
 
   private volatile boolean closed;
-  private long lastTxid;
+  private volatile long lastTxid;
+  private volatile long logPosition;
 
   private RowStore(Env env, Path rows, boolean create, LongSupplier freeBytes)
       throws RocksDBException {
@@ -105,8 +111,7 @@ public final class RowStore implements AutoCloseable {
     }
   }
 
-  private void writeFirstRows(String clusterId, Consumer<Transaction> firstRows)
-      throws RocksDBException {
+  private void writeFirstRows(String clusterId, Consumer<Transaction> firstRows) {
     commit(
         tx -> {
           tx.put(Schema.COUNTERS, Counter.FORMAT_VERSION, Schema.FORMAT_VERSION);
@@ -129,7 +134,27 @@ public final class RowStore implements AutoCloseable {
                 .causedBy(e);
           }
           store.takeUp(backup);
-          store.commit(tx -> Epochs.markOutOfDate(tx, "This namespace was restored from a backup"));
+          store.commit(
+              tx -> {
+                tx.delete(Schema.FACTS, Fact.LOG_ID);
+                Epochs.markOutOfDate(tx, "This namespace was restored from a backup");
+              });
+        });
+  }
+
+  /** Puts the other namenode's rows in place of any that are there, once they have all come. */
+  public static void replace(Path dir, InputStream backup) throws EbbException {
+    build(
+        dir,
+        "bootstrap",
+        store -> {
+          BackupFormat.read(backup, store.db);
+          store.takeUp(dir);
+          store.db.flushWal(true);
+          if (isFormatted(dir)) {
+            deleteIfExists(dir.resolve(REPLACED));
+            Files.move(dir.resolve(ROWS), dir.resolve(REPLACED), ATOMIC_MOVE);
+          }
         });
   }
 
@@ -138,9 +163,14 @@ public final class RowStore implements AutoCloseable {
   }
 
   private static void create(Path dir, String verb, Filling filling) throws EbbException {
+    requireBlank(dir, verb);
+    build(dir, verb, filling);
+  }
+
+  private static void build(Path dir, String verb, Filling filling) throws EbbException {
     Path unfinished = dir.resolve(UNFINISHED);
     try {
-      requireBlank(Files.createDirectories(dir), verb);
+      Files.createDirectories(dir);
       try {
         deleteIfExists(unfinished);
         try (RowStore store =
@@ -154,11 +184,17 @@ public final class RowStore implements AutoCloseable {
       try (FileChannel directory = FileChannel.open(dir)) {
         directory.force(true);
       }
+      deleteIfExists(dir.resolve(REPLACED));
     } catch (EbbException e) {
       throw e;
-    } catch (IOException | RocksDBException e) {
-      throw new EbbException(IO_ERROR, "Cannot %s %s: %s.", verb, dir, Causes.of(e)).causedBy(e);
+    } catch (IOException | UncheckedIOException | RocksDBException e) {
+      throw cannot(verb, dir, e);
     }
+  }
+
+  private static EbbException cannot(String verb, Path dir, Exception cause) {
+    return new EbbException(IO_ERROR, "Cannot %s %s: %s.", verb, dir, Causes.of(cause))
+        .causedBy(cause);
   }
 
   private static void deleteIfExists(Path tree) throws IOException {
@@ -167,16 +203,20 @@ public final class RowStore implements AutoCloseable {
     }
   }
 
-  private static void requireBlank(Path dir, String verb) throws IOException {
-    try (Stream<Path> names = Files.list(dir)) {
-      if (names.anyMatch(name -> !IGNORED.contains(String.valueOf(name.getFileName())))) {
-        throw new EbbException(
-            ALREADY_EXISTS,
-            "Will not %s %s, as it already holds %s; choose an empty dfs.namenode.name.dir.",
-            verb,
-            dir,
-            isFormatted(dir) ? "a cluster's namespace" : "files");
-      }
+  public static void requireBlank(Path dir, String verb) throws EbbException {
+    boolean blank;
+    try (Stream<Path> names = Files.list(Files.createDirectories(dir))) {
+      blank = names.allMatch(name -> IGNORED.contains(String.valueOf(name.getFileName())));
+    } catch (IOException e) {
+      throw cannot(verb, dir, e);
+    }
+    if (!blank) {
+      throw new EbbException(
+          ALREADY_EXISTS,
+          "Will not %s %s, as it already holds %s; choose an empty dfs.namenode.name.dir.",
+          verb,
+          dir,
+          isFormatted(dir) ? "a cluster's namespace" : "files");
     }
   }
 
@@ -222,6 +262,7 @@ public final class RowStore implements AutoCloseable {
             Schema.FORMAT_VERSION);
       }
       lastTxid = rows.get(Counter.TXID);
+      logPosition = rows.get(Counter.LOG_POSITION);
     }
   }
 
@@ -257,19 +298,50 @@ public final class RowStore implements AutoCloseable {
     return freeBytes() >= LEAST_FREE_BYTES + tx.bytes();
   }
 
-  private void commit(Consumer<Transaction> changes) throws RocksDBException {
+  /** For a store that has no writer. */
+  public void commit(Consumer<Transaction> changes) {
     try (Transaction tx = begin(System.currentTimeMillis())) {
       changes.accept(tx);
       commit(tx);
+    } catch (RocksDBException e) {
+      throw View.diskFailure(e);
     }
   }
 
   Edit commit(Transaction tx) throws RocksDBException {
+    return apply(tx, synced);
+  }
+
+  /** For an edit that the shared log has made durable, and has just before {@code nextPosition}. */
+  Edit applyLogged(Transaction tx, long nextPosition) throws RocksDBException {
+    tx.put(Schema.COUNTERS, Counter.LOG_POSITION, nextPosition);
+    Edit edit = apply(tx, unsynced);
+    logPosition = nextPosition;
+    return edit;
+  }
+
+  private Edit apply(Transaction tx, WriteOptions durability) throws RocksDBException {
     Edit edit = tx.edit();
     tx.put(Schema.COUNTERS, Counter.TXID, edit.txid());
-    db.write(synced, tx.overlay());
+    db.write(durability, tx.overlay());
     lastTxid = edit.txid();
     return edit;
+  }
+
+  /** The first entry of the shared log that the rows lack. */
+  public long logPosition() {
+    return logPosition;
+  }
+
+  /** Returns a position in the shared log before which the rows now need no entry again. */
+  public long sync() {
+    long position = logPosition;
+    try {
+      db.syncWal();
+    } catch (RocksDBException e) {
+      throw View.diskFailure(e);
+    }
+    return position;
   }
 
   /** Waits for open snapshots. The writer must have been closed. */
@@ -285,6 +357,7 @@ public final class RowStore implements AutoCloseable {
   private void closeOptions() {
     options.close();
     synced.close();
+    unsynced.close();
     filter.close();
     cache.close();
     env.close(); // Closing the default one does nothing.

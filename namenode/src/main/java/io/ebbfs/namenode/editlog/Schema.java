@@ -1,5 +1,7 @@
 package io.ebbfs.namenode.editlog;
 
+import com.google.common.collect.ImmutableMap;
+import com.google.common.collect.Maps;
 import io.ebbfs.common.BlockId;
 import io.ebbfs.common.NodeId;
 import io.ebbfs.proto.CallId;
@@ -20,6 +22,7 @@ import io.ebbfs.proto.rows.PoolRow;
 import io.ebbfs.proto.rows.RestampRow;
 import io.ebbfs.proto.rows.RetryRow;
 import io.ebbfs.proto.rows.WebhookRow;
+import java.util.List;
 
 /** Every table of the namenode. */
 public final class Schema {
@@ -66,14 +69,45 @@ public final class Schema {
   public static final Table<String, WebhookRow> WEBHOOKS =
       new Table<>(20, Codec.TEXT, Codec.of(WebhookRow.parser()));
 
+  static final ImmutableMap<Integer, Table<?, ?>> BY_TAG =
+      Maps.uniqueIndex(
+          List.of(
+              COUNTERS,
+              FACTS,
+              BLOCKS,
+              NODES,
+              ENTRIES,
+              INODES,
+              CONTENTS,
+              EXTENTS,
+              LEASES,
+              GARBAGE,
+              RETRIES,
+              HOSTS,
+              POOLS,
+              POLICIES,
+              EVENTS,
+              PAST_DRAINS,
+              DRAIN_TALLIES,
+              INVENTORIES,
+              RESTAMPS,
+              WEBHOOKS),
+          Table::tag);
+
   /** Stored by name. An absent counter is 0. */
   public enum Counter {
     FORMAT_VERSION,
     TXID,
-    /** Rises with each start of a namenode. */
+    /** Rises with each start of a namenode, or takeover. */
     EPOCH,
     /** The edit that began the epoch. */
     EPOCH_TXID,
+    /** The first entry of the shared log that these rows lack. */
+    LOG_POSITION,
+    /** Written for the append's sake. It tells a standby how far behind it is. */
+    LEASE_RENEWED_MILLIS,
+    /** The last epoch whose active gave up its read lease. */
+    RELEASED_EPOCH,
     LAST_BLOCK_ID,
     LAST_INODE_ID,
     /** Garbage is a queue, whose keys are above the first of these and up to the second. */
@@ -105,6 +139,10 @@ public final class Schema {
   /** Stored by name. */
   public enum Fact {
     CLUSTER_ID,
+    /**
+     * The shared log that a namenode of a pair follows. Without it, its rows may be out of date.
+     */
+    LOG_ID,
     /** Why this namespace is known to be older than its datanodes. */
     OUT_OF_DATE
   }

@@ -6,10 +6,12 @@ import io.ebbfs.common.EbbException;
 import io.ebbfs.common.rpc.Replies;
 import io.ebbfs.common.text.Printable;
 import io.ebbfs.namenode.editlog.NamespaceWriter;
+import io.ebbfs.proto.ErrorCode;
 import io.ebbfs.proto.Event;
 import java.io.IOException;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
+import org.slf4j.event.Level;
 
 /**
  * Records admin actions that make no edit of their own. Some are the way out of a full disk, so an
@@ -33,12 +35,13 @@ public final class Recorder {
                 return true;
               }));
     } catch (EbbException e) {
-      LOG.warn(
-          "Cannot record this {} event of {}: {} {}",
-          kind,
-          Printable.of(who),
-          Printable.of(what),
-          e.getMessage());
+      LOG.atLevel(e.code() == ErrorCode.STANDBY ? Level.INFO : Level.WARN)
+          .log(
+              "Cannot record this {} event of {}: {} {}",
+              kind,
+              Printable.of(who),
+              Printable.of(what),
+              e.getMessage());
     }
   }
 

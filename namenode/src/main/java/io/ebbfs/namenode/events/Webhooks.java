@@ -37,6 +37,8 @@ public final class Webhooks implements AutoCloseable {
   private final Duration timeout;
   private final MetricRegistry metrics;
   private final Map<String, Webhook> byKey = new ConcurrentHashMap<>();
+  private List<WebhookUrl> urls = List.of();
+  private boolean suspended;
 
   /** The timeout is that of one try. */
   public Webhooks(
@@ -55,7 +57,21 @@ public final class Webhooks implements AutoCloseable {
   }
 
   /** A new URL gets every drain that finishes after this call, and none from before it. */
-  public synchronized void configure(List<WebhookUrl> urls) throws EbbException {
+  public synchronized void configure(List<WebhookUrl> configured) throws EbbException {
+    urls = configured;
+    if (!suspended) {
+      resume();
+    }
+  }
+
+  /** For a standby. The next active goes on from each URL's place. */
+  public synchronized void suspend() {
+    suspended = true;
+    stopAllBut(Set.of());
+  }
+
+  public synchronized void resume() throws EbbException {
+    suspended = false;
     Map<String, WebhookUrl> wanted = Maps.uniqueIndex(urls, Webhook::keyOf);
     for (Map.Entry<String, WebhookUrl> url : wanted.entrySet()) {
       if (!byKey.containsKey(url.getKey())) {
@@ -100,7 +116,7 @@ public final class Webhooks implements AutoCloseable {
   }
 
   @Override
-  public synchronized void close() {
-    stopAllBut(Set.of());
+  public void close() {
+    suspend();
   }
 }

@@ -74,6 +74,7 @@ public final class EditFeed {
     switch (fact) {
       case CLUSTER_ID -> core.belongsTo(value);
       case OUT_OF_DATE -> core.foundOutOfDate(value);
+      case LOG_ID -> {}
     }
   }
 }

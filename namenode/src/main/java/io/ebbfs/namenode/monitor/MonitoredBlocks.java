@@ -51,6 +51,9 @@ public final class MonitoredBlocks implements BlockLayer {
 
   @Override
   public void checkWritable() throws EbbException {
+    if (safeMode.isStandby()) {
+      throw new EbbException(ErrorCode.STANDBY, "This namenode is not the active one.");
+    }
     if (safeMode.isHeld()) {
       throw inSafeMode(ErrorCode.SAFE_MODE);
     }

@@ -13,6 +13,7 @@ public final class ReplicationMonitor implements AutoCloseable {
   private final MonitorInbox inbox;
   private final Thread thread = new Thread(this::run, "ReplicationMonitor");
   private final CompletableFuture<Void> ended = new CompletableFuture<>();
+  private volatile long turnNanos = System.nanoTime();
 
   public ReplicationMonitor(MonitorCore core, MonitorInbox inbox) {
     this.core = core;
@@ -28,10 +29,17 @@ public final class ReplicationMonitor implements AutoCloseable {
     return ended;
   }
 
+  /** Turns come several times a second. */
+  public Duration sinceLastTurn() {
+    long last = turnNanos;
+    return Duration.ofNanos(System.nanoTime() - last);
+  }
+
   private void run() {
     try {
       while (true) {
-        boolean more = core.turn(System.nanoTime(), MonitorCore.BUDGET);
+        turnNanos = System.nanoTime();
+        boolean more = core.turn(turnNanos, MonitorCore.BUDGET);
         takeEvents(more ? Duration.ZERO : core.tick());
       }
     } catch (InterruptedException e) {

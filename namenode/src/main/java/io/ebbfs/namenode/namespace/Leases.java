@@ -14,7 +14,10 @@ import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.LongSupplier;
 
-/** When each writer was last heard from. Soft state: after a restart every lease starts afresh. */
+/**
+ * When each writer was last heard from. Soft state: after a restart or a takeover every lease
+ * starts afresh.
+ */
 public final class Leases {
   /** Stands for the writers not heard from since the start. No client has this id. */
   private static final String UNHEARD = "";
@@ -25,13 +28,19 @@ public final class Leases {
   private final LongSupplier nanoTime;
   private final Duration hardLimit;
   private final Duration softLimit;
-  private final long startedNanos;
+  private volatile long startedNanos;
 
   public Leases(Config config, LongSupplier nanoTime) {
     this.nanoTime = nanoTime;
     this.hardLimit = config.get(Settings.LEASE_HARD_LIMIT);
     this.softLimit = Comparators.min(config.get(Settings.LEASE_SOFT_LIMIT), hardLimit);
-    this.startedNanos = nanoTime.getAsLong();
+    startAfresh();
+  }
+
+  /** Writers have renewed with the other namenode, if at all. */
+  public void startAfresh() {
+    startedNanos = nanoTime.getAsLong();
+    renewedNanos.clear();
     renewedNanos.put(UNHEARD, startedNanos);
   }
 

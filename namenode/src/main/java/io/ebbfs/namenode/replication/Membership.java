@@ -236,7 +236,8 @@ final class Membership {
   }
 
   private void journalLiveness(Datanode node) {
-    if (node.row().getDead() ? node.isLive() : node.isDead()) {
+    boolean differs = node.row().getDead() ? node.isLive() : node.isDead();
+    if (differs && !ledger.safeMode().isStandby()) {
       outbox.markDead(node.id(), node.isDead());
     }
   }

@@ -25,6 +25,7 @@ import io.ebbfs.proto.rows.PoolRow;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
+import java.util.OptionalLong;
 import java.util.Set;
 import java.util.function.Consumer;
 import java.util.random.RandomGenerator;
@@ -52,7 +53,7 @@ public final class MonitorCore {
   private final BlockTracker tracker;
   private final FullReports fullReports;
   private final Membership membership;
-  private final Heartbeats heartbeats;
+  private final Roles roles;
   private final Trimmer trimmer;
   private final Balancer balancer;
   private final Proofs proofs;
@@ -61,6 +62,10 @@ public final class MonitorCore {
   private final Inspector inspector;
   private Ceilings ceilings;
   private long txid;
+
+  /** Empty until a standby has read the log to its end, and so knows which nodes to wait for. */
+  private OptionalLong upToDateSince = OptionalLong.of(0);
+
   private long tickedAt;
   private long iterationBeganAt;
 
@@ -79,7 +84,9 @@ public final class MonitorCore {
     tracker = new BlockTracker(ledger, assessor, scheduler, waiters, outbox);
     fullReports = new FullReports(ledger, tracker);
     membership = new Membership(ledger, timing, assessor, scheduler, fullReports, outbox);
-    heartbeats = new Heartbeats(ledger, membership, fullReports, tracker, scheduler, assessor);
+    Heartbeats heartbeats =
+        new Heartbeats(ledger, membership, fullReports, tracker, scheduler, assessor);
+    roles = new Roles(ledger, membership, scheduler, tracker, heartbeats);
     trimmer = new Trimmer(ledger, assessor);
     balancer = new Balancer(ledger, assessor, planner, fullReports, outbox);
     proofs = new Proofs(ledger, outbox);
@@ -116,7 +123,9 @@ public final class MonitorCore {
   /** What nodes reported under an earlier epoch is asked for again. */
   public void epochBegan(long epoch) {
     ledger.sessions().setEpoch(epoch);
-    ledger.nodes().all().forEach(membership::distrust);
+    if (!ledger.safeMode().isStandby()) {
+      ledger.nodes().all().forEach(membership::distrust);
+    }
   }
 
   public void nodeChanged(NodeId id, NodeRow row) {
@@ -173,8 +182,7 @@ public final class MonitorCore {
   }
 
   public void foundOutOfDate(String reason) {
-    ledger.safeMode().setOutOfDate(reason);
-    ledger.sessions().setOutOfDate(ledger.safeMode().isOutOfDate());
+    roles.foundOutOfDate(reason);
   }
 
   /** Every change of the edits up to this one has been given. */
@@ -182,17 +190,45 @@ public final class MonitorCore {
     this.txid = txid;
     ledger.sessions().setTxid(txid);
     propagate();
+    roles.editsApplied();
+    propagate();
+  }
+
+  // The role in a pair
+
+  /** For a namenode of a pair, before its first turn. */
+  public void startAsStandby() {
+    upToDateSince = OptionalLong.empty();
+    standBy();
+  }
+
+  public void caughtUp() {
+    upToDateSince = OptionalLong.of(upToDateSince.orElse(time.now()));
+  }
+
+  /** It goes on taking edits and reports, and orders nothing. */
+  public void standBy() {
+    roles.standBy();
+    propagate();
+  }
+
+  /** The new epoch must have been committed and given. */
+  public void takeOver() {
+    caughtUp();
+    roles.takeOver();
+    propagate();
   }
 
   // Datanodes
 
   /** A session's first beat may come only after its registration has been committed and given. */
   public void heartbeat(Link link, Heartbeat beat) {
-    heartbeats.received(link, beat);
+    roles.received(link, beat);
     propagate();
   }
 
   public void linkBroke(Link link) {
+    roles.linkBroke(link);
     Session session = ledger.sessions().on(link);
     if (session != null) {
       membership.connectionBroke(session);
@@ -332,8 +368,9 @@ public final class MonitorCore {
   }
 
   private boolean hasHeardEnough() {
-    return fullReports.isIdle()
-        && (time.hasPassed(timing.safeModeGrace(), 0)
+    return upToDateSince.isPresent()
+        && fullReports.isIdle()
+        && (time.hasPassed(timing.safeModeGrace(), upToDateSince.getAsLong())
             || ledger.nodes().all().stream().noneMatch(MonitorCore::isAwaited));
   }
 

@@ -22,7 +22,9 @@ final class Proofs {
   void work(long txid) {
     for (Drain drain : ledger.drains().all()) {
       drain.enumerated = true;
-      if (ledger.safeMode().isOutOfDate() || !drain.waitsForNothing()) {
+      if (ledger.safeMode().isOutOfDate()
+          || ledger.safeMode().isStandby()
+          || !drain.waitsForNothing()) {
         continue;
       }
       if (!drain.isEvacuation() && !drain.inventoried) {

@@ -5,6 +5,7 @@ import io.ebbfs.proto.SafeModeStatus;
 /** Why repair, deletes and writes are held back, if they are. Any thread may read it. */
 public final class SafeMode {
   private volatile boolean starting = true;
+  private volatile boolean standby;
   private volatile boolean heldByOperator;
   private volatile String outOfDate = "";
   private volatile String diskLow = "";
@@ -25,7 +26,17 @@ public final class SafeMode {
   }
 
   public boolean isOn() {
-    return starting || isHeld();
+    return starting || standby || isHeld();
+  }
+
+  /** It keeps the books, and leaves every decision to the other namenode. */
+  public boolean isStandby() {
+    return standby;
+  }
+
+  /** Why the namenode's disk is too full to be relied on, or empty. */
+  public String diskLow() {
+    return diskLow;
   }
 
   public SafeModeStatus status() {
@@ -36,6 +47,8 @@ public final class SafeMode {
       reason = diskLow;
     } else if (heldByOperator) {
       reason = "An operator turned it on; 'ebb dfsadmin -safemode leave' ends it.";
+    } else if (standby) {
+      reason = "The namenode is the standby.";
     } else if (starting) {
       reason = "The namenode has just started; it ends when the datanodes have reported.";
     }
@@ -48,6 +61,10 @@ public final class SafeMode {
 
   void finishStarting() {
     starting = false;
+  }
+
+  void setStandby(boolean standby) {
+    this.standby = standby;
   }
 
   void setHeldByOperator(boolean held) {

@@ -3,6 +3,7 @@ package io.ebbfs.namenode.replication;
 import com.google.common.collect.Comparators;
 import io.ebbfs.namenode.nodes.Datanode;
 import io.ebbfs.proto.Command.Action;
+import io.ebbfs.proto.ErrorCode;
 import io.ebbfs.proto.Failure;
 import io.ebbfs.proto.HeartbeatReply;
 import io.ebbfs.proto.Welcome;
@@ -26,6 +27,7 @@ final class Sessions {
   private final MonitorTime time;
   private final Duration interval;
   private boolean outOfDate;
+  private boolean standby;
   private long lastChallenge;
 
   Sessions(MonitorTime time, Timing timing) {
@@ -54,8 +56,14 @@ final class Sessions {
     this.outOfDate = outOfDate;
   }
 
+  /** Nor does a standby. Each node hears of the change at once. */
+  void setStandby(boolean standby) {
+    this.standby = standby;
+    withNews.addAll(byNode.values());
+  }
+
   private HeartbeatReply.Builder commonFields() {
-    return outOfDate ? common.clone().clearEpoch().clearTxid() : common.clone();
+    return outOfDate || standby ? common.clone().clearEpoch().clearTxid() : common.clone();
   }
 
   Session open(Datanode node, Link link) {
@@ -72,7 +80,10 @@ final class Sessions {
     HeartbeatReply.Builder last = commonFields().setSequence(session.sequence());
     last.addCommandsBuilder().setAction(farewell).setReason(reason.getMessage());
     session.link().send(last.build());
-    session.link().close(reason);
+    // A refusal would end the datanode's run, which is for the active to decide.
+    session
+        .link()
+        .close(standby ? reason.toBuilder().setCode(ErrorCode.NOT_READY).build() : reason);
   }
 
   void drop(Session session) {
@@ -92,7 +103,7 @@ final class Sessions {
   /** Adds an id to a command for the node, if it is connected. */
   void tell(Datanode node, Action action, long id) {
     Session session = byNode.get(node);
-    if (session != null) {
+    if (session != null && !standby) {
       session.command(action).addIds(id);
     }
   }

@@ -3,8 +3,7 @@ package io.ebbfs.namenode.rpc;
 import io.ebbfs.common.EbbException;
 import io.ebbfs.common.rpc.RpcErrors;
 import io.ebbfs.common.text.Printable;
-import io.ebbfs.namenode.admission.Registrar;
-import io.ebbfs.namenode.editlog.NamespaceWriter;
+import io.ebbfs.namenode.admission.Admission;
 import io.ebbfs.namenode.monitor.MonitorInbox;
 import io.ebbfs.namenode.replication.Link;
 import io.ebbfs.namenode.replication.MonitorCore;
@@ -28,13 +27,11 @@ public final class HeartbeatRpc extends HeartbeatServiceGrpc.HeartbeatServiceImp
   /** How many beats of one node may wait for the monitor. */
   private static final int BEATS_AHEAD = 16;
 
-  private final NamespaceWriter writer;
-  private final Registrar registrar;
+  private final Admission admission;
   private final MonitorInbox monitor;
 
-  public HeartbeatRpc(NamespaceWriter writer, Registrar registrar, MonitorInbox monitor) {
-    this.writer = writer;
-    this.registrar = registrar;
+  public HeartbeatRpc(Admission admission, MonitorInbox monitor) {
+    this.admission = admission;
     this.monitor = monitor;
   }
 
@@ -67,8 +64,8 @@ public final class HeartbeatRpc extends HeartbeatServiceGrpc.HeartbeatServiceImp
         refuse(new EbbException(ErrorCode.REFUSED, "A session must begin with a registration."));
       } else {
         registered =
-            writer
-                .submit(tx -> registrar.register(tx, beat.getRegistration()))
+            admission
+                .admit(beat.getRegistration())
                 .thenRun(() -> deliver(beat, BEATS_AHEAD))
                 .exceptionally(
                     refusal -> {
@@ -88,7 +85,9 @@ public final class HeartbeatRpc extends HeartbeatServiceGrpc.HeartbeatServiceImp
 
     private void refuse(Throwable refusal) {
       Failure failure = RpcErrors.toFailure(refusal);
-      LOG.warn("Refused a datanode: {}", Printable.of(failure.getMessage()));
+      if (!new EbbException(failure).isRetryable()) {
+        LOG.warn("Refused a datanode: {}", Printable.of(failure.getMessage()));
+      }
       whileOpen(core -> close(failure));
     }
 

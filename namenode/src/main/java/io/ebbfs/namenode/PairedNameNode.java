@@ -1,0 +1,107 @@
+package io.ebbfs.namenode;
+
+import static io.ebbfs.namenode.editlog.Answers.await;
+
+import com.codahale.metrics.MetricFilter;
+import com.codahale.metrics.MetricRegistry;
+import com.google.common.net.HostAndPort;
+import com.google.common.util.concurrent.Uninterruptibles;
+import io.ebbfs.common.Daemon;
+import io.ebbfs.common.EbbException;
+import io.ebbfs.common.EditLog;
+import io.ebbfs.common.config.Config;
+import io.ebbfs.common.config.Settings;
+import io.ebbfs.namenode.editlog.RowStore;
+import io.ebbfs.namenode.ha.Bootstrap;
+import io.ebbfs.namenode.ha.PairedDirectory;
+import io.ebbfs.namenode.hosts.Resolver;
+import io.ebbfs.proto.ErrorCode;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CountDownLatch;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** Runs a namenode of a pair, and gives it the active's rows whenever the log cannot. */
+final class PairedNameNode implements Daemon {
+  private static final Logger LOG = LoggerFactory.getLogger(NameNode.class);
+
+  private final MetricRegistry metrics = new MetricRegistry();
+  private final CompletableFuture<@Nullable Void> ended = new CompletableFuture<>();
+  private final CountDownLatch stopping = new CountDownLatch(1);
+  private final Thread supervisor = new Thread(this::supervise, "NameNode");
+  private final Config config;
+  private final EditLog log;
+  private final Resolver resolver;
+  private volatile NameNode running;
+
+  PairedNameNode(Config config, EditLog log, Resolver resolver) throws EbbException {
+    this.config = config;
+    this.log = log;
+    this.resolver = resolver;
+    if (!NameNode.isFormatted(config)) {
+      RowStore.requireBlank(config.get(Settings.NAME_DIR), "bootstrap");
+      PairedDirectory.requireLog(log);
+      Bootstrap.run(config, stopping);
+    }
+    running = new NameNode(config, resolver, log, metrics);
+    supervisor.start();
+  }
+
+  private void supervise() {
+    try {
+      while (fellBehind() && bootstrap()) {
+        running = new NameNode(config, resolver, log, metrics);
+        if (stopping.getCount() == 0) {
+          running.close();
+        }
+      }
+    } catch (EbbException | RuntimeException | Error e) {
+      ended.completeExceptionally(e);
+    }
+  }
+
+  /** Waits for the namenode's end. Returns false if it was closed. */
+  private boolean fellBehind() throws EbbException {
+    try {
+      await(running.ended());
+      return false;
+    } catch (EbbException e) {
+      if (e.code() != ErrorCode.NOT_FOUND) {
+        throw e;
+      }
+      LOG.warn("This namenode is too far behind for the log. {}", e.getMessage());
+      return true;
+    }
+  }
+
+  private boolean bootstrap() throws EbbException {
+    metrics.removeMatching(MetricFilter.ALL);
+    running.close();
+    return Bootstrap.run(config, stopping);
+  }
+
+  @Override
+  public HostAndPort address() {
+    return running.address();
+  }
+
+  @Override
+  public MetricRegistry metrics() {
+    return metrics;
+  }
+
+  @Override
+  public CompletableFuture<Void> ended() {
+    return ended;
+  }
+
+  @Override
+  public void close() {
+    stopping.countDown();
+    running.close();
+    Uninterruptibles.joinUninterruptibly(supervisor);
+    log.close();
+    ended.complete(null);
+  }
+}
