@@ -11,6 +11,7 @@ import io.grpc.ClientInterceptors;
 import io.grpc.ConnectivityState;
 import io.grpc.ManagedChannel;
 import java.time.Duration;
+import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -22,6 +23,10 @@ final class Channels implements AutoCloseable {
 
   private final Network network = new Network("ebb-client");
   private final Map<HostAndPort, ManagedChannel> byServer = new HashMap<>();
+
+  /** Those that take no new calls, but may have some left. */
+  private final List<ManagedChannel> retired = new ArrayList<>();
+
   private final List<ClientInterceptor> interceptors;
   private boolean closed;
 
@@ -47,20 +52,31 @@ final class Channels implements AutoCloseable {
     return ClientInterceptors.intercept(channel, interceptors);
   }
 
+  /** Later calls to the server get a new connection. Those under way go on. */
+  synchronized void retire(HostAndPort server) {
+    retired.removeIf(ManagedChannel::isTerminated);
+    ManagedChannel channel = byServer.remove(server);
+    if (channel != null) {
+      retired.add(channel.shutdown());
+    }
+  }
+
   @Override
   public synchronized void close() {
     closed = true;
+    retired.addAll(byServer.values());
     // A channel needs the network threads to end its calls.
-    byServer.values().forEach(ManagedChannel::shutdownNow);
+    retired.forEach(ManagedChannel::shutdownNow);
     try {
       long deadline = System.nanoTime() + CLOSE_WITHIN.toNanos();
-      for (ManagedChannel channel : byServer.values()) {
+      for (ManagedChannel channel : retired) {
         channel.awaitTermination(deadline - System.nanoTime(), TimeUnit.NANOSECONDS);
       }
     } catch (InterruptedException e) {
       Thread.currentThread().interrupt();
     }
     byServer.clear();
+    retired.clear();
     network.close();
   }
 }

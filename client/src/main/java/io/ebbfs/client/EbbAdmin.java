@@ -1,5 +1,6 @@
 package io.ebbfs.client;
 
+import com.google.protobuf.Message;
 import io.ebbfs.common.BlockId;
 import io.ebbfs.common.EbbException;
 import io.ebbfs.common.EbbPath;
@@ -77,12 +78,10 @@ public final class EbbAdmin implements AutoCloseable {
   private final Channels channels = new Channels(namingTheUser());
   private final NamenodeLink namenode;
   private final Datanodes datanodes;
-  private final Duration timeout;
 
   private EbbAdmin(Config config) {
     this.namenode = new NamenodeLink(channels, config);
-    this.timeout = config.get(Settings.SOCKET_TIMEOUT);
-    this.datanodes = new Datanodes(channels, timeout);
+    this.datanodes = new Datanodes(channels, config.get(Settings.SOCKET_TIMEOUT));
   }
 
   private static ClientInterceptor namingTheUser() {
@@ -97,7 +96,7 @@ public final class EbbAdmin implements AutoCloseable {
   }
 
   public RefreshNodesResponse refreshNodes(boolean force, boolean dryRun) throws EbbException {
-    return callAtLength(
+    return namenode.callAtLength(
         AdminServiceGrpc.getRefreshNodesMethod(),
         RefreshNodesRequest.newBuilder().setForce(force).setDryRun(dryRun).build());
   }
@@ -132,7 +131,7 @@ public final class EbbAdmin implements AutoCloseable {
   }
 
   public Forecast planDrain(StartDrainRequest request) throws EbbException {
-    return callAtLength(DrainServiceGrpc.getPlanDrainMethod(), request);
+    return namenode.callAtLength(DrainServiceGrpc.getPlanDrainMethod(), request);
   }
 
   public Outcome startDrain(StartDrainRequest request) throws EbbException {
@@ -154,7 +153,7 @@ public final class EbbAdmin implements AutoCloseable {
   }
 
   public Explanation explain(String subject) throws EbbException {
-    return callAtLength(
+    return namenode.callAtLength(
         DrainServiceGrpc.getExplainMethod(),
         ExplainRequest.newBuilder().setSubject(subject).build());
   }
@@ -169,13 +168,13 @@ public final class EbbAdmin implements AutoCloseable {
   }
 
   public Verdict judge(JudgeRequest.Question question, List<String> targets) throws EbbException {
-    return callAtLength(
+    return namenode.callAtLength(
         DrainServiceGrpc.getJudgeMethod(),
         JudgeRequest.newBuilder().setQuestion(question).addAllTargets(targets).build());
   }
 
   public Removal removeNodes(List<String> targets, boolean force) throws EbbException {
-    return callAtLength(
+    return namenode.callAtLength(
         DrainServiceGrpc.getRemoveNodesMethod(),
         RemoveNodesRequest.newBuilder().setForce(force).addAllTargets(targets).build());
   }
@@ -272,17 +271,7 @@ public final class EbbAdmin implements AutoCloseable {
         data -> data.writeTo(file));
   }
 
-  /** For work that grows with the blocks: it may take as long as the namenode keeps answering. */
-  private <Q, R> R callAtLength(MethodDescriptor<Q, R> method, Q request) throws EbbException {
-    SafeModeRequest question =
-        SafeModeRequest.newBuilder().setAction(SafeModeRequest.Action.GET).build();
-    return namenode.callWhile(
-        () -> namenode.callOnce(AdminServiceGrpc.getSetSafeModeMethod(), question, timeout),
-        method,
-        request);
-  }
-
-  private <Q, R, T> void receive(
+  private <Q, R extends Message, T> void receive(
       MethodDescriptor<Q, R> method, Q request, Function<R, List<T>> items, Receiver<T> each)
       throws IOException {
     try {

@@ -77,8 +77,7 @@ public final class EbbClient implements AutoCloseable {
   }
 
   public TreeSummary summarize(EbbPath path) throws EbbException {
-    return namenode.call(
-        FileServiceGrpc.getSummarizeMethod(), request(path), NamenodeLink.LONG_DEADLINE);
+    return namenode.readTree(FileServiceGrpc.getSummarizeMethod(), request(path));
   }
 
   public Capacity capacity() throws EbbException {

@@ -31,6 +31,9 @@ final class StreamingCall<Q, R> {
   /** Bounded by flow control: a further reply is requested only when one is taken. */
   private final BlockingQueue<Event<R>> events = new LinkedBlockingQueue<>();
 
+  /** Taken from the queue by {@link #awaitNews}. */
+  private @Nullable Event<R> ahead;
+
   private boolean cancelled;
 
   StreamingCall(Channel channel, MethodDescriptor<Q, R> method, String peer, int repliesAhead) {
@@ -68,21 +71,32 @@ final class StreamingCall<Q, R> {
 
   /** Whether {@link #next} would return or throw without waiting. */
   boolean hasNews() {
-    return !events.isEmpty();
+    return ahead != null || !events.isEmpty();
   }
 
-  /** The next reply, or null if the server ended the call without an error. */
-  @Nullable R next(Duration timeout) throws EbbException {
-    Event<R> event;
+  /** As {@link #hasNews}, but waits for at most so long. */
+  boolean awaitNews(Duration time) throws EbbException {
     try {
-      event = events.poll(timeout.toNanos(), TimeUnit.NANOSECONDS);
+      if (ahead == null) {
+        ahead = events.poll(time.toNanos(), TimeUnit.NANOSECONDS);
+      }
+      return ahead != null;
     } catch (InterruptedException e) {
       Thread.currentThread().interrupt();
       throw Waits.interrupted().causedBy(e);
     }
+  }
+
+  EbbException silentFor(Duration time) {
+    return new EbbException(UNREACHABLE, "No answer came from %s in %s.", peer, Units.time(time));
+  }
+
+  /** The next reply, or null if the server ended the call without an error. */
+  @Nullable R next(Duration timeout) throws EbbException {
+    Event<R> event = awaitNews(timeout) ? ahead : null;
+    ahead = null;
     if (event == null) {
-      throw new EbbException(
-          UNREACHABLE, "No answer came from %s in %s.", peer, Units.time(timeout));
+      throw silentFor(timeout);
     }
     if (!event.status().isOk()) {
       throw RpcErrors.fromStatus(event.status().asException(event.trailers()), peer);

@@ -3,7 +3,12 @@ package io.ebbfs.client;
 import static io.ebbfs.proto.ErrorCode.IO_ERROR;
 
 import io.ebbfs.common.EbbException;
+import io.ebbfs.common.rpc.RpcErrors;
 import java.time.Duration;
+import java.util.concurrent.ExecutionException;
+import java.util.concurrent.Future;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.TimeoutException;
 
 /** Waiting that an interrupt ends. The thread stays interrupted. */
 final class Waits {
@@ -12,6 +17,29 @@ final class Waits {
   static void pause(Duration time) throws EbbException {
     try {
       Thread.sleep(time.toMillis());
+    } catch (InterruptedException e) {
+      Thread.currentThread().interrupt();
+      throw interrupted().causedBy(e);
+    }
+  }
+
+  static boolean isDoneWithin(Future<?> reply, Duration time) throws EbbException {
+    try {
+      reply.get(time.toNanos(), TimeUnit.NANOSECONDS);
+    } catch (ExecutionException | TimeoutException e) {
+      return reply.isDone();
+    } catch (InterruptedException e) {
+      Thread.currentThread().interrupt();
+      throw interrupted().causedBy(e);
+    }
+    return true;
+  }
+
+  static <R> R replyOf(Future<R> call, String peer) throws EbbException {
+    try {
+      return call.get();
+    } catch (ExecutionException e) {
+      throw RpcErrors.fromStatus(e, peer);
     } catch (InterruptedException e) {
       Thread.currentThread().interrupt();
       throw interrupted().causedBy(e);

@@ -66,8 +66,8 @@ final class StandInCluster implements AutoCloseable {
     return bytes;
   }
 
-  Server serve(int port, BindableService service) throws EbbException {
-    Server server = network.serve(config(port, Map.of()), Settings.NAMENODE_ADDRESS, service);
+  Server serve(int port, BindableService... services) throws EbbException {
+    Server server = network.serve(config(port, Map.of()), Settings.NAMENODE_ADDRESS, services);
     servers.add(server);
     return server;
   }

@@ -1,0 +1,82 @@
+package io.ebbfs.client;
+
+import com.google.common.util.concurrent.FutureCallback;
+import com.google.common.util.concurrent.Futures;
+import com.google.common.util.concurrent.MoreExecutors;
+import io.ebbfs.common.EbbException;
+import io.ebbfs.proto.Empty;
+import io.ebbfs.proto.HaServiceGrpc;
+import io.ebbfs.proto.RoleStatus;
+import io.grpc.Status;
+import java.time.Duration;
+
+/** Asks one namenode for its role, at one pace however many threads want to know. */
+final class RoleProbe {
+  private static final long PERIOD_NANOS = Duration.ofMillis(250).toNanos();
+  private static final Duration DEADLINE = Duration.ofSeconds(2);
+
+  final Namenode namenode;
+  private final Channels channels;
+  private RoleStatus last = RoleStatus.getDefaultInstance();
+  private long askedNanos = System.nanoTime() - PERIOD_NANOS;
+  private long answeredNanos;
+  private boolean asking;
+  private boolean silent;
+
+  RoleProbe(Channels channels, Namenode namenode) {
+    this.channels = channels;
+    this.namenode = namenode;
+  }
+
+  /** Does not wait for the answer. */
+  void askIfDue() throws EbbException {
+    boolean reconnect;
+    synchronized (this) {
+      if (asking || System.nanoTime() - askedNanos < PERIOD_NANOS) {
+        return;
+      }
+      asking = true;
+      askedNanos = System.nanoTime();
+      reconnect = silent;
+    }
+    if (reconnect) {
+      // TCP backs off too, so an old connection is slow to notice that a lost host is back.
+      channels.retire(namenode.address());
+    }
+    Futures.addCallback(
+        HaServiceGrpc.newFutureStub(channels.to(namenode.address()))
+            .withDeadlineAfter(DEADLINE)
+            .getRole(Empty.getDefaultInstance()),
+        new Answer(),
+        MoreExecutors.directExecutor());
+  }
+
+  synchronized boolean saidActiveSince(long nanos) {
+    return last.getRole() == RoleStatus.Role.ACTIVE && answeredNanos - nanos >= 0;
+  }
+
+  /** That of its latest answer, or 0. */
+  synchronized long epoch() {
+    return last.getEpoch();
+  }
+
+  private final class Answer implements FutureCallback<RoleStatus> {
+    @Override
+    public void onSuccess(RoleStatus status) {
+      synchronized (RoleProbe.this) {
+        last = status;
+        answeredNanos = System.nanoTime();
+        asking = false;
+        silent = false;
+      }
+    }
+
+    @Override
+    public void onFailure(Throwable failure) {
+      synchronized (RoleProbe.this) {
+        asking = false;
+        silent = Status.fromThrowable(failure).getCode() == Status.Code.DEADLINE_EXCEEDED;
+      }
+    }
+  }
+}
