@@ -1,13 +1,11 @@
 package io.ebbfs.client;
 
-import com.google.common.util.concurrent.FutureCallback;
-import com.google.common.util.concurrent.Futures;
-import com.google.common.util.concurrent.MoreExecutors;
 import io.ebbfs.common.EbbException;
 import io.ebbfs.proto.Empty;
 import io.ebbfs.proto.HaServiceGrpc;
 import io.ebbfs.proto.RoleStatus;
 import io.grpc.Status;
+import io.grpc.stub.StreamObserver;
 import java.time.Duration;
 
 /** Asks one namenode for its role, at one pace however many threads want to know. */
@@ -43,12 +41,9 @@ final class RoleProbe {
       // TCP backs off too, so an old connection is slow to notice that a lost host is back.
       channels.retire(namenode.address());
     }
-    Futures.addCallback(
-        HaServiceGrpc.newFutureStub(channels.to(namenode.address()))
-            .withDeadlineAfter(DEADLINE)
-            .getRole(Empty.getDefaultInstance()),
-        new Answer(),
-        MoreExecutors.directExecutor());
+    HaServiceGrpc.newStub(channels.to(namenode.address()))
+        .withDeadlineAfter(DEADLINE)
+        .getRole(Empty.getDefaultInstance(), new Answer());
   }
 
   synchronized boolean saidActiveSince(long nanos) {
@@ -60,9 +55,9 @@ final class RoleProbe {
     return last.getEpoch();
   }
 
-  private final class Answer implements FutureCallback<RoleStatus> {
+  private final class Answer implements StreamObserver<RoleStatus> {
     @Override
-    public void onSuccess(RoleStatus status) {
+    public void onNext(RoleStatus status) {
       synchronized (RoleProbe.this) {
         last = status;
         answeredNanos = System.nanoTime();
@@ -72,7 +67,10 @@ final class RoleProbe {
     }
 
     @Override
-    public void onFailure(Throwable failure) {
+    public void onCompleted() {}
+
+    @Override
+    public void onError(Throwable failure) {
       synchronized (RoleProbe.this) {
         asking = false;
         silent = Status.fromThrowable(failure).getCode() == Status.Code.DEADLINE_EXCEEDED;
