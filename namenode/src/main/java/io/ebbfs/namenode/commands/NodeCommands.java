@@ -19,6 +19,7 @@ import io.ebbfs.namenode.editlog.Snapshot;
 import io.ebbfs.namenode.hosts.Selection;
 import io.ebbfs.namenode.monitor.MonitorInbox;
 import io.ebbfs.namenode.replication.Finding;
+import io.ebbfs.namenode.replication.MonitorCore;
 import io.ebbfs.proto.JudgeRequest;
 import io.ebbfs.proto.JudgeRequest.Question;
 import io.ebbfs.proto.Outcome;
@@ -90,7 +91,18 @@ public final class NodeCommands {
         });
   }
 
+  /** Between the judgement and the tombstone, no other copy may go on the strength of theirs. */
   private Removal.Builder remove(List<NodeId> nodes, boolean force, String who)
+      throws EbbException {
+    monitor.tell(MonitorCore::holdTrims);
+    try {
+      return judgeAndRemove(nodes, force, who);
+    } finally {
+      monitor.tell(MonitorCore::releaseTrims);
+    }
+  }
+
+  private Removal.Builder judgeAndRemove(List<NodeId> nodes, boolean force, String who)
       throws EbbException {
     for (int attempt = 0; attempt < ATTEMPTS; attempt++) {
       Finding finding = inquire(Question.SAFE_TO_REMOVE, nodes);
@@ -111,8 +123,9 @@ public final class NodeCommands {
     }
     throw new EbbException(
         REFUSED,
-        "Refused, and nothing has changed: nodes, pools or replications changed each of the %d"
-            + " times that the blocks were judged. Try again.",
+        "Refused, and nothing has changed: the cluster changed each of the %d times that the blocks"
+            + " were judged. Try again; if a datanode is still taking writes, first run 'ebb drain"
+            + " start --mode readonly' on it.",
         ATTEMPTS);
   }
 

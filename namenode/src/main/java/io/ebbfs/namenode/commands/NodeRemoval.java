@@ -6,6 +6,7 @@ import static io.ebbfs.namenode.editlog.NodeRows.isEvacuating;
 import static io.ebbfs.namenode.editlog.NodeRows.isLeavingOrGone;
 import static io.ebbfs.namenode.editlog.NodeRows.nameOf;
 import static io.ebbfs.namenode.editlog.NodeRows.namesOf;
+import static io.ebbfs.proto.AdminState.NORMAL;
 import static io.ebbfs.proto.AdminState.REMOVED;
 import static io.ebbfs.proto.ErrorCode.NOT_READY;
 import static io.ebbfs.proto.ErrorCode.REFUSED;
@@ -130,10 +131,15 @@ public final class NodeRemoval {
           String.join(" ", verdict.getReasonsList()),
           examples);
     }
+    if (tx.get(Counter.LAST_BLOCK_ID) > finding.lastBlockId()
+        && nodes.stream()
+            .anyMatch(row -> row.getAdminState() == NORMAL && isRunning(row, census))) {
+      return Optional.empty(); // It may hold the only copy of a block that was not judged.
+    }
     Changes changes = new Changes();
     for (NodeRow row : nodes) {
       if (isEvacuating(row) && !force) {
-        DrainEdits.finish(changes, row, tx.nowMillis());
+        DrainEdits.finish(tx, changes, row);
       }
       if (row.getAdminState() != REMOVED) {
         changes.add(tombstone(row), Kind.NODE_REMOVED, what(force, finding, examples));
@@ -150,8 +156,7 @@ public final class NodeRemoval {
   /** Force is for what is lost already, and must not itself lose what can still be read. */
   private static void requireNoneNeededAndRunning(
       List<NodeRow> nodes, Census census, Finding finding, String examples) throws EbbException {
-    List<NodeRow> running =
-        nodes.stream().filter(row -> census.of(idOf(row)).liveness() == Liveness.LIVE).toList();
+    List<NodeRow> running = nodes.stream().filter(row -> isRunning(row, census)).toList();
     Objection.to(
         running,
         row -> !census.of(idOf(row)).blockListKnown(),
@@ -167,6 +172,10 @@ public final class NodeRemoval {
           examples,
           running.size() < nodes.size() ? "; the others can be removed on their own" : "");
     }
+  }
+
+  private static boolean isRunning(NodeRow row, Census census) {
+    return census.of(idOf(row)).liveness() == Liveness.LIVE;
   }
 
   private static NodeRow tombstone(NodeRow row) {

@@ -11,8 +11,10 @@ import static io.ebbfs.proto.AdminState.ENTERING_MAINTENANCE;
 import static io.ebbfs.proto.AdminState.IN_MAINTENANCE;
 import static io.ebbfs.proto.AdminState.NORMAL;
 
+import com.google.common.primitives.Longs;
 import io.ebbfs.common.NodeId;
 import io.ebbfs.common.text.Units;
+import io.ebbfs.namenode.blocks.Holdings.Total;
 import io.ebbfs.namenode.editlog.Inventories;
 import io.ebbfs.namenode.editlog.NodeRows;
 import io.ebbfs.namenode.editlog.Schema;
@@ -86,7 +88,7 @@ public final class DrainEdits {
     Changes changes = new Changes();
     if (isEvacuating(row) && !row.getDrain().getPaused()) {
       saveTally(tx, proof.node(), proof.tally());
-      finish(changes, row, tx.nowMillis());
+      finish(tx, changes, row);
     } else if (row.getAdminState() == ENTERING_MAINTENANCE) {
       changes.add(
           row.toBuilder().setAdminState(IN_MAINTENANCE).build(),
@@ -97,8 +99,10 @@ public final class DrainEdits {
   }
 
   /** For an evacuation whose every block has just been found safe. */
-  public static void finish(Changes changes, NodeRow row, long nowMillis) {
+  public static void finish(Transaction tx, Changes changes, NodeRow row) {
+    long nowMillis = tx.nowMillis();
     DrainRow drain = row.getDrain();
+    Total total = totalOf(drain, tallyOf(tx, row));
     changes.add(
         row.toBuilder()
             .setAdminState(DECOMMISSIONED)
@@ -108,8 +112,8 @@ public final class DrainEdits {
         "decommissioned after %s; its %s (%s) are safe without it, and it can be removed."
             .formatted(
                 Units.time(Duration.ofMillis(Math.max(0, nowMillis - drain.getStartedMillis()))),
-                count(drain.getBlocksTotal(), "block"),
-                size(drain.getBytesTotal())));
+                count(total.blocks(), "block"),
+                size(total.bytes())));
   }
 
   /** Saves the counts of a drain, if that is still under way. It voids no proof. */
@@ -121,6 +125,13 @@ public final class DrainEdits {
         && !tally.equals(tallyOf(tx, row))) {
       tx.put(Schema.DRAIN_TALLIES, node, tally);
     }
+  }
+
+  /** What a drain answers for. Of a node that never reported, all that is known is what moved. */
+  static Total totalOf(DrainRow drain, DrainTally tally) {
+    return new Total(
+        Longs.max(drain.getBlocksTotal(), tally.getBlocksHeld(), tally.getBlocksMoved()),
+        Longs.max(drain.getBytesTotal(), tally.getBytesHeld(), tally.getBytesMoved()));
   }
 
   /** The counts of the node's drain, as they were last saved. */

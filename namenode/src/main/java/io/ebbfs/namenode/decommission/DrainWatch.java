@@ -53,6 +53,7 @@ final class DrainWatch {
   /** All that the rows alone can say, which is everything unless blocks have yet to move. */
   static DrainStatus.Builder statusOf(NodeRow row, DrainTally tally) {
     DrainRow drain = row.getDrain();
+    Total total = DrainEdits.totalOf(drain, tally);
     DrainStatus.Builder status =
         DrainStatus.newBuilder()
             .setNode(nameOf(row))
@@ -67,15 +68,15 @@ final class DrainWatch {
             .setPaused(drain.getPaused())
             .setLimit(drain.getLimit())
             .setVerify(drain.getVerify())
-            .setBlocksTotal(drain.getBlocksTotal())
-            .setBytesTotal(drain.getBytesTotal())
+            .setBlocksTotal(total.blocks())
+            .setBytesTotal(total.bytes())
             .setBytesMoved(tally.getBytesMoved())
             .setFailedCopies(tally.getFailedCopies())
             .setRefusals(tally.getRefusals());
     if (row.getAdminState() != DECOMMISSIONED) {
       return status
-          .setBlocksLeft(drain.getBlocksTotal())
-          .setBytesLeft(drain.getBytesTotal())
+          .setBlocksLeft(total.blocks())
+          .setBytesLeft(total.bytes())
           .setLastProgressMillis(startedMillis(row));
     }
     long millis = Math.max(1, drain.getFinishedMillis() - drain.getStartedMillis());

@@ -5,6 +5,7 @@ import static io.ebbfs.proto.AdminState.REMOVED;
 
 import com.google.common.collect.Lists;
 import io.ebbfs.common.EbbException;
+import io.ebbfs.namenode.blocks.Holdings.Total;
 import io.ebbfs.namenode.editlog.NodeRows;
 import io.ebbfs.namenode.editlog.Schema;
 import io.ebbfs.namenode.editlog.Schema.Counter;
@@ -37,6 +38,7 @@ public final class PastDrains {
         };
     DrainRow drain = draining.getDrain();
     DrainTally tally = DrainEdits.tallyOf(tx, draining);
+    Total total = DrainEdits.totalOf(drain, tally);
     long id = tx.next(Counter.LAST_PAST_DRAIN_ID);
     tx.put(
         Schema.PAST_DRAINS,
@@ -49,8 +51,8 @@ public final class PastDrains {
             .setStartedBy(drain.getOrigin())
             .setStartedMillis(drain.getStartedMillis())
             .setEndedMillis(tx.nowMillis())
-            .setBlocksTotal(drain.getBlocksTotal())
-            .setBytesTotal(drain.getBytesTotal())
+            .setBlocksTotal(total.blocks())
+            .setBytesTotal(total.bytes())
             .setBlocksMoved(tally.getBlocksMoved())
             .setBytesMoved(tally.getBytesMoved())
             .setHeldBack(drain.getHeldBack())

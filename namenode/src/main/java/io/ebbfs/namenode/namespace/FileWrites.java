@@ -27,6 +27,7 @@ import io.ebbfs.proto.CreateRequest;
 import io.ebbfs.proto.CreateResponse;
 import io.ebbfs.proto.Empty;
 import io.ebbfs.proto.NodeAddress;
+import io.ebbfs.proto.Policy;
 import io.ebbfs.proto.SealBlockRequest;
 import io.ebbfs.proto.SealBlockResponse;
 import io.ebbfs.proto.WrittenBlock;
@@ -34,10 +35,12 @@ import io.ebbfs.proto.rows.ContentRow;
 import io.ebbfs.proto.rows.InodeRow;
 import io.ebbfs.proto.rows.LeaseRow;
 import io.ebbfs.proto.rows.NodeRow;
+import io.ebbfs.proto.rows.PolicyRow;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
+import org.jspecify.annotations.Nullable;
 
 /** The decisions on a writer's calls, from Create to Complete. */
 final class FileWrites {
@@ -135,6 +138,8 @@ final class FileWrites {
     long maxLength =
         request.getMaxLength() > 0 ? Math.min(request.getMaxLength(), blockSize) : blockSize;
     Set<String> excluded = new HashSet<>(request.getExcludedNodesList());
+    PolicyRow policy =
+        content.getPolicy() == Policies.NONE ? null : tx.get(Schema.POLICIES, content.getPolicy());
     List<NodeAddress> pipeline;
     try {
       pipeline =
@@ -143,7 +148,7 @@ final class FileWrites {
               content.getReplication(),
               content.getPolicy(),
               maxLength,
-              node -> !excluded.contains(node.value()) && takesBlocks(tx, node));
+              node -> !excluded.contains(node.value()) && takesBlocks(tx, node, policy));
     } catch (EbbException e) {
       throw e.code() == STRICT_POLICY ? strictRefusal(tx, file, content.getPolicy(), e) : e;
     }
@@ -180,13 +185,22 @@ final class FileWrites {
     }
   }
 
-  /** Asks the rows, so that no block is placed on a node after the edit that starts its drain. */
-  private static boolean takesBlocks(View view, NodeId id) {
+  /**
+   * Asks the rows, which the block layer lags behind. So no block is placed on a node after the
+   * edit that starts its drain, or that sets a strict policy without its pool.
+   */
+  private static boolean takesBlocks(View view, NodeId id, @Nullable PolicyRow policy) {
     NodeRow node = view.get(Schema.NODES, id);
     return node != null
         && node.getAdminState() == AdminState.NORMAL
         && !node.getDead()
-        && !node.getShutOut();
+        && !node.getShutOut()
+        && (policy == null || allows(policy.getPolicy(), node.getAddress().getPool()));
+  }
+
+  private static boolean allows(Policy policy, String pool) {
+    return !policy.getStrict()
+        || policy.getSharesList().stream().anyMatch(share -> share.getPool().equals(pool));
   }
 
   static SealBlockResponse sealBlock(Transaction tx, SealBlockRequest request) throws EbbException {

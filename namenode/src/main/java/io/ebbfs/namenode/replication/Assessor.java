@@ -11,6 +11,7 @@ import io.ebbfs.namenode.blocks.Replica;
 import io.ebbfs.namenode.nodes.Datanode;
 import io.ebbfs.namenode.nodes.Disk;
 import io.ebbfs.namenode.nodes.NodeTable;
+import io.ebbfs.namenode.placement.Placement;
 import java.util.List;
 import org.roaringbitmap.RoaringBitmap;
 
@@ -130,8 +131,9 @@ final class Assessor {
 
   private void pursue(Block block, Need need, List<Drain> waiting) {
     for (Copy copy : pending.of(block.id())) {
-      if (!copy.pacing().equals(need.pacing())) {
-        pending.withdraw(copy); // Its limit has changed, or it has become a repair.
+      // Its limit or its policy has changed, or it has become a repair.
+      if (!copy.pacing().equals(need.pacing()) || !planner.allows(block, copy.target().node())) {
+        pending.withdraw(copy);
       }
     }
     Need next = planner.next(block, need, waiting);
@@ -166,6 +168,11 @@ final class Assessor {
     } else if (failures.isPaused(block.id())) {
       needed.park(block.slot(), COPY_FAILING);
     } else {
+      // Its turn may be hours away, and until then it would still be shown as blocked.
+      if (needed.isParked(block.slot())
+          && !(planner.target(block, need) instanceof Placement.Impossible)) {
+        needed.unpark(block.slot());
+      }
       needed.offer(block.slot(), Lane.Kind.of(need), sources);
     }
   }
@@ -183,13 +190,25 @@ final class Assessor {
           tidy = tidy.with(Replica.unconfirmedOn(node));
         }
       } else if (replica.disk().isGone() || node.isWrittenOff() || isDisowned(block, replica)) {
-        tidy = tidy.without(replica::equals);
+        tidy = strike(tidy, node);
       }
     }
     if (!tidy.equals(block)) {
       blocks.update(tidy);
     }
     return tidy;
+  }
+
+  /**
+   * Returns the block without a node's replica, for the caller to store. If the node is entering
+   * maintenance it stops waiting for the block now, as nothing will lead from one to the other.
+   */
+  Block strike(Block block, Datanode node) {
+    Drain drain = drains.of(node);
+    if (drain != null) {
+      drain.release(block);
+    }
+    return block.without(replica -> replica.node().equals(node));
   }
 
   private boolean isDisowned(Block block, Replica replica) {

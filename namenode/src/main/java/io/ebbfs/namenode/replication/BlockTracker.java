@@ -177,6 +177,6 @@ final class BlockTracker {
     assessor.update(
         node.isLeaving() || block.isOpen()
             ? block.with(Replica.unconfirmedOn(node))
-            : block.without(replica -> replica.node().equals(node)));
+            : assessor.strike(block, node));
   }
 }

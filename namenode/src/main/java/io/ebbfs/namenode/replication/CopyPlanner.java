@@ -175,6 +175,12 @@ final class CopyPlanner {
     return best;
   }
 
+  /** Whether the block's policy lets the node have a copy. */
+  boolean allows(Block block, Datanode node) {
+    PoolPolicy pools = nodes.topology().policy(block.terms().policy());
+    return pools == null || pools.allows(node);
+  }
+
   /** A bad replica may be replaced in place. An unanswered delete would take the new one along. */
   boolean canTake(Block block, Datanode node) {
     Replica held = block.on(node);

@@ -2,11 +2,13 @@ package io.ebbfs.namenode.replication;
 
 import io.ebbfs.common.BlockId;
 import io.ebbfs.namenode.blocks.Block;
+import io.ebbfs.namenode.blocks.BlockMap;
 import io.ebbfs.namenode.blocks.Health;
 import io.ebbfs.namenode.blocks.Replica;
 import io.ebbfs.namenode.blocks.Spread;
 import io.ebbfs.namenode.blocks.Standing;
 import io.ebbfs.namenode.nodes.Datanode;
+import io.ebbfs.proto.rows.DrainTally;
 import java.time.Duration;
 import java.util.HashMap;
 import java.util.List;
@@ -126,9 +128,19 @@ final class Drain {
     }
   }
 
-  /** Unsafe blocks that are short of a copy. */
-  RoaringBitmap lacking() {
-    return RoaringBitmap.andNot(RoaringBitmap.andNot(unsafe, awaitingReport), toVerify);
+  DrainTally tally(BlockMap blocks) {
+    if (evacuation) {
+      counts.sawHeld(blocks.holdingsOf(node).total());
+    }
+    return counts.toRow();
+  }
+
+  /** Those of these blocks that it waits for a copy of. With none given, that costs nothing. */
+  RoaringBitmap lackingAmong(RoaringBitmap slots) {
+    RoaringBitmap lacking = RoaringBitmap.and(unsafe, slots);
+    lacking.andNot(awaitingReport);
+    lacking.andNot(toVerify);
+    return lacking;
   }
 
   boolean noteOpen(Block block) {

@@ -1,5 +1,6 @@
 package io.ebbfs.namenode.replication;
 
+import io.ebbfs.namenode.blocks.Holdings.Total;
 import io.ebbfs.proto.Refusals;
 import io.ebbfs.proto.rows.DrainTally;
 
@@ -11,6 +12,8 @@ final class DrainCounts {
   long failedCopies;
   long targetLeaving;
   long targetFull;
+  private long blocksHeld;
+  private long bytesHeld;
 
   DrainCounts(long startedMillis) {
     this.startedMillis = startedMillis;
@@ -24,7 +27,13 @@ final class DrainCounts {
       failedCopies = Math.max(failedCopies, saved.getFailedCopies());
       targetLeaving = Math.max(targetLeaving, saved.getRefusals().getTargetLeaving());
       targetFull = Math.max(targetFull, saved.getRefusals().getTargetFull());
+      sawHeld(new Total(saved.getBlocksHeld(), saved.getBytesHeld()));
     }
+  }
+
+  void sawHeld(Total held) {
+    blocksHeld = Math.max(blocksHeld, held.blocks());
+    bytesHeld = Math.max(bytesHeld, held.bytes());
   }
 
   DrainTally toRow() {
@@ -32,6 +41,8 @@ final class DrainCounts {
         .setStartedMillis(startedMillis)
         .setBlocksMoved(blocksMoved)
         .setBytesMoved(bytesMoved)
+        .setBlocksHeld(blocksHeld)
+        .setBytesHeld(bytesHeld)
         .setFailedCopies(failedCopies)
         .setRefusals(
             Refusals.newBuilder().setTargetLeaving(targetLeaving).setTargetFull(targetFull))

@@ -126,7 +126,7 @@ final class DurabilityWaiters {
 
   private EbbException notYet(Block block) {
     NeededReplications needed = ledger.needed();
-    boolean queued = needed.contains(block.slot()) && needed.whyParked(block.slot()).isEmpty();
+    boolean queued = needed.contains(block.slot()) && !needed.isParked(block.slot());
     if (!ledger.safeMode().isOn() && (queued || !ledger.pending().of(block.id()).isEmpty())) {
       return new EbbException(IN_PROGRESS, "%s is being copied to make it durable.", block.id());
     }

@@ -23,7 +23,7 @@ final class Inquiry {
   final Witnesses witnesses = new Witnesses();
   final RoaringBitmap failing = new RoaringBitmap();
 
-  /** Failing blocks that may pass in a moment: being written, or on a node that is reporting. */
+  /** Failing blocks that may pass in a moment: being written, reported or trimmed. */
   final RoaringBitmap doubtful = new RoaringBitmap();
 
   final RoaringBitmap lost = new RoaringBitmap();
@@ -95,12 +95,16 @@ final class Inquiry {
     if (!held && (block.isOpen() || block.id().value() > blindUpTo)) {
       return;
     }
-    if (isRemoval() ? isSafeWithout(rest) : isReadableWithout(rest)) {
+    boolean passes = isRemoval() ? isSafeWithout(rest) : isReadableWithout(rest);
+    if (passes && !(isRemoval() && mayJustifyATrim(block))) {
       return;
     }
     failing.add(block.slot());
     witnesses.forgetAnswers();
-    if (block.isOpen() || ledger.openBlocks().isSettling(block.id()) || awaitsReport(rest)) {
+    if (passes
+        || block.isOpen()
+        || ledger.openBlocks().isSettling(block.id())
+        || awaitsReport(rest)) {
       doubtful.add(block.slot());
     }
     if (rest.replicas().stream().noneMatch(replica -> survives(rest, replica))) {
@@ -114,6 +118,12 @@ final class Inquiry {
       witnesses.addAll(rest.holders(Standing.VOUCHED));
     }
     return safe;
+  }
+
+  /** One of the other copies may be about to go, on the strength of these nodes' copies. */
+  private boolean mayJustifyATrim(Block block) {
+    List<Datanode> holders = block.holders(Standing.VOUCHED);
+    return holders.size() > block.replication() && holders.stream().anyMatch(nodes::contains);
   }
 
   /** A node that has been told that it may go, for good or for a while, is not counted on. */

@@ -182,7 +182,7 @@ public final class Inspector {
         drain.node.row(),
         drain.enumerated,
         new Holdings.Total(drain.unsafe.getLongCardinality() + open, drain.unsafeBytes),
-        drain.counts.toRow(),
+        drain.tally(ledger.blocks()),
         drain.toVerify.getLongCardinality(),
         drain.onlyLeaving.getLongCardinality(),
         open,
@@ -195,9 +195,8 @@ public final class Inspector {
     if (ledger.safeMode().isOn()) {
       obstacles.add(obstacle(SAFE_MODE, RoaringBitmap.or(drain.unsafe, drain.open)));
     }
-    RoaringBitmap lacking = drain.lacking();
     for (Reason reason : PARKED) {
-      RoaringBitmap stuck = RoaringBitmap.and(lacking, ledger.needed().parkedOn(reason));
+      RoaringBitmap stuck = drain.lackingAmong(ledger.needed().parkedOn(reason));
       if (reason == NO_READABLE_COPY && !ledger.safeMode().isOn()) {
         Arrays.stream(drain.open.toArray())
             .filter(slot -> ledger.openBlocks().isRecoveryStuck(blockAt(slot).id()))

@@ -253,6 +253,15 @@ public final class MonitorCore {
         answer);
   }
 
+  /** No replica is trimmed until each of these calls has had its {@link #releaseTrims}. */
+  public void holdTrims() {
+    trimmer.hold();
+  }
+
+  public void releaseTrims() {
+    trimmer.release();
+  }
+
   /** Returns false if the node is not live. */
   public boolean demandReport(NodeId id) {
     Datanode node = ledger.nodes().find(id);

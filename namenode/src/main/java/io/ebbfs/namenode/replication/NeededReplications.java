@@ -76,6 +76,15 @@ final class NeededReplications {
     parked.values().forEach(slots -> slots.remove(slot));
   }
 
+  boolean isParked(int slot) {
+    for (RoaringBitmap slots : parked.values()) {
+      if (slots.contains(slot)) {
+        return true;
+      }
+    }
+    return false;
+  }
+
   Optional<Reason> whyParked(int slot) {
     return parked.keySet().stream().filter(reason -> parkedOn(reason).contains(slot)).findFirst();
   }

@@ -32,7 +32,7 @@ final class Proofs {
         takeInventory(drain.node);
       }
       if (ledger.sweeps().isIdle() && drain.prove(ledger.sessions(), ledger.time())) {
-        outbox.proved(new Proof(drain.node.id(), txid, drain.counts.toRow()));
+        outbox.proved(new Proof(drain.node.id(), txid, drain.tally(ledger.blocks())));
       }
     }
   }

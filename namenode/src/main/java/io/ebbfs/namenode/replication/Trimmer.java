@@ -37,6 +37,7 @@ final class Trimmer {
   private final Set<Datanode> witnesses = new LinkedHashSet<>();
   private long challenge;
   private int cursor;
+  private int holds;
 
   /** The last batch found no node with room for a delete, so the next waits for a tick. */
   private boolean resting;
@@ -52,7 +53,7 @@ final class Trimmer {
 
   /** Returns true if it could do more without waiting. */
   boolean work() {
-    if (batch.isEmpty() && !resting) {
+    if (batch.isEmpty() && !resting && holds == 0) {
       gather();
     }
     boolean answered = true;
@@ -72,6 +73,15 @@ final class Trimmer {
 
   void tick() {
     resting = false;
+  }
+
+  void hold() {
+    holds++;
+    abandonBatch();
+  }
+
+  void release() {
+    holds--;
   }
 
   /** For when deletes are held back: the answers so far would be old by the time they resume. */

@@ -51,7 +51,7 @@ final class Verdicts {
     if (ledger.safeMode().isStarting() || ledger.safeMode().isOutOfDate()) {
       List<String> why =
           List.of("The namenode is in safe mode. " + ledger.safeMode().status().getReason());
-      answer.accept(new Finding(Answer.CANNOT_TELL, why, Blocks.NONE, Blocks.NONE, false, 0));
+      answer.accept(new Finding(Answer.CANNOT_TELL, why, Blocks.NONE, Blocks.NONE, false, 0, 0));
       return;
     }
     Inquiry inquiry = new Inquiry(ledger, question, nodes, tracker.lastBlockId(), answer);
@@ -90,7 +90,13 @@ final class Verdicts {
         Blocks inTheWay = blocks(inquiry.failing, EXAMPLES);
         inquiry.answer.accept(
             new Finding(
-                answer, reasons, inTheWay, blocks(inquiry.lost, LOST_EXAMPLES), true, txid));
+                answer,
+                reasons,
+                inTheWay,
+                blocks(inquiry.lost, LOST_EXAMPLES),
+                true,
+                txid,
+                tracker.lastBlockId()));
       }
     }
     return !walks.isIdle();

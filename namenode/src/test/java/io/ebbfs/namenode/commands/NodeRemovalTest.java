@@ -10,6 +10,7 @@ import io.ebbfs.common.NodeId;
 import io.ebbfs.namenode.editlog.NodeRows;
 import io.ebbfs.namenode.editlog.Schema.Counter;
 import io.ebbfs.namenode.replication.Finding;
+import io.ebbfs.proto.Liveness;
 import io.ebbfs.proto.Outcome;
 import io.ebbfs.proto.PastDrain;
 import io.ebbfs.proto.PastDrain.Ending;
@@ -23,7 +24,16 @@ import org.junit.jupiter.api.Test;
 class NodeRemovalTest extends DecisionFixture {
   private Finding finding(Answer answer, long lost) throws EbbException {
     Finding.Blocks blocks = new Finding.Blocks(lost, List.of());
-    return new Finding(answer, List.of(), blocks, blocks, true, edit(tx -> tx.get(Counter.TXID)));
+    return edit(
+        tx ->
+            new Finding(
+                answer,
+                List.of(),
+                blocks,
+                blocks,
+                true,
+                tx.get(Counter.TXID),
+                tx.get(Counter.LAST_BLOCK_ID)));
   }
 
   private Optional<Outcome> remove(String id, Finding finding, boolean force) throws EbbException {
@@ -51,6 +61,24 @@ class NodeRemovalTest extends DecisionFixture {
     assertThat(remove("id2", safe, false)).isEmpty();
 
     assertThat(List.of(state("id1"), state("id2"))).containsExactly(REMOVED, READ_ONLY);
+  }
+
+  @Test
+  void aNodeThatMayHaveTakenABlockSinceItWasJudgedIsJudgedAgain() throws IOException {
+    join(3, "");
+    readOnly("dn2");
+    set("id3", Liveness.STALE, 0);
+
+    assertThat(forceAcrossAWrite("id1")).isEmpty();
+    assertThat(forceAcrossAWrite("id2")).isPresent();
+    assertThat(forceAcrossAWrite("id3")).isPresent();
+    assertThat(remove("id1", finding(Answer.NO, 0), true)).isPresent();
+  }
+
+  private Optional<Outcome> forceAcrossAWrite(String id) throws EbbException {
+    Finding nothingLost = finding(Answer.NO, 0);
+    edit(tx -> tx.next(Counter.LAST_BLOCK_ID));
+    return remove(id, nothingLost, true);
   }
 
   @Test

@@ -7,11 +7,13 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.ebbfs.common.EbbException;
 import io.ebbfs.common.EbbPath;
+import io.ebbfs.namenode.editlog.NodeRows;
 import io.ebbfs.namenode.editlog.Schema;
 import io.ebbfs.namenode.editlog.Schema.Counter;
 import io.ebbfs.proto.AddBlockRequest;
 import io.ebbfs.proto.ErrorCode;
 import io.ebbfs.proto.Policy;
+import io.ebbfs.proto.rows.NodeRow;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
@@ -100,6 +102,20 @@ class PoliciesTest extends NamespaceFixture {
 
     ns.blocks.noPipeline = null;
     assertThat(ns.files.addBlock(request).getPipelineList()).isNotEmpty();
+  }
+
+  @Test
+  void aStrictPolicyHoldsBeforeTheBlockLayerHasHeardOfIt() {
+    NodeRow.Builder inPool = NodeRow.newBuilder();
+    inPool.getAddressBuilder().setId("b").setPool("p");
+    ns.edit(
+        tx -> {
+          NodeRows.put(tx, inPool);
+          Policies.set(tx, EbbPath.ROOT, POLICY.toBuilder().setStrict(true).build());
+          return true;
+        });
+
+    assertThat(ns.blockRow(ns.addBlock(ns.create("/f"))).getMembersList()).containsExactly("b");
   }
 
   @Test

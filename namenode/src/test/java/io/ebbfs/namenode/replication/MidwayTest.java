@@ -1,0 +1,141 @@
+package io.ebbfs.namenode.replication;
+
+import static io.ebbfs.proto.AdminState.ENTERING_MAINTENANCE;
+import static io.ebbfs.proto.AdminState.READ_ONLY;
+import static io.ebbfs.proto.Blocked.Reason.NOT_ENOUGH_NODES;
+import static io.ebbfs.proto.Command.Action.DNA_INVALIDATE;
+import static io.ebbfs.proto.Command.Action.DNA_TRANSFER;
+import static io.ebbfs.proto.Command.Action.DNA_WITHDRAW;
+import static io.ebbfs.proto.JudgeRequest.Question.SAFE_TO_REMOVE;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import com.codahale.metrics.MetricRegistry;
+import io.ebbfs.namenode.replication.DrainProgress.Obstacle;
+import io.ebbfs.namenode.replication.ScriptedCluster.Node;
+import io.ebbfs.namenode.status.MonitorGauges;
+import io.ebbfs.proto.ErrorCode;
+import io.ebbfs.proto.Refusals;
+import io.ebbfs.proto.Verdict.Answer;
+import io.ebbfs.proto.rows.PolicyRow;
+import java.io.IOException;
+import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Test;
+
+/** Things that change in the middle of a drain, a copy or a verdict. */
+class MidwayTest {
+  private static final long CRAWL = 1024;
+
+  private ScriptedCluster cluster;
+  private Node first;
+
+  @BeforeEach
+  void start() throws IOException {
+    cluster = new ScriptedCluster();
+    first = cluster.join("old");
+  }
+
+  @AfterEach
+  void theAuditFoundNothing() {
+    assertThat(cluster.core.tally().auditFindings.sum()).isZero();
+  }
+
+  @Test
+  void maintenanceDoesNotWaitForBlocksThatItsNodeHasLost() {
+    cluster.store(1, 0, first);
+    cluster.store(2, 0, first);
+    first.become(ENTERING_MAINTENANCE);
+    assertThat(first.progress().left().blocks()).isEqualTo(2);
+
+    first.lose(1);
+    assertThat(first.progress().left().blocks()).isOne();
+    first.swapDisk();
+
+    assertThat(cluster.proofs).extracting(Proof::node).contains(first.id);
+  }
+
+  @Test
+  void blocksThatOnlyWaitTheirTurnAreNoLongerBlocked() {
+    for (long block = 1; block <= 5; block++) {
+      cluster.store(block, 0, first);
+    }
+    first.drain(CRAWL);
+    assertThat(first.progress().obstacles())
+        .extracting(Obstacle::reason)
+        .containsExactly(NOT_ENOUGH_NODES);
+
+    cluster.join("new");
+
+    assertThat(first.told(DNA_TRANSFER)).hasSize(1);
+    assertThat(first.progress().obstacles()).isEmpty();
+  }
+
+  @Test
+  void aCopyIsCalledOffWhenAStrictPolicyRulesOutItsTarget() {
+    PolicyRow.Builder policy = PolicyRow.newBuilder();
+    policy.getPolicyBuilder().addSharesBuilder().setPool("old").setWeight(1);
+    cluster.core.policyChanged(1, policy.build());
+    cluster.store(1, 1, first);
+    cluster.join("new");
+    first.drain(CRAWL);
+    assertThat(first.told(DNA_TRANSFER)).hasSize(1);
+
+    policy.getPolicyBuilder().setStrict(true);
+    cluster.core.policyChanged(1, policy.build());
+    cluster.run();
+
+    assertThat(first.told(DNA_WITHDRAW)).hasSize(1);
+  }
+
+  @Test
+  void aNodeIsNotSafeToRemoveWhileItsCopyMayJustifyATrim() {
+    Node second = cluster.join("old");
+    first.become(READ_ONLY);
+    cluster.store(1, 0, second);
+    cluster.core.safeModeHeld(true);
+    cluster.store(2, 0, first, second);
+    assertThat(cluster.ask(SAFE_TO_REMOVE, first).answer()).isEqualTo(Answer.CANNOT_TELL);
+
+    cluster.core.safeModeHeld(false);
+
+    // The fuller node loses its copy, which leaves the only one on the node in question.
+    assertThat(cluster.ask(SAFE_TO_REMOVE, first).answer()).isEqualTo(Answer.NO);
+    assertThat(second.told(DNA_INVALIDATE)).hasSize(1);
+  }
+
+  @Test
+  void nothingIsTrimmedUntilTheLastRemovalHasEnded() {
+    Node second = cluster.join("old");
+    cluster.store(1, 0, second);
+    cluster.store(2, 0, first, second);
+    cluster.core.turn(cluster.now(), MonitorCore.BUDGET); // The holders are challenged.
+    cluster.core.holdTrims();
+    cluster.core.holdTrims();
+
+    cluster.core.releaseTrims();
+    cluster.run();
+    assertThat(second.told(DNA_INVALIDATE)).isEmpty();
+    cluster.core.releaseTrims();
+    cluster.run();
+    assertThat(second.told(DNA_INVALIDATE)).hasSize(1);
+  }
+
+  @Test
+  void refusedCopiesAreCountedByReasonAndNotAsFailures() {
+    MetricRegistry metrics = new MetricRegistry();
+    MonitorGauges.register(metrics, cluster.core.tally(), null, null);
+    cluster.store(1, 0, first);
+    Node target = cluster.join("new");
+    first.drain(0);
+
+    first.isRefused(ErrorCode.NO_SPACE);
+    first.isRefused(ErrorCode.NODE_LEAVING);
+    target.become(READ_ONLY);
+
+    assertThat(metrics.getGauges().get("copies.refused.full").getValue()).isEqualTo(1L);
+    assertThat(metrics.getGauges().get("copies.refused.leaving").getValue()).isEqualTo(2L);
+    assertThat(metrics.getGauges().get("copies.failed").getValue()).isEqualTo(0L);
+    assertThat(first.progress().tally().getRefusals())
+        .isEqualTo(Refusals.newBuilder().setTargetFull(1).setTargetLeaving(2).build());
+  }
+}
