@@ -132,6 +132,7 @@ final class Machinery implements Duties {
     leases.startAfresh();
     webhooks.resume();
     hosts.applyIfNeverApplied();
+    hosts.witnessOwnFiles();
   }
 
   @Override

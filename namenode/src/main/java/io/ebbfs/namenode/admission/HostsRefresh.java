@@ -5,6 +5,7 @@ import static io.ebbfs.proto.ErrorCode.REFUSED;
 
 import io.ebbfs.common.EbbException;
 import io.ebbfs.common.config.Config;
+import io.ebbfs.common.config.NamenodeAddress;
 import io.ebbfs.common.rpc.Replies;
 import io.ebbfs.namenode.decommission.AdminEdits;
 import io.ebbfs.namenode.decommission.ReplicationSettings;
@@ -15,10 +16,12 @@ import io.ebbfs.namenode.editlog.Snapshot;
 import io.ebbfs.namenode.events.EventLog;
 import io.ebbfs.namenode.hosts.HostIdentity;
 import io.ebbfs.namenode.hosts.HostsLists;
+import io.ebbfs.namenode.hosts.OwnFiles;
 import io.ebbfs.namenode.hosts.Resolver;
 import io.ebbfs.proto.Outcome;
 import io.ebbfs.proto.RefreshNodesRequest;
 import io.ebbfs.proto.RefreshNodesResponse;
+import io.ebbfs.proto.rows.HostsRow;
 import io.ebbfs.proto.rows.NodeRow;
 import java.io.IOException;
 import java.util.List;
@@ -60,6 +63,29 @@ public final class HostsRefresh {
     apply(config, RefreshNodesRequest.getDefaultInstance(), EventLog.NAMENODE);
   }
 
+  /** For a new active: notes which entries in force its own files have too. It applies nothing. */
+  public synchronized void witnessOwnFiles() throws EbbException {
+    OwnFiles own = new OwnFiles(NamenodeAddress.own(config).id());
+    HostsLists inForce;
+    try (Snapshot rows = store.snapshot()) {
+      inForce = applied.in(rows);
+    }
+    if (own.hasListedAllOf(inForce)) {
+      return;
+    }
+    HostsRow witnessed;
+    try {
+      witnessed = own.witness(HostsLists.read(config.reload()), inForce).toRow();
+    } catch (EbbException unreadable) {
+      return; // That must not stop a failover, and status says what is wrong with the files.
+    }
+    edits.submit(
+        (tx, census) -> {
+          AppliedHosts.put(tx, witnessed);
+          return true;
+        });
+  }
+
   /** As in HDFS, the settings that name the files are read again too. */
   public Refresh refresh(RefreshNodesRequest request, String who) throws IOException {
     Replies.Work<Refresh> refresh = () -> apply(config.reload(), request, who);
@@ -77,13 +103,15 @@ public final class HostsRefresh {
       nodes = NodeRows.members(rows);
     }
     List<HostIdentity> known = nodes.stream().map(HostIdentity::of).toList();
-    HostsLists lists = HostsLists.read(current).resolve(known, before, resolver);
+    OwnFiles own = new OwnFiles(NamenodeAddress.own(config).id());
+    HostsLists files = HostsLists.read(current).resolve(known, before, resolver);
+    HostsLists lists = own.apply(files, before, request.getForce());
     ReplicationSettings replication = ReplicationSettings.from(config);
     RefreshPlan plan =
         edits.submit(
             (tx, census) ->
                 RefreshPlan.decide(tx, before, lists, census, replication, request, who));
-    List<String> unmatched = lists.warnings(known);
+    List<String> unmatched = files.warnings(known);
     if (!plan.isGranted(request)) {
       throw refusal(plan, unmatched);
     }
@@ -95,6 +123,7 @@ public final class HostsRefresh {
         RefreshNodesResponse.newBuilder()
             .addAllChanges(outcome.getChangesList())
             .addAllWarnings(outcome.getWarningsList())
+            .addAllWarnings(own.warnings(lists))
             .addAllWarnings(unmatched)
             .build();
     return new Refresh(response, plan.beforeStarts, plan.starting());

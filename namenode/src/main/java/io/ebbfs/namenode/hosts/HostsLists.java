@@ -21,6 +21,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.OptionalLong;
 import java.util.Set;
+import java.util.function.BinaryOperator;
 import java.util.function.Predicate;
 import java.util.function.UnaryOperator;
 import java.util.stream.Stream;
@@ -140,6 +141,14 @@ public final class HostsLists {
     return first.isEmpty() ? second : first;
   }
 
+  /** Makes each of the three lists from this one's and the other's. */
+  HostsLists combine(HostsLists other, BinaryOperator<List<Listing>> lists) {
+    return new HostsLists(
+        lists.apply(included, other.included),
+        lists.apply(excluded, other.excluded),
+        lists.apply(inMaintenance, other.inMaintenance));
+  }
+
   public boolean admitsAll() {
     return included.isEmpty();
   }
@@ -230,7 +239,7 @@ public final class HostsLists {
   }
 
   /** The excluded come first, since they are what an operator has most likely just edited. */
-  private Stream<Listing> listings() {
+  Stream<Listing> listings() {
     return Stream.of(excluded, inMaintenance, included).flatMap(List::stream);
   }
 
