@@ -1,0 +1,72 @@
+package io.ebbfs.ha.journal;
+
+import io.ebbfs.common.EditLog;
+import io.ebbfs.common.config.Config;
+import io.ebbfs.common.config.Settings;
+import io.ebbfs.ha.zookeeper.Quorum;
+import java.net.InetSocketAddress;
+import org.apache.bookkeeper.bookie.InterleavedLedgerStorage;
+import org.apache.bookkeeper.conf.ServerConfiguration;
+
+/** Sizes a bookie for one log that has one writer, where its defaults expect thousands. */
+public final class BookieSettings {
+  /** The largest message, on both sides: an entry and its headers. */
+  public static final int MAX_FRAME_BYTES = EditLog.MAX_ENTRY_BYTES + (1 << 20);
+
+  private static final long LONGEST_COLLECTION_PERIOD_MILLIS = 10_000;
+
+  private BookieSettings() {}
+
+  static ServerConfiguration of(
+      Config config, Quorum quorum, JournalDirectory dir, InetSocketAddress address) {
+    ServerConfiguration bookie = new ServerConfiguration();
+    bookie.setBookieId(dir.nodeId());
+    bookie.setBookieAuthProviderFactoryClass(Handshake.Callee.class.getName());
+    bookie.setMetadataServiceUri(quorum.bookKeeperUri());
+    bookie.setZkTimeout(quorum.sessionMillis());
+    bookie.setZkRetryBackoffMaxRetries(0);
+
+    // Given any interface, it binds the advertised address. Given none, it binds every address.
+    bookie.setListeningInterface("lo");
+    bookie.setAdvertisedAddress(address.getAddress().getHostAddress());
+    bookie.setBookiePort(address.getPort());
+    bookie.setAllowEphemeralPorts(true);
+    bookie.setAllowLoopback(true);
+    bookie.setNettyMaxFrameSizeBytes(MAX_FRAME_BYTES);
+
+    bookie.setServerNumIOThreads(1);
+    bookie.setNumAddWorkerThreads(1);
+    bookie.setNumReadWorkerThreads(1);
+    bookie.setNumHighPriorityWorkerThreads(1);
+    bookie.setNumLongPollWorkerThreads(0);
+    bookie.setRequestTimerTickDurationMs(100);
+
+    bookie.setJournalDirName(dir.journal().toString());
+    bookie.setJournalSyncData(true);
+    bookie.setJournalFlushWhenQueueEmpty(true);
+    bookie.setJournalRemovePagesFromCache(false);
+    bookie.setProperty("journalPreAllocSizeMB", 1);
+    bookie.setMaxJournalSizeMB(4);
+    bookie.setMaxBackupJournals(0);
+
+    // One ledger is written at a time, so nothing needs sorting. The oldest go first, so whole
+    // files fall empty, and nothing needs compacting.
+    bookie.setLedgerStorageClass(InterleavedLedgerStorage.class.getName());
+    bookie.setLedgerDirNames(new String[] {dir.ledgers().toString()});
+    bookie.setMinorCompactionInterval(0);
+    bookie.setMajorCompactionInterval(0);
+    // Each full file brings a checkpoint, so this also bounds the journal that a restart replays.
+    bookie.setEntryLogSizeLimit(2 << 20);
+    bookie.setEntryLogFilePreAllocationEnabled(false);
+    bookie.setPageLimit(512);
+    bookie.setOpenFileLimit(256);
+    bookie.setGcWaitTime(
+        Math.min(config.get(Settings.LOG_ROLL_AGE).toMillis(), LONGEST_COLLECTION_PERIOD_MILLIS));
+
+    // With a full disk it stops, and the other two go on.
+    bookie.setReadOnlyModeEnabled(false);
+    bookie.setDiskUsageThreshold(0.999f);
+    bookie.setDiskUsageWarnThreshold(0.99f);
+    return bookie;
+  }
+}

@@ -1,0 +1,240 @@
+package io.ebbfs.ha.log;
+
+import static io.ebbfs.ha.log.JournalNodes.QUORUM;
+import static io.ebbfs.proto.ErrorCode.IO_ERROR;
+import static io.ebbfs.proto.ErrorCode.STANDBY;
+
+import com.google.common.collect.Iterables;
+import io.ebbfs.common.EbbException;
+import io.ebbfs.common.text.Causes;
+import io.ebbfs.ha.journal.BookieSettings;
+import io.ebbfs.ha.journal.Handshake;
+import io.ebbfs.ha.log.LedgerList.Sealed;
+import io.ebbfs.ha.zookeeper.Quorum;
+import java.io.IOException;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Set;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ExecutionException;
+import java.util.concurrent.Future;
+import java.util.concurrent.TimeoutException;
+import org.apache.bookkeeper.client.BKException;
+import org.apache.bookkeeper.client.BookKeeper;
+import org.apache.bookkeeper.client.api.BKException.Code;
+import org.apache.bookkeeper.client.api.DigestType;
+import org.apache.bookkeeper.client.api.LedgerEntries;
+import org.apache.bookkeeper.client.api.LedgerMetadata;
+import org.apache.bookkeeper.client.api.OpenBuilder;
+import org.apache.bookkeeper.client.api.ReadHandle;
+import org.apache.bookkeeper.client.api.WriteHandle;
+import org.apache.bookkeeper.conf.ClientConfiguration;
+import org.apache.bookkeeper.meta.LedgerManager.LedgerRangeIterator;
+import org.apache.bookkeeper.net.BookieId;
+import org.apache.bookkeeper.proto.BookieClient;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** BookKeeper's client, with a limit on each wait and a sentence for each failure. */
+final class Ledgers implements AutoCloseable {
+  /** For a call that moves few bytes. */
+  static final Duration PATIENCE = Duration.ofSeconds(2);
+
+  private static final Logger LOG = LoggerFactory.getLogger(Ledgers.class);
+  private static final Duration BULK_PATIENCE = Duration.ofSeconds(10);
+  private static final Duration DIAGNOSIS_PATIENCE = Duration.ofMillis(500);
+  private static final int BATCH_ENTRIES = 512;
+  private static final byte[] NO_PASSWORD = {};
+
+  final JournalNodes nodes;
+  final Placement placement;
+  private final Quorum quorum;
+  private final BookKeeper bookKeeper;
+
+  private Ledgers(Quorum quorum, BookKeeper bookKeeper) {
+    this.quorum = quorum;
+    this.bookKeeper = bookKeeper;
+    this.placement = (Placement) bookKeeper.getClientCtx().getPlacementPolicy();
+    this.nodes = new JournalNodes(bookKeeper, placement);
+  }
+
+  /** It needs ZooKeeper now. Later it replaces an expired session by itself. */
+  static Ledgers connect(Quorum quorum) throws EbbException {
+    try {
+      return new Ledgers(quorum, new BookKeeper(settings(quorum)));
+    } catch (IOException | BKException e) {
+      throw quorum.unreachable().causedBy(e);
+    } catch (InterruptedException e) {
+      throw quorum.explain(e);
+    }
+  }
+
+  private static ClientConfiguration settings(Quorum quorum) {
+    ClientConfiguration client = new ClientConfiguration();
+    client.setMetadataServiceUri(quorum.bookKeeperUri());
+    client.setZkTimeout(quorum.sessionMillis());
+    client.setZkRetryBackoffMaxRetries(0);
+    client.setClientAuthProviderFactoryClass(Handshake.Caller.class.getName());
+    client.setEnsemblePlacementPolicy(Placement.class);
+    client.setNettyMaxFrameSizeBytes(BookieSettings.MAX_FRAME_BYTES);
+    client.setNumIOThreads(1);
+    client.setNumWorkerThreads(1);
+    client.setThrottleValue(0);
+    client.setClientConnectTimeoutMillis((int) PATIENCE.toMillis());
+    client.setAddEntryTimeout((int) BULK_PATIENCE.toSeconds());
+    client.setReadEntryTimeout((int) BULK_PATIENCE.toSeconds());
+    // Otherwise one failed node fails an append, for want of a fourth to take its place.
+    client.setDelayEnsembleChange(true);
+    // Otherwise readers learn that an entry was acknowledged only from the next one.
+    client.setExplictLacInterval(20);
+    client.setReorderReadSequenceEnabled(true);
+    client.setFirstSpeculativeReadTimeout(25);
+    client.setMaxSpeculativeReadTimeout(200);
+    return client;
+  }
+
+  /** A ledger whose every entry is sent to all members, and is acknowledged by so many. */
+  WriteHandle create(List<BookieId> members, int acks) throws EbbException {
+    return awaitHandle(
+        bookKeeper
+            .newCreateLedgerOp()
+            .withEnsembleSize(members.size())
+            .withWriteQuorumSize(members.size())
+            .withAckQuorumSize(acks)
+            .withCustomMetadata(Placement.on(members))
+            .withDigestType(DigestType.CRC32)
+            .withPassword(NO_PASSWORD)
+            .execute());
+  }
+
+  /** Opens a ledger without disturbing its writer. */
+  ReadHandle open(long id) throws EbbException {
+    return awaitHandle(opening(id).withRecovery(false).execute());
+  }
+
+  /** Fences, recovers and closes a ledger, unless it is closed already. */
+  Sealed seal(long id) throws EbbException {
+    // The last entry is read and written again, and may be large.
+    Future<ReadHandle> recovery = opening(id).withRecovery(true).execute();
+    if (!Deadline.in(PATIENCE).tryAwait(recovery)) {
+      nodes.call(QUORUM, DIAGNOSIS_PATIENCE).requireQuorum();
+    }
+    ReadHandle handle = await(recovery, BULK_PATIENCE);
+    // The handle may have found one entry more, and then lost the race to close to the writer.
+    LedgerMetadata closed = handle.getLedgerMetadata();
+    release(handle);
+    if (!closed.isClosed()) {
+      throw new EbbException(
+          IO_ERROR, "The recovery of ledger %d did not close it; try again.", id);
+    }
+    return new Sealed(id, closed.getLastEntryId() + 1, closed.getLength());
+  }
+
+  private <H extends ReadHandle> H awaitHandle(CompletableFuture<H> call) throws EbbException {
+    try {
+      return await(call);
+    } catch (EbbException e) {
+      Future<Void> unused = call.thenAccept(Ledgers::release);
+      throw e;
+    }
+  }
+
+  private OpenBuilder opening(long id) {
+    return bookKeeper
+        .newOpenLedgerOp()
+        .withLedgerId(id)
+        .withDigestType(DigestType.CRC32)
+        .withPassword(NO_PASSWORD);
+  }
+
+  /** The first batch of the entries in a range, all of which must be known to be acknowledged. */
+  List<byte[]> read(ReadHandle ledger, long from, long end) throws EbbException {
+    long last = Math.min(end, from + BATCH_ENTRIES) - 1;
+    try (LedgerEntries batch = await(ledger.readUnconfirmedAsync(from, last), BULK_PATIENCE)) {
+      List<byte[]> entries = new ArrayList<>();
+      batch.forEach(entry -> entries.add(entry.getEntryBytes()));
+      return entries;
+    }
+  }
+
+  LedgerMetadata metadata(long id) throws EbbException {
+    return await(bookKeeper.getLedgerMetadata(id));
+  }
+
+  /** Every ledger that exists, whether the log lists it or not. */
+  Set<Long> all() throws EbbException {
+    try {
+      Set<Long> ids = new HashSet<>();
+      LedgerRangeIterator ranges =
+          bookKeeper.getLedgerManager().getLedgerRanges(PATIENCE.toMillis());
+      while (ranges.hasNext()) {
+        ids.addAll(ranges.next().getLedgers());
+      }
+      return ids;
+    } catch (IOException e) {
+      throw quorum.explain(e);
+    }
+  }
+
+  void delete(long id) throws EbbException {
+    await(bookKeeper.newDeleteLedgerOp().withLedgerId(id).execute());
+  }
+
+  /** For requests to one node. */
+  BookieClient direct() {
+    return bookKeeper.getClientCtx().getBookieClient();
+  }
+
+  /** The nodes that get the ledger's newest entries. */
+  static List<BookieId> members(ReadHandle ledger) {
+    return Iterables.getLast(ledger.getLedgerMetadata().getAllEnsembles().values());
+  }
+
+  /** Closes a handle without waiting. For a writer's, that closes the ledger. */
+  static void release(ReadHandle ledger) {
+    Future<Void> unused = ledger.closeAsync();
+  }
+
+  <T> T await(Future<T> call) throws EbbException {
+    return await(call, PATIENCE);
+  }
+
+  <T> T await(Future<T> call, Duration patience) throws EbbException {
+    try {
+      return Deadline.in(patience).await(call);
+    } catch (ExecutionException e) {
+      throw explain(BKException.getExceptionCode(e.getCause()), Causes.of(e)).causedBy(e);
+    } catch (TimeoutException e) {
+      throw explain(Code.TimeoutException, "ZooKeeper or a journal node is too slow");
+    }
+  }
+
+  /** Throws instead if too few journal nodes answer, as that is then the cause. */
+  EbbException explain(int code, String words) throws EbbException {
+    if (code == Code.LedgerFencedException || code == Code.LedgerClosedException) {
+      return takenOver();
+    }
+    if (code == Code.ZKException) {
+      return quorum.unreachable();
+    }
+    nodes.call(QUORUM, DIAGNOSIS_PATIENCE).requireQuorum();
+    return new EbbException(IO_ERROR, "A call to the shared log failed: %s.", words);
+  }
+
+  static EbbException takenOver() {
+    return new EbbException(STANDBY, "Another namenode has taken over the shared log.");
+  }
+
+  @Override
+  public void close() {
+    try {
+      bookKeeper.close();
+    } catch (BKException e) {
+      LOG.warn("BookKeeper's client did not stop cleanly", e);
+    } catch (InterruptedException e) {
+      Thread.currentThread().interrupt();
+    }
+  }
+}
