@@ -58,10 +58,12 @@ final class CopyScheduler {
         return false;
       }
       // A lane without credit is resumed when one of its node's copies ends.
-      if (lane.isEmpty() || !canSend(lane)) {
+      if (lane.isEmpty()) {
         continue;
       }
-      if (lane.kind().pacing().isOpen()) {
+      if (!canSend(lane)) {
+        makeWayFor(lane);
+      } else if (lane.kind().pacing().isOpen()) {
         serve(lane);
       } else {
         needed.awaitThrottle(lane);
@@ -74,6 +76,16 @@ final class CopyScheduler {
     Disk source = lane.source();
     return source.sending().hasCredit(lane.kind().pacing().isLimited())
         && source.node().copiesSending() < ceilings.maxStreams();
+  }
+
+  /** A copy under a limit may keep a stream for minutes, which repair must not wait for. */
+  private void makeWayFor(Lane lane) {
+    Datanode source = lane.source().node();
+    if (lane.kind().priority().isRepair() && source.copiesSending() >= ceilings.maxStreams()) {
+      pending.involving(source).stream()
+          .filter(copy -> copy.pacing().isLimited() && copy.source().node().equals(source))
+          .forEach(pending::withdraw);
+    }
   }
 
   private void serve(Lane lane) {

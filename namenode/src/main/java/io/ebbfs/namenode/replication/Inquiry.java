@@ -96,7 +96,7 @@ final class Inquiry {
       return;
     }
     boolean passes = isRemoval() ? isSafeWithout(rest) : isReadableWithout(rest);
-    if (passes && !(isRemoval() && mayJustifyATrim(block))) {
+    if (passes && !mayJustifyATrim(block)) {
       return;
     }
     failing.add(block.slot());
@@ -120,10 +120,12 @@ final class Inquiry {
     return safe;
   }
 
-  /** One of the other copies may be about to go, on the strength of these nodes' copies. */
+  /** The other copies that the answer counts on may be about to go, on the strength of these. */
   private boolean mayJustifyATrim(Block block) {
     List<Datanode> holders = block.holders(Standing.VOUCHED);
-    return holders.size() > block.replication() && holders.stream().anyMatch(nodes::contains);
+    return holders.size() > block.replication()
+        && holders.stream().filter(nodes::contains).count()
+            >= (isRemoval() ? 1 : block.replication());
   }
 
   /** A node that has been told that it may go, for good or for a while, is not counted on. */

@@ -10,14 +10,22 @@ import static io.ebbfs.proto.JudgeRequest.Question.SAFE_TO_REMOVE;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.codahale.metrics.MetricRegistry;
+import io.ebbfs.common.BlockId;
+import io.ebbfs.common.config.Config;
+import io.ebbfs.common.config.Settings;
 import io.ebbfs.namenode.replication.DrainProgress.Obstacle;
 import io.ebbfs.namenode.replication.ScriptedCluster.Node;
 import io.ebbfs.namenode.status.MonitorGauges;
 import io.ebbfs.proto.ErrorCode;
+import io.ebbfs.proto.JudgeRequest.Question;
 import io.ebbfs.proto.Refusals;
+import io.ebbfs.proto.Transfer;
 import io.ebbfs.proto.Verdict.Answer;
+import io.ebbfs.proto.rows.BlockRow;
 import io.ebbfs.proto.rows.PolicyRow;
 import java.io.IOException;
+import java.nio.file.Path;
+import java.util.Map;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
@@ -101,6 +109,38 @@ class MidwayTest {
     // The fuller node loses its copy, which leaves the only one on the node in question.
     assertThat(cluster.ask(SAFE_TO_REMOVE, first).answer()).isEqualTo(Answer.NO);
     assertThat(second.told(DNA_INVALIDATE)).hasSize(1);
+  }
+
+  @Test
+  void aNodeIsNotOkToStopWhileTheOnlyOtherCopyMayBeTrimmed() {
+    Node second = cluster.join("old");
+    cluster.join("old");
+    cluster.core.safeModeHeld(true);
+    cluster.store(1, 0, first, second);
+
+    assertThat(cluster.ask(Question.OK_TO_STOP, first).answer()).isEqualTo(Answer.CANNOT_TELL);
+  }
+
+  @Test
+  void aLimitedCopyGivesItsStreamUpToRepair() throws IOException {
+    cluster.core.setCeilings(
+        Ceilings.from(Config.of(Path.of(""), Map.of(Settings.MAX_STREAMS.key(), "1"))));
+    cluster.store(1, 0, first);
+    cluster.store(2, 0, first);
+    cluster.join("new");
+    first.drain(CRAWL);
+    long waiting = 3 - first.told(DNA_TRANSFER).get(0).getTransfers(0).getBlockId();
+
+    cluster.core.blockChanged(
+        new BlockId(waiting),
+        BlockRow.newBuilder().setLength(ScriptedCluster.BLOCK).setReplication(2).build());
+    cluster.run();
+    assertThat(first.told(DNA_WITHDRAW)).hasSize(1);
+    first.isRefused(ErrorCode.REFUSED);
+
+    assertThat(first.told(DNA_TRANSFER).get(1).getTransfers(0))
+        .returns(waiting, Transfer::getBlockId)
+        .returns(0L, Transfer::getBytesPerSecond);
   }
 
   @Test
