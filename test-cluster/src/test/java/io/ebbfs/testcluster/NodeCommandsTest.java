@@ -64,6 +64,7 @@ class NodeCommandsTest extends ClusterTest {
     assertThat(remove("dn1", false).getOutcome().getWarnings(0)).contains("already removed");
     assertThat(cluster.admin().report().getDatanodesList()).hasSize(3);
     assertThat(cluster.admin().drains(List.of()).getDrainsList()).isEmpty();
+    assertThat(cluster.admin().drains(List.of("dn1")).getWarnings(0)).startsWith("dn1 is removed");
     assertThat(cluster.admin().drainHistory(List.of("dn1")).getDrainsList()).hasSize(1);
     files.assertIntact();
   }
@@ -85,6 +86,8 @@ class NodeCommandsTest extends ClusterTest {
         .isEqualTo(Ending.GIVEN_UP);
     assertThat(gauge("drains.completed")).isZero();
     assertThat(judge(Question.SAFE_TO_REMOVE, "dn1").getAnswer()).isNotEqualTo(Answer.YES);
+    assertThat(judge(Question.SAFE_TO_REMOVE, "dn1").getReasons(0))
+        .contains("drain it or bring it back");
     assertThatThrownBy(() -> drain("dn1", false)).hasMessageContaining("--force");
 
     drain("dn1", true);

@@ -104,11 +104,11 @@ public final class BalancerCommand implements Action {
     try (Poller<BalancerStatus> poller = new Poller<>(context, admin -> admin.balance(get));
         ProgressBar bar = console.progressBar("Balancing")) {
       while (status.getRunning()) {
-        String progress = new BalancerRun(status).progress();
+        BalancerRun run = new BalancerRun(status);
         bar.update(
-            status.getBytesMoved(), status.getBytesMoved() + status.getBytesLeft(), progress);
+            status.getBytesMoved(), status.getBytesMoved() + status.getBytesLeft(), run.brief());
         if (!console.isTerminal() && poller.waited().compareTo(nextLineAt) >= 0) {
-          console.note(progress);
+          console.note(run.progress());
           nextLineAt = poller.waited().plus(LINE_INTERVAL);
         }
         status = poller.nextAnswer();

@@ -11,7 +11,7 @@ import java.io.IOException;
 
 /** The balancer's present or last run, in words and in JSON. */
 record BalancerRun(BalancerStatus status) {
-  /** A namenode forgets the balancer when it restarts, and then has no node to call unbalanced. */
+  /** A run goes on after a restart of the namenode, but one that had ended is forgotten. */
   private boolean isKnown() {
     return status.getThreshold() > 0;
   }
@@ -25,14 +25,18 @@ record BalancerRun(BalancerStatus status) {
         .formatted(moved(), Units.size(status.getBytesLeft()), waiting());
   }
 
-  String whyNotBalanced() {
-    if (!isKnown()) {
-      return "The namenode restarted, which ended the balancer; run 'ebb balancer' again.";
-    }
+  /** Short enough to follow a bar. */
+  String brief() {
     return status.getWaitingFor().isEmpty()
+        ? "about " + Units.size(status.getBytesLeft()) + " to go"
+        : "waits for " + status.getWaitingFor();
+  }
+
+  String whyNotBalanced() {
+    return isKnown()
         ? "The cluster is not balanced: the balancer was stopped, or found no block that it may"
             + " move; 'ebb events' says which."
-        : "The cluster is not balanced: " + status.getWaitingFor();
+        : "The balancer ended just before the namenode restarted; 'ebb events' says how.";
   }
 
   void print(Context context) throws IOException {
@@ -71,7 +75,7 @@ record BalancerRun(BalancerStatus status) {
   }
 
   private String waiting() {
-    return status.getWaitingFor().isEmpty() ? "" : " Waiting: " + status.getWaitingFor();
+    return status.getWaitingFor().isEmpty() ? "" : " It waits for " + status.getWaitingFor() + ".";
   }
 
   private void write(JsonGenerator json) throws IOException {

@@ -38,7 +38,7 @@ final class DrainProgress implements AutoCloseable {
       console.showLive(bars(drains));
     } else if (waited.compareTo(nextLinesAt) >= 0) {
       drains.stream()
-          .filter(DrainText::isInProgress)
+          .filter(drain -> DrainText.isInProgress(drain) && drain.getBlocksLeft() > 0)
           .forEach(drain -> console.note(drain.getNode() + ": " + DrainText.remaining(drain)));
       nextLinesAt =
           waited.plus(Comparators.min(Comparators.max(waited, SHORTEST_GAP), LONGEST_GAP));

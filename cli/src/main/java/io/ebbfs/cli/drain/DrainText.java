@@ -80,6 +80,9 @@ final class DrainText {
     }
     if (drain.getState() == AdminState.DECOMMISSIONED) {
       lines.add("  To remove it: ebb node remove " + Targets.of(drain));
+    } else if (drain.getState() == AdminState.IN_MAINTENANCE
+        && drain.getStartedBy() != DrainStatus.Origin.HOSTS_FILE) {
+      lines.add("  To end it once the node is back: ebb drain cancel " + Targets.of(drain));
     }
     return lines;
   }
@@ -136,22 +139,31 @@ final class DrainText {
               Ascii.toLowerCase(Labels.state(drain.getState())));
     }
     long done = drain.getBytesTotal() - drain.getBytesLeft();
-    return "%s %s %s"
-        .formatted(drain.getNode(), ProgressBar.bar(done, drain.getBytesTotal()), remaining(drain));
+    // Without the blocks, so that the time to go fits in 80 columns.
+    return "%s %s %s left%s"
+        .formatted(
+            drain.getNode(),
+            ProgressBar.bar(done, drain.getBytesTotal()),
+            Units.size(drain.getBytesLeft()),
+            pace(drain));
   }
 
   /** For example "12 of 80 blocks left (1.5 GiB), 300.0 MiB/s, 5.0 s to go". */
   static String remaining(DrainStatus drain) {
-    String text =
-        String.format(
-            Locale.ROOT,
-            "%,d of %s left (%s)",
-            drain.getBlocksLeft(),
-            Units.count(drain.getBlocksTotal(), "block"),
-            Units.size(drain.getBytesLeft()));
+    return String.format(
+        Locale.ROOT,
+        "%,d of %s left (%s)%s",
+        drain.getBlocksLeft(),
+        Units.count(drain.getBlocksTotal(), "block"),
+        Units.size(drain.getBytesLeft()),
+        pace(drain));
+  }
+
+  private static String pace(DrainStatus drain) {
     if (drain.getPaused()) {
-      return text + ", paused";
+      return ", paused";
     }
+    String text = "";
     if (drain.getBytesPerSecond() > 0) {
       text += ", " + Labels.rate(drain.getBytesPerSecond());
     }

@@ -14,14 +14,15 @@ import java.time.Duration;
 public record ForecastText(Console console, Forecast forecast) {
   public void print() {
     console.printf(
-        "Draining %s would move %s (%s).",
+        "Draining %s would move %s (%s)%s.",
         String.join(", ", forecast.getNodesList()),
         Units.count(forecast.getBlocksToMove(), "block"),
-        Units.size(forecast.getBytesToMove()));
+        Units.size(forecast.getBytesToMove()),
+        forecast.getBlockedCount() > 0 ? ", and then be held up" : "");
     if (forecast.hasEstimatedSeconds()) {
       long seconds = forecast.getEstimatedSeconds();
       console.printf(
-          "Estimated time: %s. Basis: %s",
+          "Estimated time: %s. %s",
           seconds == 0 ? "under a second" : Units.time(Duration.ofSeconds(seconds)),
           forecast.getEstimateBasis());
     }

@@ -138,7 +138,7 @@ public final class Wait {
     String time = Units.time(patience);
     return switch (goal) {
       case EVACUATION ->
-          "The drain did not finish within %s and goes on; do not remove %s yet."
+          "The drain did not finish within %s, and has not been cancelled; do not remove %s yet."
               .formatted(time, nodes);
       case MAINTENANCE ->
           "The copies were not ready within %s, and the work goes on; do not stop %s yet."

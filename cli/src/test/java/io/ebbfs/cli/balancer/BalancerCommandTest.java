@@ -34,14 +34,15 @@ class BalancerCommandTest {
   void followsTheRunToItsEnd() {
     namenode.answer(
         getBalanceMethod(),
-        run().setRunning(true).setWaitingFor("A drain goes first."),
+        run().setRunning(true).setWaitingFor("the drain of dn2"),
         run().setBlocksMoved(9));
 
     Outcome outcome = namenode.ebb("balancer -threshold 5");
 
     assertThat(outcome.exitCode()).isZero();
     assertThat(outcome.out()).contains("is balanced", "9 blocks");
-    assertThat(outcome.err()).contains("Ctrl-C leaves it running", "A drain goes first.");
+    assertThat(outcome.err())
+        .contains("Ctrl-C leaves it running", "It waits for the drain of dn2.");
     assertThat(namenode.asked(BalanceRequest.class).get(0).getThreshold()).isEqualTo(5);
   }
 
@@ -61,14 +62,25 @@ class BalancerCommandTest {
   }
 
   @Test
-  void aRestartOfTheNamenodeIsNotMistakenForSuccess() {
+  void followsTheRunThroughARestartOfTheNamenode() {
+    namenode.answer(
+        getBalanceMethod(), run().setRunning(true), AWAY, run().setRunning(true), run());
+
+    Outcome outcome = namenode.ebb("balancer");
+
+    assertThat(outcome.exitCode()).isZero();
+    assertThat(outcome.err()).contains("The namenode is back.");
+  }
+
+  @Test
+  void aRunThatARestartForgotIsNotMistakenForSuccess() {
     namenode.answer(
         getBalanceMethod(), run().setRunning(true), AWAY, BalancerStatus.getDefaultInstance());
 
     Outcome outcome = namenode.ebb("balancer");
 
     assertThat(outcome.exitCode()).isEqualTo(1);
-    assertThat(outcome.err()).contains("The namenode restarted");
+    assertThat(outcome.err()).contains("ended just before the namenode restarted", "ebb events");
   }
 
   private static BalancerStatus.Builder run() {

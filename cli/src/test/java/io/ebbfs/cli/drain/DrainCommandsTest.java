@@ -341,6 +341,48 @@ class DrainCommandsTest {
         .isEqualTo("dn2");
   }
 
+  @Test
+  void aWaitThatTimesOutDoesNotSayThatAPausedDrainGoesOn() {
+    drainsAre(drain(DECOMMISSION_INPROGRESS).setPaused(true));
+
+    assertThat(namenode.ebb("drain wait dn2 --timeout 50ms").err())
+        .contains("ebb drain resume dn2", "do not remove dn2")
+        .doesNotContain("goes on");
+  }
+
+  @Test
+  void aBarKeepsItsTimeToGoWithinEightyColumns() {
+    DrainStatus.Builder drain =
+        drain(DECOMMISSION_INPROGRESS)
+            .setBytesTotal(900L << 30)
+            .setBytesLeft(500L << 30)
+            .setBytesPerSecond(300 << 20)
+            .setEtaSeconds(1706);
+
+    assertThat(DrainText.bar(drain.build())).endsWith("to go").hasSizeLessThanOrEqualTo(80);
+  }
+
+  @Test
+  void statusSaysHowToEndAWindowThatACommandOpened() {
+    drainsAre(
+        drain(IN_MAINTENANCE).setStartedBy(DrainStatus.Origin.COMMAND),
+        drain(IN_MAINTENANCE).setNode("dn3").setStartedBy(DrainStatus.Origin.HOSTS_FILE));
+
+    assertThat(namenode.ebb("drain status").out())
+        .contains("ebb drain cancel dn2")
+        .doesNotContain("cancel dn3");
+  }
+
+  @Test
+  void aPlanDoesNotPassOffWhatCanMoveAsAllThatMust() {
+    namenode.answer(
+        getPlanDrainMethod(),
+        Forecast.newBuilder().addNodes("dn2").addBlocked(blockedDrain().getBlocked(0)));
+
+    assertThat(namenode.ebb("drain plan dn2").out())
+        .contains("0 blocks (0 B), and then be held up.");
+  }
+
   private void drainsAre(DrainStatus.Builder... drains) {
     namenode.answer(getGetDrainsMethod(), status(drains));
   }

@@ -50,7 +50,7 @@ public final class Maintenance {
     String what =
         isOpen
             ? "its maintenance now lasts %s.".formatted(until(after))
-            : "entering maintenance %s; switch it off once 'ebb drain status' shows IN_MAINTENANCE."
+            : "entering maintenance %s; 'ebb drain status' says when it can be stopped."
                 .formatted(until(after));
     changes.add(after, Kind.MAINTENANCE_STARTED, what);
     return after;

@@ -26,6 +26,7 @@ public final class NodeTargets {
   private static final int MAX_TARGET_LENGTH = 600;
   private static final int MAX_EXPANSIONS = 10_000;
   private static final Pattern RANGE = Pattern.compile("\\{(\\d{1,9})\\.{2,3}(\\d{1,9})}");
+  private static final CharMatcher SEVERAL = CharMatcher.anyOf(",;*?");
   private static final String RACK = "rack:";
   private static final String POOL = "pool:";
 
@@ -96,6 +97,10 @@ public final class NodeTargets {
       }
       return groups.get(group);
     }
+    checkArgument(!one.startsWith("/"), "write a rack as rack:/NAME");
+    checkArgument(
+        SEVERAL.matchesNoneOf(one),
+        "put spaces between targets, or give a range such as dn{1...4}");
     HostEntry entry = HostEntry.parse(one);
     if (!byFormerEntry.matchesAny(entry) && !byEntry.matchesAny(entry)) {
       throw noMatch(one, target, byEntry.hintFor(entry));

@@ -150,7 +150,7 @@ final class Verdicts {
             ? blocks + " would lack copies or racks on nodes that are staying and live"
             : blocks + " would have no copy on a running node that is staying";
     if (!inquiry.blind.isEmpty()) {
-      return "It is not known all that %s holds, and %s; ask again when 'ebb fsck /' finds none short."
+      return "It is not known all that %s holds, and %s; drain it or bring it back, and ask again."
           .formatted(inquiry.blind.get(0), lack);
     }
     return lack

@@ -17,6 +17,7 @@ import io.ebbfs.namenode.editlog.Schema.Fact;
 import io.ebbfs.namenode.editlog.Snapshot;
 import io.ebbfs.namenode.hosts.Selection;
 import io.ebbfs.namenode.monitor.MonitorInbox;
+import io.ebbfs.proto.AdminState;
 import io.ebbfs.proto.ClusterReport;
 import io.ebbfs.proto.DatanodeReport;
 import io.ebbfs.proto.DrainHistory;
@@ -86,6 +87,10 @@ public final class ClusterStatus {
         draining.add(row);
       } else if (!targets.isEmpty()) {
         response.addNotDraining(nameOf(row));
+        if (row.getAdminState() == AdminState.REMOVED) {
+          response.addWarnings(
+              nameOf(row) + " is removed; 'ebb drain status --history' lists its drains.");
+        }
       }
     }
     return response.addAllDrains(watches.statusOf(draining)).build();

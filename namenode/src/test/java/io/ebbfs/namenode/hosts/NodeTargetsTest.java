@@ -89,4 +89,14 @@ class NodeTargetsTest {
         .isInstanceOfSatisfying(
             EbbException.class, e -> assertThat(e.code()).isEqualTo(ErrorCode.INVALID_ARGUMENT));
   }
+
+  @Test
+  void aTargetInAnotherToolsSpellingGetsTheRightOne() {
+    assertThatThrownBy(() -> NodeTargets.select(List.of("/r1"), NODES))
+        .hasMessageContaining("rack:/NAME");
+    assertThatThrownBy(() -> NodeTargets.select(List.of("dn*"), NODES))
+        .hasMessageContaining("dn{1...4}");
+    assertThatThrownBy(() -> NodeTargets.select(List.of("dn1,dn2"), NODES))
+        .hasMessageContaining("spaces between targets");
+  }
 }
