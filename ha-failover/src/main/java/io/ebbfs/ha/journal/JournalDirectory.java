@@ -46,7 +46,7 @@ record JournalDirectory(Path root, String nodeId, String instance) {
     JournalDirectory found = new JournalDirectory(root, identity.group(1), identity.group(2));
     found.requireInstance(instance);
     if (!Files.isDirectory(found.journal().resolve("current"))
-        || !Files.exists(found.ledgers().resolve("current/lastMark"))) {
+        || !Files.exists(found.checkpoint())) {
       throw refused(root, "has lost some of its files");
     }
     return found;
@@ -64,7 +64,11 @@ record JournalDirectory(Path root, String nodeId, String instance) {
     Files.writeString(
         root.resolve(NEXT_IDENTITY),
         "ebb-journal-node 1\nnode " + nodeId + "\ninstance " + instance + "\n");
-    return new JournalDirectory(root, nodeId, instance);
+    JournalDirectory blank = new JournalDirectory(root, nodeId, instance);
+    // A bookie begins at zero without it too, but logs an error.
+    Files.createDirectories(blank.checkpoint().getParent());
+    Files.write(blank.checkpoint(), new byte[2 * Long.BYTES]);
+    return blank;
   }
 
   /** Makes a new identity last. Call it once the bookie has made its files, before it registers. */
@@ -75,6 +79,7 @@ record JournalDirectory(Path root, String nodeId, String instance) {
         sync(part.resolve("current"));
         sync(part);
       }
+      sync(checkpoint());
       sync(next);
       Files.move(next, root.resolve(IDENTITY), ATOMIC_MOVE);
       sync(root);
@@ -102,6 +107,11 @@ record JournalDirectory(Path root, String nodeId, String instance) {
   /** Where they are kept and read from. */
   Path ledgers() {
     return root.resolve("ledgers");
+  }
+
+  /** Where in its journal the bookie begins to replay. */
+  private Path checkpoint() {
+    return ledgers().resolve("current/lastMark");
   }
 
   private static void sync(Path path) throws IOException {

@@ -73,10 +73,10 @@ public final class BookKeeperEditLog implements EditLog {
 
   static BookKeeperEditLog open(Config config, Duration fenceLife) throws EbbException {
     BookKeeperEditLog log = new BookKeeperEditLog(config, fenceLife);
-    log.gauge("log.ledgers", LogStatus::ledgers);
-    log.gauge("log.bytes", LogStatus::bytes);
-    log.gauge("log.under-replicated-ledgers", LogStatus::underReplicated);
-    log.gauge("log.journal-nodes", LogStatus::journalNodes);
+    log.gauge("ledgers", LogStatus::ledgers);
+    log.gauge("bytes", LogStatus::bytes);
+    log.gauge("under-replicated-ledgers", LogStatus::underReplicated);
+    log.gauge("journal-nodes", LogStatus::journalNodes);
     log.znode.startWatching();
     log.chores.start();
     return log;
@@ -181,9 +181,14 @@ public final class BookKeeperEditLog implements EditLog {
     return Optional.ofNullable(appender).flatMap(LogAppender::status);
   }
 
-  /** The {@linkplain #status status} as gauges, which are 0 on a standby. */
+  /**
+   * The {@linkplain #status status} as gauges, which are 0 on a standby. Each name begins with
+   * "log.".
+   */
   public MetricRegistry metrics() {
-    return metrics;
+    MetricRegistry prefixed = new MetricRegistry();
+    prefixed.registerAll("log", metrics);
+    return prefixed;
   }
 
   private void gauge(String name, ToLongFunction<LogStatus> figure) {
