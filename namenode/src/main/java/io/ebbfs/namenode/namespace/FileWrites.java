@@ -36,6 +36,7 @@ import io.ebbfs.proto.rows.InodeRow;
 import io.ebbfs.proto.rows.LeaseRow;
 import io.ebbfs.proto.rows.NodeRow;
 import io.ebbfs.proto.rows.PolicyRow;
+import io.ebbfs.proto.rows.PoolRow;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Optional;
@@ -187,7 +188,7 @@ final class FileWrites {
 
   /**
    * Asks the rows, which the block layer lags behind. So no block is placed on a node after the
-   * edit that starts its drain, or that sets a strict policy without its pool.
+   * edit that starts its drain, moves it to a pending pool, or sets a strict policy without it.
    */
   private static boolean takesBlocks(View view, NodeId id, @Nullable PolicyRow policy) {
     NodeRow node = view.get(Schema.NODES, id);
@@ -195,7 +196,13 @@ final class FileWrites {
         && node.getAdminState() == AdminState.NORMAL
         && !node.getDead()
         && !node.getShutOut()
+        && !isPending(view, node.getAddress().getPool())
         && (policy == null || allows(policy.getPolicy(), node.getAddress().getPool()));
+  }
+
+  private static boolean isPending(View view, String pool) {
+    PoolRow row = view.get(Schema.POOLS, pool);
+    return row != null && row.getPending();
   }
 
   private static boolean allows(Policy policy, String pool) {

@@ -36,7 +36,7 @@ public final class BalancerSwitch {
     return await(monitor.ask(core -> core.inspector().balancer()));
   }
 
-  private static boolean start(Transaction tx, double points, String who) throws EbbException {
+  public static boolean start(Transaction tx, double points, String who) throws EbbException {
     if (!(points >= LEAST_POINTS && points <= 100)) {
       throw new EbbException(
           INVALID_ARGUMENT,
@@ -53,7 +53,7 @@ public final class BalancerSwitch {
     return running;
   }
 
-  private static boolean stop(Transaction tx, String who) {
+  public static boolean stop(Transaction tx, String who) {
     boolean running = tx.get(Counter.BALANCER_THRESHOLD) != 0;
     if (running) {
       tx.put(Schema.COUNTERS, Counter.BALANCER_THRESHOLD, 0L);

@@ -58,7 +58,7 @@ public final class PoolAdmin {
     }
   }
 
-  private static Outcome change(Transaction tx, ChangePoolRequest request, String who) {
+  public static Outcome change(Transaction tx, ChangePoolRequest request, String who) {
     String name = request.getName();
     PoolRow before = requireNonNullElse(tx.get(Schema.POOLS, name), USUAL);
     PoolRow after =

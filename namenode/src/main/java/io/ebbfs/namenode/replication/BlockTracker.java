@@ -140,11 +140,11 @@ final class BlockTracker {
 
   /** A node has read a replica again, and found it sound. */
   void verified(Datanode node, BlockId id) {
-    boolean asked = ledger.verifications().answered(node, id);
+    List<Drain> asking = ledger.verifications().answered(node, id);
     Block block = blocks.find(id);
-    if (asked && block != null) {
+    if (!asking.isEmpty() && block != null) {
       ledger.tally().replicasVerified.increment();
-      ledger.drains().concerning(block).forEach(drain -> drain.verified(id, node));
+      asking.forEach(drain -> drain.verified(id, node));
       assessor.assess(block);
     }
   }

@@ -13,12 +13,11 @@ record Copy(
     Disk source,
     Disk target,
     Pacing pacing,
+    long bytesPerSecond,
     long startedAt) {
 
   /** The time that its limits give it. */
   Duration allotted() {
-    return pacing.isLimited()
-        ? Duration.ofMillis(bytes * 1000 / pacing.bytesPerSecond())
-        : Duration.ZERO;
+    return pacing.isLimited() ? Duration.ofMillis(bytes * 1000 / bytesPerSecond) : Duration.ZERO;
   }
 }

@@ -206,15 +206,16 @@ final class CopyScheduler {
   }
 
   private void giveUp(Copy copy) {
-    pending.refund(copy);
+
     end(copy);
     assessor.assess(copy.block());
   }
 
   private void end(Copy copy) {
     pending.end(copy);
-    copy.source().node().disks().forEach(needed::resumeLanesOf);
+    // Those that have waited go first, or one source would keep a target to itself.
     needed.resumeLanesAwaitingTargets();
+    copy.source().node().disks().forEach(needed::resumeLanesOf);
   }
 
   /** Gives up the copies of a node that can no longer be relied on to tell their outcome. */

@@ -15,6 +15,19 @@ final class Lane {
     }
   }
 
+  /**
+   * Lower ranks go first. Within a priority those are the disks that get no new replicas: they have
+   * nothing else to do, and the others' time is better spent on writing.
+   */
+  record Rank(Priority priority, boolean isATarget) implements Comparable<Rank> {
+    @Override
+    public int compareTo(Rank other) {
+      return priority != other.priority
+          ? priority.compareTo(other.priority)
+          : Boolean.compare(isATarget, other.isATarget);
+    }
+  }
+
   private final Disk source;
   private final Kind kind;
   private final RoaringBitmap slots = new RoaringBitmap();
@@ -32,6 +45,10 @@ final class Lane {
 
   Kind kind() {
     return kind;
+  }
+
+  Rank rank() {
+    return new Rank(kind.priority(), source.node().takesReplicas());
   }
 
   boolean isEmpty() {

@@ -94,8 +94,8 @@ final class Membership {
     if (tookReplicas && !node.takesReplicas()) {
       scheduler.stopFilling(node);
     }
-    if (!wasStaying && node.isStaying()) {
-      // It may have been wiped on the strength of its drain.
+    if ((!wasStaying && node.isStaying()) || (wasInMaintenance && node.isLeaving())) {
+      // It may have been wiped on the strength of its drain, or had its disks changed.
       fullReports.demand(node);
     }
     if (node.isInMaintenance()) {

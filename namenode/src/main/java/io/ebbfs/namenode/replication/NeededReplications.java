@@ -11,6 +11,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.TreeMap;
 import org.jspecify.annotations.Nullable;
 import org.roaringbitmap.RoaringBitmap;
 
@@ -18,15 +19,15 @@ import org.roaringbitmap.RoaringBitmap;
  * The blocks that are short of copies or racks, by priority.
  *
  * <p>A block waits in a {@link Lane} at each disk that could send it, and the first disk with
- * credit takes it. Lanes of one priority take turns, which interleaves nodes and disks. A lane
- * without credit, like a block that cannot move, is left alone until what it waits for happens.
+ * credit takes it. Lanes of one rank take turns, which interleaves nodes and disks. A lane without
+ * credit, like a block that cannot move, is left alone until what it waits for happens.
  */
 final class NeededReplications {
   private final RoaringBitmap all = new RoaringBitmap();
   private final Map<Priority, RoaringBitmap> byPriority = new EnumMap<>(Priority.class);
   private final Map<Reason, RoaringBitmap> parked = new EnumMap<>(Reason.class);
   private final Map<Disk, Map<Lane.Kind, Lane>> lanes = new HashMap<>();
-  private final Map<Priority, Set<Lane>> ready = new EnumMap<>(Priority.class);
+  private final Map<Lane.Rank, Set<Lane>> ready = new TreeMap<>();
   private final Set<Lane> awaitingTargets = new LinkedHashSet<>();
   private final Set<Lane> throttled = new LinkedHashSet<>();
 
@@ -128,7 +129,7 @@ final class NeededReplications {
 
   void resume(Lane lane) {
     if (!lane.isEmpty() && !throttled.contains(lane)) {
-      ready.computeIfAbsent(lane.kind().priority(), unused -> new LinkedHashSet<>()).add(lane);
+      ready.computeIfAbsent(lane.rank(), unused -> new LinkedHashSet<>()).add(lane);
     }
   }
 

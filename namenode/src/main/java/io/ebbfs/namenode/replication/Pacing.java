@@ -24,4 +24,9 @@ record Pacing(ImmutableList<Throttle> throttles) {
         ? throttles.stream().mapToLong(Throttle::bytesPerSecond).min().orElseThrow()
         : 0;
   }
+
+  /** The rate for a copy that begins now; 0 for no limit. */
+  long spareRate() {
+    return isLimited() ? throttles.stream().mapToLong(Throttle::spareRate).min().orElseThrow() : 0;
+  }
 }

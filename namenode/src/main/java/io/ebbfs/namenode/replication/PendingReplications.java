@@ -43,8 +43,16 @@ final class PendingReplications {
   void start(Block block, Disk source, Disk target, Pacing pacing, double maxFill) {
     Copy copy =
         new Copy(
-            ++lastId, block.id(), block.slot(), block.length(), source, target, pacing, time.now());
-    pacing.throttles().forEach(throttle -> throttle.charge(copy.bytes()));
+            ++lastId,
+            block.id(),
+            block.slot(),
+            block.length(),
+            source,
+            target,
+            pacing,
+            pacing.spareRate(),
+            time.now());
+    pacing.throttles().forEach(throttle -> throttle.charge(copy));
     oldestFirst.put(copy.id(), copy);
     byBlock.put(copy.block(), copy);
     idsByNode.put(source.node(), copy.id());
@@ -57,7 +65,7 @@ final class PendingReplications {
             .setBlockId(block.id().value())
             .setLength(block.length())
             .setTargetDiskId(target.id())
-            .setBytesPerSecond(pacing.bytesPerSecond())
+            .setBytesPerSecond(copy.bytesPerSecond())
             .setMaxFill(maxFill)
             .build();
     Objects.requireNonNull(sessions.of(source.node())).transfer(target.node(), transfer);
@@ -69,15 +77,9 @@ final class PendingReplications {
     idsByNode.remove(copy.source().node(), copy.id());
     idsByNode.remove(copy.target().node(), copy.id());
     withdrawn.remove(copy.id());
+    copy.pacing().throttles().forEach(throttle -> throttle.release(copy));
     copy.source().sending().release(copy.bytes(), copy.pacing().isLimited());
     copy.target().receiving().release(copy.bytes(), copy.pacing().isLimited());
-  }
-
-  /** Gives its limits back the part of a copy that its source cannot have sent yet. */
-  void refund(Copy copy) {
-    double sent = time.since(copy.startedAt()).toMillis() / 1e3 * copy.pacing().bytesPerSecond();
-    long unsent = Math.max(0, copy.bytes() - (long) sent);
-    copy.pacing().throttles().forEach(throttle -> throttle.refund(unsent));
   }
 
   /** Tells the source to drop a copy. It may be too late, so the copy stays until its outcome. */

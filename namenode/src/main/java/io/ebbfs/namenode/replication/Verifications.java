@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import com.google.common.collect.HashBasedTable;
 import com.google.common.collect.Table;
+import com.google.errorprone.annotations.CanIgnoreReturnValue;
 import io.ebbfs.common.BlockId;
 import io.ebbfs.namenode.blocks.Block;
 import io.ebbfs.namenode.blocks.BlockMap;
@@ -29,7 +30,8 @@ final class Verifications {
     final Window window = new Window();
   }
 
-  private record Asked(Disk disk, long bytes) {}
+  /** A drain that begins later has no use for this read, which may be older than it. */
+  private record Asked(Disk disk, long bytes, List<Drain> drains) {}
 
   private final Map<Disk, Backlog> byDisk = new HashMap<>();
   private final Set<Disk> sendable = new LinkedHashSet<>();
@@ -75,25 +77,29 @@ final class Verifications {
   }
 
   private void ask(Disk disk, Backlog backlog, @Nullable Block block) {
-    if (block != null
-        && !asked.contains(disk.node(), block.id())
-        && drains.concerning(block).stream()
-            .flatMap(drain -> wanted(block, drain).stream())
-            .anyMatch(replica -> replica.disk().equals(disk))) {
-      asked.put(disk.node(), block.id(), new Asked(disk, block.length()));
+    if (block == null || asked.contains(disk.node(), block.id())) {
+      return;
+    }
+    List<Drain> wanting =
+        drains.concerning(block).stream()
+            .filter(drain -> wanted(block, drain).stream().anyMatch(r -> r.disk().equals(disk)))
+            .toList();
+    if (!wanting.isEmpty()) {
+      asked.put(disk.node(), block.id(), new Asked(disk, block.length(), wanting));
       backlog.window.charge(block.length(), false);
       sessions.tell(disk.node(), Action.DNA_VERIFY, block.id().value());
     }
   }
 
-  /** Returns whether the node had been asked. */
-  boolean answered(Datanode node, BlockId block) {
+  /** Returns the drains for which the node had been asked. */
+  @CanIgnoreReturnValue
+  List<Drain> answered(Datanode node, BlockId block) {
     Asked question = asked.isEmpty() ? null : asked.remove(node, block);
     if (question != null) {
       requireNonNull(byDisk.get(question.disk())).window.release(question.bytes(), false);
       sendable.add(question.disk());
     }
-    return question != null;
+    return question == null ? List.of() : question.drains();
   }
 
   /** The node's next full report has its blocks judged, and so asked for, again. */
