@@ -35,6 +35,15 @@ final class Actor {
         });
   }
 
+  void atRandom(long meanGap, Runnable action) {
+    after(
+        (long) (events.random().nextExponential() * meanGap),
+        () -> {
+          action.run();
+          atRandom(meanGap, action);
+        });
+  }
+
   boolean isRunning() {
     return running;
   }

@@ -20,6 +20,12 @@ final class BlockHistory {
     /** When a namenode first learnt of the replica that the node stored last. */
     long reportedAt = NEVER;
 
+    /** It has at some time been told to delete its replica. */
+    boolean everCondemned;
+
+    /** When the latest read began that found its replica sound. */
+    long rereadAt = NEVER;
+
     /** When a fault last took a replica from the node. */
     long lostAt = NEVER;
 
@@ -67,7 +73,7 @@ final class BlockHistory {
     Stay stay = on(node);
     stay.lostAt = events.now();
     stay.lostLength = replica.isGood(0) ? replica.length : 0;
-    faults++;
+    faults += node.released ? 0 : 1;
   }
 
   /** The stays in which a node has at some time synced so many bytes. */

@@ -1,15 +1,22 @@
 package io.ebbfs.testcluster.sim;
 
 import static io.ebbfs.testcluster.sim.Events.MILLISECOND;
-import static io.ebbfs.testcluster.sim.Events.SECOND;
 import static io.ebbfs.testcluster.sim.Simulation.MIB;
 import static java.util.stream.Collectors.toSet;
 
 import io.ebbfs.common.config.Settings;
+import io.ebbfs.namenode.editlog.NodeRows;
+import io.ebbfs.namenode.editlog.Schema.Counter;
+import io.ebbfs.namenode.nodes.Pool;
 import io.ebbfs.namenode.replication.MonitorCore;
+import io.ebbfs.proto.ControlDrainRequest.Action;
+import io.ebbfs.proto.Policy;
 import io.ebbfs.proto.rows.BlockRow;
+import io.ebbfs.proto.rows.NodeRow;
 import io.ebbfs.testcluster.sim.SimWriter.State;
+import io.ebbfs.testcluster.sim.Totals.Count;
 import java.time.Duration;
+import java.util.Arrays;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
@@ -23,6 +30,9 @@ final class Campaign {
   private static final Duration STORM = Duration.ofSeconds(20);
   private static final Duration CALM = Duration.ofSeconds(90);
   private static final int HIGHEST_REPLICATION = 4;
+
+  /** No multiple of the monitor's tick, or every look could meet the audit at work. */
+  private static final long LOOK_EVERY = 937 * MILLISECOND;
 
   /** Above any id that a run gives out. */
   private static final long STRAY_BLOCK = 1_000_000;
@@ -41,18 +51,18 @@ final class Campaign {
   static Totals run(long seed, @Nullable Consumer<String> trace) {
     try (Simulation sim = cluster(seed).trace(trace).start()) {
       Totals totals = new Totals();
-      sim.world.promises.whenDecommissioned(node -> totals.proofs++);
+
       Campaign campaign = new Campaign(sim);
-      totals.faults = campaign.storm();
+      campaign.storm(totals);
       campaign.calm();
       if (sim.world.events.chance(0.1)) {
         campaign.restoreOldBackup();
       } else if (sim.world.events.chance(0.1)) {
         campaign.findStrayReplica();
       }
-      totals.events = sim.world.events.count();
-      totals.copies = sim.copies().size();
-      totals.deletes = sim.deletes().size();
+      totals.count(Count.EVENTS, sim.world.events.count());
+      totals.count(Count.COPIES, sim.copies().size());
+      totals.count(Count.DELETES, sim.deletes().size());
       return totals;
     }
   }
@@ -62,6 +72,7 @@ final class Campaign {
     return Simulation.seed(seed)
         .nodes(dice.random().nextInt(4, 10))
         .racks(dice.random().nextInt(1, 4))
+        .pools(Arrays.copyOf(new String[] {"default", "ssd", "old"}, dice.random().nextInt(1, 4)))
         .disks(dice.random().nextInt(1, 4), dice.oneOf(List.of(20, 1000)) * BLOCK_SIZE)
         .setup(
             new Setup(
@@ -77,8 +88,7 @@ final class Campaign {
         .set(Settings.DECOMMISSION_INTERVAL, dice.oneOf(List.of("1s", "24h", "24h")));
   }
 
-  /** Returns the number of faults. */
-  private int storm() {
+  private void storm(Totals totals) {
 
     Actor storm = new Actor(events);
     Workload workload = new Workload(sim, storm, HIGHEST_REPLICATION);
@@ -87,11 +97,12 @@ final class Campaign {
     events.setUnrest(events.oneOf(List.of(0.0, 0.002, 0.02)));
     Faults faults = new Faults(sim, storm);
     workload.begin();
+    new Administration(sim, storm, totals).begin();
     faults.begin();
     sim.run(STORM);
     storm.stop();
     events.setUnrest(0);
-    return faults.count();
+    totals.count(Count.FAULTS, faults.count());
   }
 
   /** Mends what can be mended, as an operator would, and leaves the rest to the namenode. */
@@ -118,15 +129,36 @@ final class Campaign {
     Convergence convergence = new Convergence(world);
     sim.awaitNo(
         CALM,
-        SECOND,
+        LOOK_EVERY,
         () -> {
           giveUpLostFiles();
-          addMissingNode();
+          releaseDrains();
+          addMissingNode(Policy.getDefaultInstance());
+          world.journal.policies().stream().filter(Policy::getStrict).forEach(this::addMissingNode);
           boolean writing = sim.writers().stream().anyMatch(w -> w.state() == State.OPEN);
           return convergence
               .flaw()
               .or(() -> writing ? Optional.of("a writer is stuck") : Optional.empty());
         });
+    sim.stayQuiet();
+  }
+
+  private void releaseDrains() {
+    for (NodeRow row : world.journal.nodes()) {
+      if (NodeRows.isEvacuating(row) && row.getDrain().getPaused()) {
+        sim.operator.control(Action.RESUME, row.getAddress().getId());
+      }
+      if (NodeRows.isEvacuating(row) && isCrawl(row.getDrain().getLimit())) {
+        sim.operator.limit(0, row.getAddress().getId());
+      }
+    }
+    if (isCrawl(world.journal.counter(Counter.MOVE_LIMIT))) {
+      sim.operator.limit(0);
+    }
+  }
+
+  private static boolean isCrawl(long limit) {
+    return limit > 0 && limit < BLOCK_SIZE;
   }
 
   private void giveUpLostFiles() {
@@ -153,21 +185,28 @@ final class Campaign {
         && members.stream().allMatch(member -> member.storage.find(block) == null);
   }
 
-  /** Each rack that is in service, and the cluster, must have nodes with room for every block. */
-  private void addMissingNode() {
-    List<SimNode> staying = world.nodes().stream().filter(world.journal::isStaying).toList();
+  /** The nodes that a policy allows, and each of their racks, must have room for every block. */
+  private void addMissingNode(Policy policy) {
+    Journal journal = world.journal;
+    String pool = policy.getStrict() ? policy.getShares(0).getPool() : Pool.DEFAULT_NAME;
+    if (journal.isPending(pool)) {
+      sim.operator.activate(pool);
+      return;
+    }
     double maxFill = sim.namenode.config().get(Settings.MOVE_MAX_FILL);
-    List<SimNode> roomy =
-        staying.stream()
-            .filter(node -> node.storage.disks.stream().anyMatch(d -> d.fits(BLOCK_SIZE, maxFill)))
+    List<SimNode> allowed =
+        world.nodes().stream()
+            .filter(node -> journal.isEligible(node) && journal.allows(policy, node))
             .toList();
+    List<SimNode> roomy =
+        allowed.stream().filter(n -> n.storage.roomFor(BLOCK_SIZE, "", maxFill) != null).toList();
     Set<String> roomyRacks = roomy.stream().map(node -> node.rack).collect(toSet());
-    staying.stream()
+    allowed.stream()
         .map(node -> node.rack)
         .filter(rack -> !roomyRacks.contains(rack))
         .findFirst()
         .or(() -> roomy.size() < HIGHEST_REPLICATION ? Optional.of("/r1") : Optional.empty())
-        .ifPresent(sim::addNode);
+        .ifPresent(rack -> sim.addNode(rack, pool));
   }
 
   /**

@@ -6,6 +6,7 @@ import static io.ebbfs.testcluster.sim.Events.SECOND;
 import io.ebbfs.common.EbbException;
 import io.ebbfs.proto.CallId;
 import io.ebbfs.proto.DeleteRequest;
+import io.ebbfs.proto.MkdirRequest;
 import io.ebbfs.proto.SetAttributesRequest;
 import io.ebbfs.testcluster.sim.NamenodeRun.Call;
 import java.util.function.Consumer;
@@ -35,6 +36,11 @@ final class Client {
 
   <T> void call(Call<T> call, Consumer<T> answered, Consumer<EbbException> refused) {
     new Attempts<>(call, answered, refused).send();
+  }
+
+  void mkdir(String path) {
+    MkdirRequest request = MkdirRequest.newBuilder().setCall(nextCall()).setPath(path).build();
+    call(namenode -> namenode.mkdir(request), done -> {}, events::crashed);
   }
 
   void delete(String path) {

@@ -10,6 +10,8 @@ import io.ebbfs.proto.Failure;
 import io.ebbfs.proto.Heartbeat;
 import io.ebbfs.proto.HeartbeatReply;
 import io.ebbfs.proto.Registration;
+import io.ebbfs.proto.ReplicaChange;
+import io.ebbfs.proto.ReplicaChange.Kind;
 import io.ebbfs.proto.Transfer;
 import io.ebbfs.testcluster.sim.SimNode.Route;
 import java.util.ArrayList;
@@ -34,6 +36,7 @@ final class Connection implements Link {
   private final Pipe replies;
   private final Map<Long, Long> challengesSentAt = new HashMap<>();
   private final List<Runnable> behindRegistration = new ArrayList<>();
+  private final Set<Long> stored = new HashSet<>();
   private boolean registered;
   private boolean ended;
 
@@ -87,7 +90,19 @@ final class Connection implements Link {
     if (!ended) {
       long challengedAt = challengesSentAt.getOrDefault(beat.getAnsweredChallenge(), NEVER);
       world.witnesses.heard(node, beat, sentAt, challengedAt);
+      for (ReplicaChange change : beat.getChangesList()) {
+        if (change.getKind() == Kind.STORED) {
+          stored.add(change.getBlockId());
+        } else if (change.getKind() != Kind.VERIFIED) {
+          stored.remove(change.getBlockId());
+        }
+      }
     }
+  }
+
+  /** Whether the namenode that runs now has been told on this stream that a replica is stored. */
+  boolean hasCarried(long block) {
+    return !ended && namenode.process.isRunning() && stored.contains(block);
   }
 
   private void whileOpen(Consumer<MonitorCore> action) {
@@ -133,7 +148,7 @@ final class Connection implements Link {
       }
       for (Transfer transfer : command.getTransfersList()) {
         SimNode target = world.nodeWithId(command.getTarget().getId());
-        world.promises.copyOrdered(transfer.getBlockId(), node, target);
+        world.promises.copyOrdered(transfer, node, target);
       }
     }
     replies.send(() -> session.received(reply));

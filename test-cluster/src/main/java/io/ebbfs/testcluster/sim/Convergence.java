@@ -1,16 +1,21 @@
 package io.ebbfs.testcluster.sim;
 
+import io.ebbfs.common.config.Settings;
+import io.ebbfs.namenode.editlog.NodeRows;
+import io.ebbfs.namenode.editlog.Schema.Counter;
 import io.ebbfs.namenode.nodes.Datanode;
 import io.ebbfs.namenode.nodes.Disk;
 import io.ebbfs.namenode.nodes.Window;
 import io.ebbfs.namenode.replication.MonitorCore;
-import io.ebbfs.proto.AdminState;
 import io.ebbfs.proto.ClusterReport;
+import io.ebbfs.proto.Policy;
 import io.ebbfs.proto.rows.BlockRow;
 import io.ebbfs.proto.rows.NodeRow;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import java.util.stream.Stream;
 
 /** What must be true some time after the last fault. */
@@ -32,6 +37,9 @@ final class Convergence {
     MonitorCore core = world.namenode.run().core;
     if (!core.inspector().isSettled() || journal.hasGarbage()) {
       return Optional.of("the namenode has not settled");
+    }
+    if (journal.counter(Counter.BALANCER_THRESHOLD) != 0) {
+      return Optional.of("the balancer has not ended");
     }
     if (core.tally().auditFindings.sum() > 0) {
       return Optional.of("the audit found a block wrongly filed");
@@ -58,8 +66,8 @@ final class Convergence {
   private Optional<String> inNodes() {
     for (NodeRow row : journal.nodes()) {
       SimNode node = world.nodeWithId(row.getAddress().getId());
-      if (row.getAdminState() == AdminState.DECOMMISSION_INPROGRESS) {
-        return Optional.of("the drain of " + node + " has not ended");
+      if (NodeRows.isEvacuating(row) || NodeRows.isInMaintenance(row)) {
+        return Optional.of(node + " is still " + row.getAdminState());
       }
       if (row.getDead() == node.isRunning()) {
         return Optional.of(
@@ -84,22 +92,51 @@ final class Convergence {
   }
 
   private Optional<String> inBlocks() {
-    List<SimNode> inService = running().filter(journal::isStaying).toList();
+    List<SimNode> staying = running().filter(journal::isStaying).toList();
+    List<SimNode> inService = staying.stream().filter(journal::isEligible).toList();
     for (Map.Entry<Long, BlockRow> block : journal.blocks().entrySet()) {
       BlockRow row = block.getValue();
       Need need = Need.of(row, inService, journal, world.namenode.config());
       List<SimNode> holders =
-          inService.stream()
-              .filter(n -> n.storage.hasGood(block.getKey(), row.getLength()))
-              .toList();
+          staying.stream().filter(n -> n.storage.hasGood(block.getKey(), row.getLength())).toList();
       if (!row.hasLength()) {
         return Optional.of("blk_" + block.getKey() + " is still open");
       }
       if (!need.isMetBy(holders, journal) || holders.size() > row.getReplication()) {
         return Optional.of("blk_%d has %s, and is on %s".formatted(block.getKey(), need, holders));
       }
+      for (SimNode holder : holders) {
+        if (isAstray(row, need, holder, holders, inService)) {
+          return Optional.of(
+              "blk_%d is on %s, against its policy".formatted(block.getKey(), holder));
+        }
+      }
     }
     return Optional.empty();
+  }
+
+  /**
+   * A weighted policy is owed a copy only if, whichever of its pools is due it, that could take it.
+   */
+  private boolean isAstray(
+      BlockRow row, Need need, SimNode holder, List<SimNode> holders, List<SimNode> inService) {
+    Policy policy = journal.policyOf(row);
+    if (policy.getSharesCount() == 0 || journal.names(policy, holder)) {
+      return false;
+    }
+    double maxFill = world.namenode.config().get(Settings.MOVE_MAX_FILL);
+    Set<String> couldTake = new HashSet<>();
+    for (SimNode other : inService) {
+      List<SimNode> exchanged = holders.stream().map(n -> n.equals(holder) ? other : n).toList();
+      if (!holders.contains(other)
+          && need.isMetBy(exchanged, journal)
+          && other.storage.roomFor(row.getLength(), "", maxFill) != null) {
+        couldTake.add(journal.poolOf(other));
+      }
+    }
+    return policy.getStrict()
+        || (holders.size() == row.getReplication()
+            && policy.getSharesList().stream().allMatch(s -> couldTake.contains(s.getPool())));
   }
 
   private Stream<SimNode> running() {

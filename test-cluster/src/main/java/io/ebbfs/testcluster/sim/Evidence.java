@@ -4,8 +4,10 @@ import java.util.List;
 import java.util.Map;
 
 /**
- * The facts at the moment of a proof, by which it is judged when it is committed.
+ * The facts at the moment of a proof or a verdict, by which it is judged when it is committed.
  *
+ * @param check what it claims
  * @param witnesses for each block that the node held, the copies that could be counted on
  */
-record Evidence(SimNode node, Map<Long, List<SimNode>> witnesses, List<SimNode> inService) {}
+record Evidence(
+    Check check, SimNode node, Map<Long, List<SimNode>> witnesses, List<SimNode> inService) {}

@@ -55,18 +55,15 @@ final class Faults {
             node -> toggleCeiling());
     List<Consumer<SimNode>> mix = new ArrayList<>(all);
     mix.removeIf(fault -> events.chance(0.5));
-    strike(mix.isEmpty() ? all : mix, events.oneOf(List.of(400, 1000, 3000)) * MILLISECOND);
+    storm.atRandom(
+        events.oneOf(List.of(400, 1000, 3000)) * MILLISECOND,
+        () -> strike(mix.isEmpty() ? all : mix));
   }
 
-  private void strike(List<Consumer<SimNode>> mix, long meanGap) {
-    storm.after(
-        (long) (events.random().nextExponential() * meanGap),
-        () -> {
-          List<SimNode> nodes = sim.world.nodes();
-          count++;
-          events.oneOf(mix).accept(nodes.isEmpty() ? sim.addNode("/r1") : events.oneOf(nodes));
-          strike(mix, meanGap);
-        });
+  private void strike(List<Consumer<SimNode>> mix) {
+    List<SimNode> nodes = sim.world.nodes();
+    count++;
+    events.oneOf(mix).accept(nodes.isEmpty() ? sim.addNode("/r1") : events.oneOf(nodes));
   }
 
   /** It may end at once, or only after the node has been declared dead. */
@@ -101,14 +98,18 @@ final class Faults {
   }
 
   private void changeMachines(SimNode node) {
-    switch (events.random().nextInt(4)) {
+    switch (events.random().nextInt(5)) {
       case 0 -> node.destroy();
       case 1 -> sim.reinstall(node);
       case 2 -> {
         briefly(node::kill, node::start);
         node.rack = "/r" + events.random().nextInt(1, 4);
       }
-      default -> sim.addNode(node.rack);
+      case 3 -> {
+        briefly(node::kill, node::start);
+        node.pool = events.oneOf(sim.world.nodes()).pool;
+      }
+      default -> sim.addNode(node.rack, node.pool);
     }
   }
 

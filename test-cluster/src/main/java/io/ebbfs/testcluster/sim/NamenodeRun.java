@@ -11,6 +11,7 @@ import io.ebbfs.common.config.Settings;
 import io.ebbfs.namenode.admission.AppliedHosts;
 import io.ebbfs.namenode.admission.Registrar;
 import io.ebbfs.namenode.decommission.DrainEdits;
+import io.ebbfs.namenode.decommission.Maintenance;
 import io.ebbfs.namenode.editlog.Edit;
 import io.ebbfs.namenode.editlog.Epochs;
 import io.ebbfs.namenode.editlog.NamespaceWriter;
@@ -47,6 +48,7 @@ final class NamenodeRun {
 
   final Actor process;
   final MonitorCore core;
+  final AppliedHosts hosts = new AppliedHosts();
 
   private final World world;
   private final Events events;
@@ -89,7 +91,7 @@ final class NamenodeRun {
         new MonitoredBlocks(
             core, inbox, events.random().split(), config.get(Settings.MIN_REPLICATION));
     mutations = new Mutations(store, writer, blocks, new Leases(config, events::now), config);
-    registrar = new Registrar(new AppliedHosts(), core.nodes());
+    registrar = new Registrar(hosts, core.nodes());
     process.every(core.tick().toNanos(), this::turn);
     process.every(CHORE_PERIOD, this::keepHouse);
   }
@@ -112,6 +114,10 @@ final class NamenodeRun {
   /** For an operation that is never refused. */
   <T> void submit(Operation<T> operation, Consumer<T> then) {
     whenAnswered(writer.submit(operation), then, events::crashed);
+  }
+
+  <T> void submit(Operation<T> operation, Consumer<T> answered, Consumer<EbbException> refused) {
+    whenAnswered(writer.submit(operation), answered, refused);
   }
 
   void register(Registration registration, Runnable accepted, Consumer<Failure> refused) {
@@ -190,19 +196,25 @@ final class NamenodeRun {
     wake();
   }
 
-  /** What the housekeeper's thread does, but for the expiry of leases. */
+  /**
+   * What the housekeeper and the DecommissionManager do by the clock, but for the expiry of leases.
+   */
   private void keepHouse() {
     if (world.journal.hasGarbage()) {
       submit(Garbage::reclaim, position -> {});
+    }
+    long nowMillis = events.now() / MILLISECOND;
+    if (world.journal.nodes().stream().anyMatch(row -> Maintenance.hasExpired(row, nowMillis))) {
+      submit(Maintenance::closeExpired, outcome -> {});
     }
     world.journal.abandonedBlocks().forEach(block -> tell(monitor -> monitor.recover(block)));
   }
 
   private void commit(Proof proof) {
-    Evidence evidence = world.promises.evidenceFor(world.nodeWithId(proof.node().value()));
+    Evidence evidence = world.departures.evidenceFor(world.nodeWithId(proof.node().value()));
     Operation<Boolean> decommission =
         tx -> {
-          DrainEdits.commit(tx, proof).ifPresent(news -> world.promises.committing(evidence));
+          DrainEdits.commit(tx, proof).ifPresent(news -> world.departures.committing(evidence));
           return true;
         };
     process.after(events.about(world.setup.commitNanos()), () -> submit(decommission, done -> {}));

@@ -3,6 +3,7 @@ package io.ebbfs.testcluster.sim;
 import com.google.common.primitives.Ints;
 import io.ebbfs.common.config.Config;
 import io.ebbfs.common.config.Settings;
+import io.ebbfs.proto.Policy;
 import io.ebbfs.proto.rows.BlockRow;
 import java.util.List;
 
@@ -13,8 +14,14 @@ record Need(int copies, int racks) {
   static Need of(BlockRow block, List<SimNode> inService, Journal journal, Config config) {
     int replication = block.getReplication();
     int most = Math.max(config.get(Settings.REPLICATION), inService.size());
-    return new Need(
-        Math.min(replication, most), Ints.min(2, replication, journal.racksOf(inService)));
+    Policy policy = journal.policyOf(block);
+    int racks = journal.racksOf(inService.stream().filter(n -> journal.allows(policy, n)).toList());
+    return new Need(Math.min(replication, most), Ints.min(2, replication, racks));
+  }
+
+  /** What it must have elsewhere before a holder goes into maintenance. */
+  Need duringMaintenance(BlockRow block) {
+    return new Need(Math.max(1, Ints.min(2, block.getReplication() - 1, copies)), 0);
   }
 
   boolean isMetBy(List<SimNode> holders, Journal journal) {

@@ -18,6 +18,7 @@ import io.ebbfs.proto.TransferFailure;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.HashMap;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
@@ -37,7 +38,7 @@ final class NodeSession {
   private final List<TransferFailure> failures = new ArrayList<>();
   private final Queue<ReportPermit> permits = new ArrayDeque<>();
   private final Map<Long, Long> lastListedByReport = new HashMap<>();
-  private final Map<Long, SimTransfer> transfers = new HashMap<>();
+  private final Map<Long, SimTransfer> transfers = new LinkedHashMap<>();
   private final List<Long> beatsSentAt = new ArrayList<>();
   private long interval = SECOND;
   private long repliedAt;
@@ -134,6 +135,7 @@ final class NodeSession {
     node.highestEpoch = Math.max(node.highestEpoch, reply.getEpoch());
     node.highestTxid = Math.max(node.highestTxid, reply.getTxid());
     boolean current = reply.getEpoch() == node.highestEpoch;
+    node.refusesCopies = reply.getRefuseCopies();
     long sentAt = beatsSentAt.get((int) Math.max(0, reply.getSequence() - 1));
     long startBy = current ? sentAt + reply.getExpiresAfterMillis() * MILLISECOND : -1;
     reply.getCommandsList().forEach(command -> obey(command, startBy));
@@ -160,6 +162,7 @@ final class NodeSession {
               .forEach(SimTransfer::withdraw);
       case DNA_INVALIDATE -> command.getIdsList().forEach(block -> delete(block, startBy));
       case DNA_RECOVERBLOCK -> command.getIdsList().forEach(node.storage::recover);
+      case DNA_VERIFY -> command.getIdsList().forEach(this::verify);
       case DNA_REGISTER -> end();
       case DNA_SHUTDOWN -> node.kill();
       default -> throw new IllegalArgumentException("Unknown command " + command);
@@ -192,6 +195,23 @@ final class NodeSession {
         });
   }
 
+  private void verify(long block) {
+    SimReplica replica = node.storage.find(block);
+    long beganAt = events.now();
+    process.after(
+        replica == null ? 0 : replica.disk.rate.book(replica.length),
+        () -> {
+          if (ended || (replica != null && replica.disk.failed)) {
+            return;
+          }
+          if (Objects.equals(replica, node.storage.find(block))) {
+            node.storage.verify(block, beganAt);
+          } else {
+            verify(block);
+          }
+        });
+  }
+
   /** The namenode has closed the stream. */
   void closed(Failure reason) {
     if (!ended && reason.getCode() == ErrorCode.REFUSED) {
@@ -205,6 +225,7 @@ final class NodeSession {
     if (!ended && process.isRunning()) {
       ended = true;
       node.queuedDeletes.clear();
+      transfers.values().stream().filter(SimTransfer::isPaced).forEach(SimTransfer::withdraw);
       connection.hangUp();
       node.sessionEnded();
     }

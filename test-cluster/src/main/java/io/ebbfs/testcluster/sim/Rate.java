@@ -19,10 +19,14 @@ final class Rate {
     this.bytesPerSecond = bytesPerSecond;
   }
 
+  /** How long so many bytes take, in one request. */
+  long nanosFor(long bytes) {
+    return nanosPerRequest + (long) ((double) bytes * SECOND / bytesPerSecond);
+  }
+
   /** Queues some bytes, and returns how long it will be until they are through. */
   long book(long bytes) {
-    long work = nanosPerRequest + (long) ((double) bytes * SECOND / bytesPerSecond);
-    busyUntil = Math.max(busyUntil, events.now()) + work;
+    busyUntil = Math.max(busyUntil, events.now()) + nanosFor(bytes);
     return busyUntil - events.now();
   }
 }

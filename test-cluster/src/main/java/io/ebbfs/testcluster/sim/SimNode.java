@@ -2,6 +2,7 @@ package io.ebbfs.testcluster.sim;
 
 import static io.ebbfs.testcluster.sim.Events.MILLISECOND;
 
+import io.ebbfs.namenode.nodes.Pool;
 import io.ebbfs.proto.NodeAddress;
 import io.ebbfs.proto.Registration;
 import java.util.EnumSet;
@@ -31,6 +32,21 @@ final class SimNode {
 
   /** As its next registration will give it. */
   String rack;
+
+  /** As its next registration will give it. */
+  String pool = Pool.DEFAULT_NAME;
+
+  /** It asks that its pool be pending, if it is the first to name it. */
+  boolean poolPending;
+
+  /** The namenode has said that it can be wiped. */
+  boolean released;
+
+  /** As the latest reply had it. */
+  boolean refusesCopies;
+
+  /** Of copies, whether or not they arrived. */
+  long bytesSent;
 
   /** It takes orders to copy, and does nothing about them. */
   boolean ignoresTransfers;
@@ -83,6 +99,10 @@ final class SimNode {
         || (session != null && session.connection.deletes.contains(block));
   }
 
+  boolean hasJustReported(long block) {
+    return session != null && session.connection.hasCarried(block);
+  }
+
   Registration registration() {
     return Registration.newBuilder()
         .setAddress(
@@ -91,7 +111,9 @@ final class SimNode {
                 .setName(name)
                 .setHost(name)
                 .setPort(9866)
-                .setRack(rack))
+                .setRack(rack)
+                .setPool(pool))
+        .setPoolPending(poolPending)
         .setHostname(name + ".example")
         .setClusterId(clusterId)
         .setRunId("run" + runs)

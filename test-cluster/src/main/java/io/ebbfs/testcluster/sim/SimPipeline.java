@@ -92,7 +92,7 @@ final class SimPipeline {
       writer.after(events.latency(), () -> fail(packet, Optional.empty()));
       return;
     }
-    SimDisk disk = packet.from == 0 ? storage.roomFor(packet.to, "") : null;
+    SimDisk disk = packet.from == 0 ? storage.roomFor(packet.to, "", 0) : null;
     replica = disk == null ? replica : storage.create(block, disk);
     if (replica == null || replica.disk.remaining() < packet.to - packet.from) {
       writer.after(events.latency(), () -> fail(packet, Optional.of(member)));

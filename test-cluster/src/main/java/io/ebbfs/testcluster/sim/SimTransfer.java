@@ -1,5 +1,6 @@
 package io.ebbfs.testcluster.sim;
 
+import static io.ebbfs.proto.ErrorCode.IO_ERROR;
 import static io.ebbfs.testcluster.sim.Events.SECOND;
 
 import com.google.common.primitives.Longs;
@@ -9,11 +10,13 @@ import io.ebbfs.proto.Transfer;
 import io.ebbfs.proto.TransferFailure;
 import io.ebbfs.proto.TransferFailure.Side;
 import io.ebbfs.testcluster.sim.SimNode.Route;
+import java.util.Optional;
 import java.util.function.Consumer;
 
 /** One copy between two modelled datanodes, at the speed of the slowest part on its way. */
 final class SimTransfer {
   private static final long SILENCE = 4 * SECOND;
+  private static final int PACED_PIECES_PER_SECOND = 20;
 
   private final Events events;
   private final SimNode source;
@@ -23,6 +26,7 @@ final class SimTransfer {
   private final Transfer order;
   private final Consumer<TransferFailure> failures;
   private boolean over;
+  private long startedAt;
 
   SimTransfer(
       Events events,
@@ -44,23 +48,50 @@ final class SimTransfer {
       return;
     }
     SimReplica replica = source.storage.find(order.getBlockId());
-    SimDisk disk = target.storage.roomFor(order.getLength(), order.getTargetDiskId());
     if (events.now() > startBy) {
-      fail(Side.UNKNOWN, "It expired.");
+      fail(Side.UNKNOWN, IO_ERROR, "It expired.");
     } else if (replica == null || !replica.isGood(order.getLength())) {
-      fail(Side.SOURCE, "The source has no good replica.");
-    } else if (!receiver.isRunning() || disk == null) {
-      fail(Side.TARGET, "The target is down or full.");
+      fail(Side.SOURCE, IO_ERROR, "The source has no good replica.");
+    } else if (!receiver.isRunning()) {
+      fail(Side.TARGET, IO_ERROR, "The target is down.");
     } else {
-      long bytes = replica.length;
-      long takes =
-          Longs.max(
-              replica.disk.rate.book(bytes),
-              source.sending.book(bytes),
-              target.receiving.book(bytes),
-              disk.rate.book(bytes));
-      sender.after(takes, () -> sendLastByte(replica));
+      startedAt = events.now();
+      admit(replica.length).ifPresent(disk -> send(replica, disk, 0));
     }
+  }
+
+  /** The disk that takes the copy, unless the target refuses it. */
+  private Optional<SimDisk> admit(long length) {
+    SimDisk disk = target.storage.roomFor(length, order.getTargetDiskId(), order.getMaxFill());
+    if (target.refusesCopies || disk == null) {
+      ErrorCode why = target.refusesCopies ? ErrorCode.NODE_LEAVING : ErrorCode.NO_SPACE;
+      sender.after(events.latency(), () -> fail(Side.TARGET, why, "The target refuses it."));
+      return Optional.empty();
+    }
+    return Optional.of(disk);
+  }
+
+  /** A paced copy goes in pieces, none before its time. Any other is one piece. */
+  private void send(SimReplica replica, SimDisk disk, long offset) {
+    long rate = order.getBytesPerSecond();
+    long left = replica.length - offset;
+    long bytes = rate == 0 ? left : Math.min(left, Math.max(1, rate / PACED_PIECES_PER_SECOND));
+    long dueAt = startedAt + (rate == 0 ? 0 : (long) ((double) (offset + bytes) * SECOND / rate));
+    if (over) {
+      return;
+    }
+    if (dueAt > events.now()) {
+      sender.after(dueAt - events.now(), () -> send(replica, disk, offset));
+      return;
+    }
+    source.bytesSent += bytes;
+    sender.after(
+        Longs.max(
+            replica.disk.rate.book(bytes),
+            source.sending.book(bytes),
+            target.receiving.book(bytes),
+            disk.rate.book(bytes)),
+        bytes == left ? () -> sendLastByte(replica) : () -> send(replica, disk, offset + bytes));
   }
 
   private void sendLastByte(SimReplica replica) {
@@ -69,10 +100,10 @@ final class SimTransfer {
     }
     if (replica.rotten || replica.disk.failed) {
       source.storage.recheck(replica);
-      fail(Side.SOURCE, "The source's bytes are bad.");
+      fail(Side.SOURCE, IO_ERROR, "The source's bytes are bad.");
       return;
     }
-    sender.after(SILENCE, () -> fail(Side.UNKNOWN, "The target fell silent."));
+    sender.after(SILENCE, () -> fail(Side.UNKNOWN, IO_ERROR, "The target fell silent."));
     if (!source.isCut(Route.DATA) && !target.isCut(Route.DATA)) {
       // From here the copy may land even though the source has given it up.
       receiver.after(events.latency(), () -> land(replica.length));
@@ -80,27 +111,30 @@ final class SimTransfer {
   }
 
   private void land(long length) {
-    SimDisk disk = target.storage.roomFor(length, order.getTargetDiskId());
-    if (disk == null) {
-      sender.after(events.latency(), () -> fail(Side.TARGET, "The target is full."));
-    } else {
-      target.storage.install(order.getBlockId(), length, disk);
-      sender.after(events.latency(), () -> over = true);
-    }
+    admit(length)
+        .ifPresent(
+            disk -> {
+              target.storage.install(order.getBlockId(), length, disk);
+              sender.after(events.latency(), () -> over = true);
+            });
+  }
+
+  boolean isPaced() {
+    return order.getBytesPerSecond() > 0;
   }
 
   void withdraw() {
-    fail(Side.UNKNOWN, "It was withdrawn.");
+    fail(Side.UNKNOWN, ErrorCode.REFUSED, "It was withdrawn.");
   }
 
-  private void fail(Side side, String why) {
+  private void fail(Side side, ErrorCode code, String why) {
     if (!over) {
       over = true;
       failures.accept(
           TransferFailure.newBuilder()
               .setTransferId(order.getId())
               .setSide(side)
-              .setCause(Failure.newBuilder().setCode(ErrorCode.IO_ERROR).setMessage(why))
+              .setCause(Failure.newBuilder().setCode(code).setMessage(why))
               .build());
     }
   }

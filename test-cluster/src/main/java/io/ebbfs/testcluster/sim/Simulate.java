@@ -2,6 +2,7 @@ package io.ebbfs.testcluster.sim;
 
 import com.google.common.base.Throwables;
 import io.ebbfs.common.text.Units;
+import java.util.Locale;
 import java.util.concurrent.Callable;
 import picocli.CommandLine;
 import picocli.CommandLine.Option;
@@ -14,6 +15,7 @@ import picocli.CommandLine.Option;
       "",
       "Examples:",
       "  bin/simulate --seeds 20000",
+      "  bin/simulate --speed",
       "  bin/simulate --from 17 --seeds 1 --trace"
     })
 public final class Simulate implements Callable<Integer> {
@@ -25,6 +27,9 @@ public final class Simulate implements Callable<Integer> {
 
   @Option(names = "--keep-going", description = "Go on after a seed has failed.")
   private boolean keepGoing;
+
+  @Option(names = "--speed", description = "Instead, time drains against their lower bounds.")
+  private boolean speed;
 
   @Option(names = "--trace", description = "Print every message and fault.")
   private boolean trace;
@@ -52,6 +57,27 @@ public final class Simulate implements Callable<Integer> {
       System.err.println("simulate: --seeds must be at least 1.");
       return CommandLine.ExitCode.USAGE;
     }
+    return speed ? timeDrains() : runSeeds();
+  }
+
+  private int timeDrains() {
+    System.out.println("| Drain | Disks | Network | Block | Copies | Simulated | Bound | Ratio |");
+    System.out.println("|---|---|---|---|---|---|---|---|");
+    for (Shape shape : Shape.ALL) {
+      Shape.Timing timing = shape.time(from);
+      System.out.printf(
+          Locale.ROOT,
+          "| %s | %,d | %.2f s | %.2f s | %.2f |%n",
+          shape,
+          timing.copies(),
+          timing.took().toNanos() / 1e9,
+          timing.bound().toNanos() / 1e9,
+          timing.ratio());
+    }
+    return 0;
+  }
+
+  private int runSeeds() {
     Totals totals = new Totals();
     long passed = 0;
     long failed = 0;

@@ -13,6 +13,7 @@ import io.ebbfs.common.config.Settings;
 import io.ebbfs.common.text.Units;
 import io.ebbfs.namenode.decommission.DrainArithmetic.Shortfall;
 import io.ebbfs.namenode.nodes.Datanode;
+import io.ebbfs.namenode.nodes.Pool;
 import io.ebbfs.namenode.replication.DrainProgress;
 import io.ebbfs.namenode.replication.DrainProgress.Obstacle;
 import io.ebbfs.namenode.replication.MonitorCore;
@@ -25,7 +26,6 @@ import io.ebbfs.testcluster.sim.History.DeleteOrder;
 import io.ebbfs.testcluster.sim.SimWriter.State;
 import java.nio.file.Path;
 import java.time.Duration;
-import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Collection;
 import java.util.HashMap;
@@ -54,6 +54,7 @@ final class Simulation implements AutoCloseable {
     private final Map<String, String> settings = new HashMap<>();
     private int nodes = 6;
     private int racks = 1;
+    private List<String> pools = List.of(Pool.DEFAULT_NAME);
     private Hardware hardware = new Hardware(1, 1_000_000 * MIB, 100 * MIB, 1000 * MIB);
     private Setup setup = Setup.USUAL;
     private @Nullable Consumer<String> trace;
@@ -76,9 +77,22 @@ final class Simulation implements AutoCloseable {
       return this;
     }
 
+    /** The nodes are dealt out to these in turn, a round of the racks at a time. */
+    @CanIgnoreReturnValue
+    Builder pools(String... names) {
+      pools = List.of(names);
+      return this;
+    }
+
     @CanIgnoreReturnValue
     Builder disks(int count, long bytesEach) {
       hardware = new Hardware(count, bytesEach, hardware.diskRate(), hardware.networkRate());
+      return this;
+    }
+
+    @CanIgnoreReturnValue
+    Builder hardware(Hardware other) {
+      hardware = other;
       return this;
     }
 
@@ -108,7 +122,7 @@ final class Simulation implements AutoCloseable {
             new Simulation(new World(new Events(seed, trace), setup, config), hardware);
         sim.namenode.start();
         for (int i = 0; i < nodes; i++) {
-          sim.addNode("/r" + (i % racks + 1));
+          sim.addNode("/r" + (i % racks + 1), pools.get(i / racks % pools.size()));
         }
         sim.await("every node reports", LONG_ENOUGH, () -> sim.reportedNodes() == nodes);
         return sim;
@@ -151,11 +165,20 @@ final class Simulation implements AutoCloseable {
     return startBlank("dn" + (nodesByName.size() + 1), rack);
   }
 
+  @CanIgnoreReturnValue
+  SimNode addNode(String rack, String pool) {
+    SimNode node = addNode(rack);
+    node.pool = pool;
+    return node;
+  }
+
   /** Wipes a machine and starts it again, which makes it a new node under the old name. */
   @CanIgnoreReturnValue
   SimNode reinstall(SimNode old) {
     old.destroy();
-    return startBlank(old.name, old.rack);
+    SimNode node = startBlank(old.name, old.rack);
+    node.pool = old.pool;
+    return node;
   }
 
   private SimNode startBlank(String name, String rack) {
@@ -243,14 +266,15 @@ final class Simulation implements AutoCloseable {
 
   @CanIgnoreReturnValue
   private Optional<Shortfall> refresh(boolean force) {
-    List<Optional<Shortfall>> outcome = new ArrayList<>();
-    operator.refresh(force, outcome::add);
-    await("the refresh is answered", LONG_ENOUGH, () -> !outcome.isEmpty());
-    return outcome.get(0);
+    return await(operator.refresh(force));
+  }
+
+  AdminState stateOf(String name) {
+    return world.journal.stateOf(node(name));
   }
 
   boolean isDecommissioned(String name) {
-    return world.journal.row(node(name)).getAdminState() == AdminState.DECOMMISSIONED;
+    return stateOf(name) == AdminState.DECOMMISSIONED;
   }
 
   DrainProgress progressOf(String name) {
@@ -300,6 +324,14 @@ final class Simulation implements AutoCloseable {
             condition.getAsBoolean() ? Optional.empty() : Optional.of("it is not so that " + what));
   }
 
+  /** Returns the answer to a command once the monitor knows of its edit, or throws its refusal. */
+  @CanIgnoreReturnValue
+  <T> T await(Reply<T> reply) {
+    await("the command is answered", LONG_ENOUGH, reply::hasCome);
+    run(Duration.ofMillis(1));
+    return reply.get();
+  }
+
   @CanIgnoreReturnValue
   Duration awaitDecommissioned(Duration limit, String... names) {
     return await(
@@ -318,6 +350,18 @@ final class Simulation implements AutoCloseable {
   void converge(Duration limit) {
     run(Duration.ofMillis(20));
     awaitNo(limit, 250 * MILLISECOND, new Convergence(world)::flaw);
+    stayQuiet();
+  }
+
+  /** Requires that for a while nothing is copied or deleted without a new edit, as in a loop. */
+  void stayQuiet() {
+    int edits = namenode.editCount();
+    int orders = copies().size() + deletes().size();
+    run(Duration.ofMillis(1500));
+    world.events.require(
+        copies().size() + deletes().size() == orders || namenode.editCount() > edits,
+        Check.CONVERGENCE,
+        "blocks are moved again after all had come to rest");
   }
 
   @CanIgnoreReturnValue

@@ -60,9 +60,9 @@ final class Storage {
   }
 
   /** The preferred disk if it has room, or else the one with the most. */
-  @Nullable SimDisk roomFor(long bytes, String preferred) {
+  @Nullable SimDisk roomFor(long bytes, String preferred, double maxFill) {
     return disks.stream()
-        .filter(disk -> disk.remaining() >= Math.max(1, bytes))
+        .filter(disk -> disk.fits(bytes, maxFill))
         .max(
             comparing((SimDisk disk) -> disk.id.equals(preferred))
                 .thenComparing(SimDisk::remaining))
@@ -125,6 +125,19 @@ final class Storage {
       history.of(replica.block).lost(node, replica);
       replica.kind = Kind.CORRUPT;
       report(replica.block);
+    }
+  }
+
+  /** Ends a read that the namenode asked for, and answers. */
+  void verify(long block, long beganAt) {
+    SimReplica replica = find(block);
+    if (replica == null || replica.kind == Kind.CORRUPT) {
+      report(block);
+    } else if (replica.rotten) {
+      recheck(replica);
+    } else {
+      history.of(block).on(node).rereadAt = beganAt;
+      listener.accept(ReplicaChange.newBuilder().setKind(Kind.VERIFIED).setBlockId(block).build());
     }
   }
 

@@ -62,6 +62,15 @@ final class Witnesses {
 
   /** The staying nodes with a good copy that have answered a challenge from after {@code since}. */
   List<SimNode> of(long block, long length, long since) {
+    return serving(block, length, since).stream().filter(world.journal::isStaying).toList();
+  }
+
+  boolean hasAnswered(SimNode node, long since) {
+    return lastWord(node).challengedAt() >= since;
+  }
+
+  /** As {@link #of}, whatever their admin state. */
+  List<SimNode> serving(long block, long length, long since) {
     List<SimNode> witnesses = new ArrayList<>();
     world
         .history
@@ -71,8 +80,7 @@ final class Witnesses {
             (node, stay) -> {
               Word word = lastWord(node);
               boolean lostSince = stay.lostAt >= word.sentAt() && stay.lostLength >= length;
-              if (world.journal.isStaying(node)
-                  && word.challengedAt() >= since
+              if (hasAnswered(node, since)
                   && !node.owesDelete(block)
                   && (lostSince || node.storage.hasGood(block, length))) {
                 witnesses.add(node);
@@ -81,11 +89,26 @@ final class Witnesses {
     return witnesses;
   }
 
-  /** The staying nodes that the namenode cannot take for dead. */
+  /** Copies that the namenode was told of in their node's present session, and has no doubt of. */
+  long countPlainCopies(long block, long length) {
+    return world.history.of(block).stays.entrySet().stream()
+        .filter(stay -> !stay.getValue().everCondemned)
+        .map(Map.Entry::getKey)
+        .filter(node -> node.hasJustReported(block) && node.storage.hasGood(block, length))
+        .filter(node -> cannotBeDead(node) && !node.released)
+        .count();
+  }
+
+  private boolean cannotBeDead(SimNode node) {
+    return lastWords.containsKey(node)
+        && world.events.now() - lastWord(node).sentAt() < deadAfter
+        && !world.journal.row(node).getDead();
+  }
+
+  /** The eligible nodes that the namenode cannot take for dead. */
   List<SimNode> inService() {
     return lastWords.keySet().stream()
-        .filter(node -> world.events.now() - lastWord(node).sentAt() < deadAfter)
-        .filter(node -> world.journal.isStaying(node) && !world.journal.row(node).getDead())
+        .filter(node -> cannotBeDead(node) && world.journal.isEligible(node))
         .toList();
   }
 }

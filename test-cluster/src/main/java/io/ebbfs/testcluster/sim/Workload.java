@@ -4,14 +4,16 @@ import static io.ebbfs.testcluster.sim.Campaign.BLOCK_SIZE;
 import static io.ebbfs.testcluster.sim.Events.MILLISECOND;
 import static io.ebbfs.testcluster.sim.Events.SECOND;
 
+import com.google.common.collect.ImmutableList;
 import io.ebbfs.proto.WriteBlockRequest.Durability;
 import io.ebbfs.testcluster.sim.SimWriter.State;
 import java.time.Duration;
 import java.util.List;
-import java.util.Set;
 
-/** Clients and an operator who do random, lawful things until a storm ends. */
+/** Clients who do random, lawful things until a storm ends. */
 final class Workload {
+  static final ImmutableList<String> DIRECTORIES = ImmutableList.of("/a", "/a/b", "/c");
+
   private static final int MAX_OPEN_FILES = 3;
 
   private final Simulation sim;
@@ -27,28 +29,22 @@ final class Workload {
   }
 
   void fill() {
+    for (String directory : DIRECTORIES) {
+      sim.client.mkdir(directory);
+      sim.run(Duration.ofMillis(400));
+    }
     for (int files = events.random().nextInt(2, 8); files > 0; files--) {
       create().write(events.random().nextLong(1, 5 * BLOCK_SIZE), Durability.CLOSE);
     }
   }
 
   void begin() {
-    repeat(events.oneOf(List.of(300, 1000)) * MILLISECOND, this::useFiles);
-    repeat(events.oneOf(List.of(400, 1500, 4000)) * MILLISECOND, this::editExcludeFile);
-    sim.world.promises.whenDecommissioned(node -> storm.after(0, () -> takeAway(node)));
-  }
-
-  private void repeat(long meanGap, Runnable action) {
-    storm.after(
-        (long) (events.random().nextExponential() * meanGap),
-        () -> {
-          action.run();
-          repeat(meanGap, action);
-        });
+    storm.atRandom(events.oneOf(List.of(300, 1000)) * MILLISECOND, this::useFiles);
   }
 
   private SimWriter create() {
-    return sim.create("/f" + (sim.writers().size() + 1), replication(), BLOCK_SIZE);
+    String path = events.oneOf(DIRECTORIES) + "/f" + (sim.writers().size() + 1);
+    return sim.create(path, replication(), BLOCK_SIZE);
   }
 
   private int replication() {
@@ -90,29 +86,6 @@ final class Workload {
       writer.write(
           events.random().nextLong(1, BLOCK_SIZE / 2),
           events.oneOf(List.of(Durability.BUFFER, Durability.FLUSH, Durability.SYNC)));
-    }
-  }
-
-  private void editExcludeFile() {
-    Set<String> excluded = sim.operator.excluded();
-    if (!excluded.isEmpty() && events.chance(0.2 + 0.15 * excluded.size())) {
-      excluded.remove(events.oneOf(List.copyOf(excluded)));
-    } else if (!sim.world.nodes().isEmpty()) {
-      excluded.add(events.oneOf(sim.world.nodes()).name);
-    }
-    sim.operator.refresh(events.chance(0.3), outcome -> {});
-  }
-
-  /** Takes "decommissioned" at its word, the moment that it is said. */
-  private void takeAway(SimNode node) {
-    if (node.isDestroyed() || sim.world.journal.isStaying(node)) {
-      return;
-    }
-    switch (events.random().nextInt(4)) {
-      case 0 -> node.destroy();
-      case 1 -> sim.reinstall(node);
-      case 2 -> node.emptyDisks();
-      default -> {}
     }
   }
 }

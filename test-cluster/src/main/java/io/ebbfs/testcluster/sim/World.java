@@ -15,6 +15,7 @@ final class World {
   final Journal journal = new Journal();
   final Witnesses witnesses;
   final Promises promises;
+  final Departures departures;
   final SimNamenode namenode;
 
   private final Map<String, SimNode> nodesById = new LinkedHashMap<>();
@@ -26,6 +27,7 @@ final class World {
     this.history = new History(events);
     this.witnesses = new Witnesses(this, config);
     this.promises = new Promises(this, config);
+    this.departures = new Departures(this, config);
     this.namenode = new SimNamenode(this, config);
   }
 

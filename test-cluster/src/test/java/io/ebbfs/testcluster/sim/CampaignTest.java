@@ -22,8 +22,7 @@ class CampaignTest {
       }
     }
 
-    assertThat(List.of(totals.faults, totals.copies, totals.deletes, totals.proofs))
-        .allMatch(count -> count > SEEDS);
+    assertThat(Totals.Count.values()).allMatch(what -> totals.of(what) > SEEDS / 5);
   }
 
   @ParameterizedTest

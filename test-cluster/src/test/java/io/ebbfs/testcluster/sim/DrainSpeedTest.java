@@ -20,9 +20,22 @@ import java.util.Map;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
 class DrainSpeedTest extends Story {
+  /** Smaller editions of the shapes that bin/simulate --speed prints. */
+  @ParameterizedTest
+  @CsvSource({"5, 1, 1, NODE", "5, 1, 4, NODE", "12, 4, 1, RACK", "3, 1, 1, POOL", "3, 1, 4, POOL"})
+  void aDrainTakesAtMostFifteenPercentMoreThanTheDisksAndNetworkAllow(
+      int nodes, int racks, int disks, Shape.Kind kind) {
+    Hardware hardware = new Hardware(disks, 1_000_000 * MIB, 100 * MIB, 300 * MIB);
+
+    Shape.Timing timing = new Shape(nodes, racks, hardware, 1000, 128 * MIB, kind).time(1);
+
+    assertThat(timing.ratio()).isBetween(1.0, 1.15);
+  }
+
   @Test
   void nodesThatDrainTogetherSpreadTheirCopiesOverAllHoldersAndHaveNoTail() {
     sim = cluster(24).racks(4).start();

@@ -8,10 +8,14 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import com.google.common.collect.Iterables;
 import io.ebbfs.common.NodeId;
+import io.ebbfs.proto.AdminState;
+import io.ebbfs.proto.ControlDrainRequest.Action;
+import io.ebbfs.proto.StartDrainRequest;
 import io.ebbfs.proto.WriteBlockRequest.Durability;
 import io.ebbfs.testcluster.sim.SimWriter.State;
 import java.time.Duration;
 import java.util.List;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.AfterEach;
 
 /** A test that tells a story of a simulated cluster. All its times are simulated. */
@@ -33,7 +37,9 @@ abstract class Story {
 
   @AfterEach
   void endSimulation() {
-    sim.close();
+    if (sim != null) {
+      sim.close();
+    }
   }
 
   void awaitDead(String name) {
@@ -70,5 +76,29 @@ abstract class Story {
     writer.close();
     awaitIdle(writer);
     assertThat(writer.state()).isEqualTo(State.CLOSED);
+  }
+
+  static StartDrainRequest.Builder drainOf(String... targets) {
+    return StartDrainRequest.newBuilder().addAllTargets(List.of(targets));
+  }
+
+  void start(StartDrainRequest.Builder drain) {
+    assertThat(sim.await(sim.operator.start(drain))).isEmpty();
+  }
+
+  void control(Action action, String... targets) {
+    sim.await(sim.operator.control(action, targets));
+  }
+
+  void awaitState(String name, AdminState state, Duration limit) {
+    sim.await(name + " is " + state, limit, () -> sim.stateOf(name) == state);
+  }
+
+  List<SimNode> nodes(String... names) {
+    return Stream.of(names).map(sim::node).toList();
+  }
+
+  int replicasOn(String name) {
+    return sim.node(name).storage.all().size();
   }
 }
