@@ -8,7 +8,10 @@ import io.ebbfs.cli.admin.FsckCommand;
 import io.ebbfs.cli.balancer.BalancerCommand;
 import io.ebbfs.cli.cluster.ClusterCommand;
 import io.ebbfs.cli.daemon.DataNodeCommand;
+import io.ebbfs.cli.daemon.JournalNodeCommand;
 import io.ebbfs.cli.daemon.NameNodeCommand;
+import io.ebbfs.cli.daemon.ZkfcCommand;
+import io.ebbfs.cli.daemon.ZooKeeperCommand;
 import io.ebbfs.cli.debug.DebugCommand;
 import io.ebbfs.cli.demo.DemoCommand;
 import io.ebbfs.cli.dfs.DfsCommand;
@@ -77,7 +80,13 @@ public final class Ebb {
           .put("debug", DebugCommand::new)
           .put("namenode", NameNodeCommand::new)
           .put("datanode", DataNodeCommand::new)
+          .put("zkfc", ZkfcCommand::new)
+          .put("journalnode", JournalNodeCommand::new)
+          .put("zookeeper", ZooKeeperCommand::new)
           .buildOrThrow();
+
+  private static final List<String> DAEMONS =
+      List.of("namenode", "datanode", "zkfc", "journalnode", "zookeeper");
 
   @Mixin private CommonOptions options = new CommonOptions();
 
@@ -93,7 +102,7 @@ public final class Ebb {
   }
 
   public static void main(String[] arguments) {
-    if (arguments.length == 0 || !List.of("namenode", "datanode").contains(arguments[0])) {
+    if (arguments.length == 0 || !DAEMONS.contains(arguments[0])) {
       silenceLogs();
     }
     Invocation process =

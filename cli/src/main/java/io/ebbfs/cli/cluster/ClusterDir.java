@@ -3,7 +3,6 @@ package io.ebbfs.cli.cluster;
 import static io.ebbfs.proto.ErrorCode.NOT_FOUND;
 import static java.nio.file.StandardOpenOption.CREATE;
 import static java.nio.file.StandardOpenOption.WRITE;
-import static java.util.stream.Collectors.joining;
 
 import io.ebbfs.cli.shell.Console;
 import io.ebbfs.common.EbbException;
@@ -16,6 +15,7 @@ import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
+import java.util.regex.Pattern;
 import java.util.stream.Stream;
 
 /**
@@ -30,8 +30,8 @@ import java.util.stream.Stream;
  * </pre>
  */
 public record ClusterDir(Path root) {
-  static final String NAMENODE = "nn1";
-  static final String DATANODE_PREFIX = "dn";
+  private static final Pattern MEMBER_FILE =
+      Pattern.compile("([a-z]+)([1-9]\\d{0,5})\\.properties");
 
   Path conf() {
     return root.resolve("conf");
@@ -63,21 +63,38 @@ public record ClusterDir(Path root) {
     return this;
   }
 
+  /** The only one, or the first of a pair. */
   Member namenode() {
-    return new Member(this, NAMENODE);
+    return member(Role.NAMENODE, 1);
   }
 
   Member datanode(int number) {
-    return new Member(this, DATANODE_PREFIX + number);
+    return member(Role.DATANODE, number);
+  }
+
+  Member zooKeeper() {
+    return member(Role.ZOOKEEPER, 1);
+  }
+
+  Member member(Role role, int number) {
+    return new Member(this, role, number);
+  }
+
+  boolean hasPair() {
+    return Files.exists(zooKeeper().settingsFile());
+  }
+
+  List<Member> datanodes() throws IOException {
+    return all(Role.DATANODE);
   }
 
   /** In the order of their numbers. */
-  List<Member> datanodes() throws IOException {
+  List<Member> all(Role role) throws IOException {
     try (Stream<Path> files = Files.list(run())) {
       return files
-          .map(file -> file.getFileName().toString())
-          .filter(name -> name.matches(DATANODE_PREFIX + "\\d{1,6}\\.properties"))
-          .map(name -> new Member(this, name.substring(0, name.indexOf('.'))))
+          .map(file -> MEMBER_FILE.matcher(file.getFileName().toString()))
+          .filter(name -> name.matches() && name.group(1).equals(role.prefix()))
+          .map(name -> member(role, Integer.parseInt(name.group(2))))
           .sorted(Comparator.comparingInt(Member::number))
           .toList();
     }
@@ -87,21 +104,24 @@ public record ClusterDir(Path root) {
     if (!exists()) {
       return List.of();
     }
-    List<Member> members = new ArrayList<>(List.of(namenode()));
-    members.addAll(datanodes());
+    List<Member> members = new ArrayList<>();
+    for (Role role : Role.values()) {
+      members.addAll(all(role));
+    }
     return members;
   }
 
   /** The members with these names, all of which must exist. */
   public List<Member> members(List<String> names) throws IOException {
     List<Member> all = members();
+    List<String> known = all.stream().map(Member::name).toList();
     for (String name : names) {
-      if (!all.contains(new Member(this, name))) {
+      if (!known.contains(name)) {
         throw new EbbException(
             NOT_FOUND,
             "The cluster has no process '%s'; it has %s.",
             name,
-            all.stream().map(Member::name).collect(joining(", ")));
+            String.join(", ", known));
       }
     }
     return all.stream().filter(member -> names.contains(member.name())).toList();

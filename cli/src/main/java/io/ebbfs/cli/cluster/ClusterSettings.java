@@ -4,17 +4,27 @@ import static io.ebbfs.common.config.Settings.DATANODE_ADDRESS;
 import static io.ebbfs.common.config.Settings.DATANODE_HTTP_ADDRESS;
 import static io.ebbfs.common.config.Settings.DATANODE_NAME;
 import static io.ebbfs.common.config.Settings.DATA_DIRS;
+import static io.ebbfs.common.config.Settings.HA_NAMENODES;
+import static io.ebbfs.common.config.Settings.HA_NAMENODE_ID;
 import static io.ebbfs.common.config.Settings.HOSTS;
 import static io.ebbfs.common.config.Settings.HOSTS_EXCLUDE;
+import static io.ebbfs.common.config.Settings.JOURNAL_ADDRESS;
+import static io.ebbfs.common.config.Settings.JOURNAL_DIR;
+import static io.ebbfs.common.config.Settings.JOURNAL_HTTP_ADDRESS;
 import static io.ebbfs.common.config.Settings.NAMENODE_ADDRESS;
-import static io.ebbfs.common.config.Settings.NAMENODE_HTTP_ADDRESS;
 import static io.ebbfs.common.config.Settings.NAME_DIR;
 import static io.ebbfs.common.config.Settings.POOL;
 import static io.ebbfs.common.config.Settings.RACK;
 import static io.ebbfs.common.config.Settings.REPLICATION;
 import static io.ebbfs.common.config.Settings.TRANSFER_ADDRESS;
+import static io.ebbfs.common.config.Settings.ZKFC_HTTP_ADDRESS;
+import static io.ebbfs.common.config.Settings.ZOOKEEPER_ADDRESS;
+import static io.ebbfs.common.config.Settings.ZOOKEEPER_DIR;
+import static io.ebbfs.common.config.Settings.ZOOKEEPER_HTTP_ADDRESS;
+import static io.ebbfs.common.config.Settings.ZOOKEEPER_QUORUM;
 import static io.ebbfs.proto.ErrorCode.INVALID_ARGUMENT;
 
+import com.google.common.collect.ImmutableMap;
 import com.google.common.net.HostAndPort;
 import io.ebbfs.cli.shell.Context;
 import io.ebbfs.cli.shell.UsageException;
@@ -30,6 +40,7 @@ import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Set;
+import java.util.TreeMap;
 
 /** Decides the settings of a local cluster. Its paths are relative, so that it can be moved. */
 final class ClusterSettings {
@@ -37,10 +48,6 @@ final class ClusterSettings {
   static final String EXCLUDE_FILE = "dfs.exclude";
 
   private static final int USUAL_REPLICATION = 3;
-  private static final List<Setting<HostAndPort>> NAMENODE_PORTS =
-      List.of(NAMENODE_ADDRESS, NAMENODE_HTTP_ADDRESS);
-  private static final List<Setting<HostAndPort>> DATANODE_PORTS =
-      List.of(DATANODE_ADDRESS, TRANSFER_ADDRESS, DATANODE_HTTP_ADDRESS);
   private static final List<Setting<?>> PER_DATANODE =
       List.of(
           DATANODE_NAME,
@@ -49,6 +56,18 @@ final class ClusterSettings {
           DATANODE_ADDRESS,
           TRANSFER_ADDRESS,
           DATANODE_HTTP_ADDRESS);
+  private static final List<Setting<?>> OF_THE_PAIR =
+      List.of(
+          HA_NAMENODES,
+          HA_NAMENODE_ID,
+          ZOOKEEPER_QUORUM,
+          ZKFC_HTTP_ADDRESS,
+          JOURNAL_DIR,
+          JOURNAL_ADDRESS,
+          JOURNAL_HTTP_ADDRESS,
+          ZOOKEEPER_DIR,
+          ZOOKEEPER_ADDRESS,
+          ZOOKEEPER_HTTP_ADDRESS);
 
   private ClusterSettings() {}
 
@@ -60,7 +79,7 @@ final class ClusterSettings {
             ? Config.load(cluster.conf(), context.overrides())
             : Config.of(cluster.conf(), context.overrides());
     config.warnings().forEach(context.console()::warn);
-    for (Setting<HostAndPort> address : NAMENODE_PORTS) {
+    for (Setting<HostAndPort> address : Role.NAMENODE.ports()) {
       if (Network.listenAddress(config, address).getPort() == 0) {
         throw new EbbException(
             INVALID_ARGUMENT,
@@ -82,6 +101,14 @@ final class ClusterSettings {
             cluster.run().resolve("NAME.properties"));
       }
     }
+    for (Setting<?> setting : OF_THE_PAIR) {
+      if (known.containsKey(setting.key())) {
+        throw new EbbException(
+            INVALID_ARGUMENT,
+            "A local cluster sets %s itself, with --ha; leave it out.",
+            setting.key());
+      }
+    }
     return known;
   }
 
@@ -89,10 +116,10 @@ final class ClusterSettings {
       ClusterDir cluster, int datanodes, Ports ports, Map<String, String> overrides)
       throws IOException {
     Map<String, String> settings = new LinkedHashMap<>();
-    for (Setting<HostAndPort> address : NAMENODE_PORTS) {
+    for (Setting<HostAndPort> address : Role.NAMENODE.ports()) {
       settings.put(address.key(), ports.next());
     }
-    settings.put(NAME_DIR.key(), "../" + ClusterDir.NAMENODE);
+    settings.put(NAME_DIR.key(), "../" + cluster.namenode().name());
     settings.put(HOSTS.key(), INCLUDE_FILE);
     settings.put(HOSTS_EXCLUDE.key(), EXCLUDE_FILE);
     settings.put(REPLICATION.key(), String.valueOf(Math.min(USUAL_REPLICATION, datanodes)));
@@ -110,13 +137,69 @@ final class ClusterSettings {
     writeOwn(namenode, Map.of());
   }
 
+  /** What a pair has that a single namenode has not. */
+  static List<Member> addedByPair(ClusterDir cluster) {
+    return List.of(
+        cluster.member(Role.NAMENODE, 2),
+        cluster.member(Role.ZKFC, 1),
+        cluster.member(Role.ZKFC, 2),
+        cluster.member(Role.JOURNALNODE, 1),
+        cluster.member(Role.JOURNALNODE, 2),
+        cluster.member(Role.JOURNALNODE, 3),
+        cluster.zooKeeper());
+  }
+
+  /**
+   * Adds to a single namenode's settings, which stay nn1's. It can be repeated until it has
+   * finished, as ZooKeeper's file, the sign of a pair, is written last.
+   */
+  static void writePair(ClusterDir cluster, Ports ports) throws IOException {
+    String second = ports.next();
+    String zooKeeper = ports.next();
+    HostAndPort first = cluster.namenode().config().get(NAMENODE_ADDRESS);
+    SettingsFile.update(
+        cluster.settingsFile(),
+        ImmutableMap.of(
+            HA_NAMENODES.key(),
+            "nn1=%s,nn2=%s".formatted(first, second),
+            ZOOKEEPER_QUORUM.key(),
+            zooKeeper));
+    SettingsFile.update(cluster.namenode().settingsFile(), Map.of(HA_NAMENODE_ID.key(), "nn1"));
+    for (Member member : addedByPair(cluster)) {
+      String id = cluster.member(Role.NAMENODE, member.number()).name();
+      String dir = "../" + member.name();
+      Map<String, String> settings =
+          new TreeMap<>(
+              switch (member.role()) {
+                case NAMENODE ->
+                    Map.of(
+                        HA_NAMENODE_ID.key(),
+                        id,
+                        NAME_DIR.key(),
+                        dir,
+                        NAMENODE_ADDRESS.key(),
+                        second);
+                case ZOOKEEPER ->
+                    Map.of(ZOOKEEPER_DIR.key(), dir, ZOOKEEPER_ADDRESS.key(), zooKeeper);
+                case JOURNALNODE -> Map.of(JOURNAL_DIR.key(), dir);
+                default -> Map.of(HA_NAMENODE_ID.key(), id);
+              });
+      for (Setting<HostAndPort> address : member.role().ports()) {
+        if (!settings.containsKey(address.key())) {
+          settings.put(address.key(), ports.next());
+        }
+      }
+      writeOwn(member, settings);
+    }
+  }
+
   static void writeDatanode(
       Member datanode, String rack, Ports ports, Map<String, String> overrides) throws IOException {
     Map<String, String> settings = new LinkedHashMap<>();
     settings.put(DATANODE_NAME.key(), datanode.name());
     settings.put(RACK.key(), rack);
     settings.put(DATA_DIRS.key(), "../" + datanode.name());
-    for (Setting<HostAndPort> address : DATANODE_PORTS) {
+    for (Setting<HostAndPort> address : Role.DATANODE.ports()) {
       settings.put(address.key(), ports.next());
     }
     settings.putAll(overrides);
@@ -145,8 +228,7 @@ final class ClusterSettings {
     Set<Integer> ports = new HashSet<>();
     for (Member member : cluster.members()) {
       Config config = member.config();
-      (member.isNamenode() ? NAMENODE_PORTS : DATANODE_PORTS)
-          .forEach(address -> ports.add(config.get(address).getPort()));
+      member.role().ports().forEach(address -> ports.add(config.get(address).getPort()));
     }
     return ports;
   }

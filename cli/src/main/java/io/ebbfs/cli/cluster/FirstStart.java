@@ -31,6 +31,7 @@ final class FirstStart {
   private final List<Member> datanodes;
   private final List<Map<String, String>> ownSettings;
   private final int racks;
+  private final boolean pair;
   private final List<Path> hostsFiles;
 
   /** What the start makes. Whatever was there before is never deleted. */
@@ -44,13 +45,18 @@ final class FirstStart {
    * @param ownSettings those of each datanode, from dn1 on
    */
   FirstStart(
-      Context context, ClusterDir cluster, List<Map<String, String>> ownSettings, int racks) {
+      Context context,
+      ClusterDir cluster,
+      List<Map<String, String>> ownSettings,
+      int racks,
+      boolean pair) {
     this.context = context;
     this.cluster = cluster;
     this.datanodes =
         IntStream.rangeClosed(1, ownSettings.size()).mapToObj(cluster::datanode).toList();
     this.ownSettings = ownSettings;
     this.racks = racks;
+    this.pair = pair;
     this.hostsFiles =
         List.of(
             cluster.conf().resolve(ClusterSettings.INCLUDE_FILE),
@@ -96,6 +102,9 @@ final class FirstStart {
       ClusterSettings.writeDatanode(datanode, rack, ports, ownSettings.get(datanode.number() - 1));
     }
     ClusterSettings.writeNamenode(cluster.namenode());
+    if (pair) {
+      ClusterSettings.writePair(cluster, ports);
+    }
     Startup startup = new Startup(context, cluster, Map.of());
     startup.launch(members());
     return startup;
@@ -103,6 +112,9 @@ final class FirstStart {
 
   private List<Member> members() {
     List<Member> members = new ArrayList<>(List.of(cluster.namenode()));
+    if (pair) {
+      members.addAll(ClusterSettings.addedByPair(cluster));
+    }
     members.addAll(datanodes);
     return members;
   }

@@ -23,8 +23,7 @@ final class Launcher {
    * as needed, and no file in /tmp for {@code kill -9} to leave behind.
    */
   private static final String JVM_OPTIONS =
-      "-XX:+UseSerialGC -XX:TieredStopAtLevel=1 -Xms64m -XX:-UsePerfData"
-          + " -XX:+ExitOnOutOfMemoryError";
+      "-XX:+UseSerialGC -XX:TieredStopAtLevel=1 -XX:-UsePerfData -XX:+ExitOnOutOfMemoryError";
 
   private final Invocation invocation;
   private final Map<String, String> overrides;
@@ -36,9 +35,19 @@ final class Launcher {
   }
 
   void launch(Member member) throws IOException {
+    if (member.is(Role.ZKFC)) {
+      // It stores nothing, but scripts expect every member's directory to be there.
+      Files.createDirectories(member.dataDir());
+    }
+    boolean formats = member.is(Role.NAMENODE) || member.is(Role.ZOOKEEPER);
+    launch(member, formats ? List.of("-formatIfBlank") : List.of());
+  }
+
+  /** Runs the member's command with other flags than its usual ones. */
+  Process launch(Member member, List<String> flags) throws IOException {
     Files.createDirectories(member.cluster().logs());
     ProcessBuilder builder =
-        new ProcessBuilder(command(member))
+        new ProcessBuilder(command(member, flags))
             .directory(member.cluster().root().toFile())
             .redirectInput(new File("/dev/null"))
             .redirectOutput(Redirect.appendTo(member.log().toFile()))
@@ -50,13 +59,15 @@ final class Launcher {
     Process process = builder.start();
     try {
       ProcessId.of(process.pid()).save(member.pidFile());
+      return process;
     } catch (IOException e) {
       process.destroyForcibly();
       throw e;
     }
   }
 
-  private List<String> command(Member member) throws IOException {
+  private List<String> command(Member member, List<String> flags) throws IOException {
+    String heap = member.is(Role.NAMENODE) || member.is(Role.DATANODE) ? " -Xms64m" : " -Xms24m";
     // A child of this process leads no group, so setsid becomes the JVM and the pid stays.
     List<String> command = new ArrayList<>(List.of("setsid"));
     command.add(Path.of(System.getProperty("java.home"), "bin", "java").toString());
@@ -67,13 +78,11 @@ final class Launcher {
     }
     Splitter.on(CharMatcher.whitespace())
         .omitEmptyStrings()
-        .split(invocation.environment().getOrDefault(OPTIONS_VARIABLE, JVM_OPTIONS))
+        .split(invocation.environment().getOrDefault(OPTIONS_VARIABLE, JVM_OPTIONS + heap))
         .forEach(command::add);
     command.add("io.ebbfs.cli.Ebb");
-    command.addAll(List.of(member.role(), "--conf", member.cluster().conf().toString()));
-    if (member.isNamenode()) {
-      command.add("-formatIfBlank");
-    }
+    command.addAll(List.of(member.role().command(), "--conf", member.cluster().conf().toString()));
+    command.addAll(flags);
     for (Map<String, String> settings : List.of(member.ownSettings(), overrides)) {
       settings.forEach((key, value) -> command.addAll(List.of("-D", key + "=" + value)));
     }

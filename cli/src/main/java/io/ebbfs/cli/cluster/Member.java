@@ -1,49 +1,51 @@
 package io.ebbfs.cli.cluster;
 
-import static io.ebbfs.common.config.Settings.DATANODE_ADDRESS;
-import static io.ebbfs.common.config.Settings.DATANODE_HTTP_ADDRESS;
-import static io.ebbfs.common.config.Settings.NAMENODE_ADDRESS;
-import static io.ebbfs.common.config.Settings.NAMENODE_HTTP_ADDRESS;
 import static io.ebbfs.common.config.Settings.NAME_DIR;
 
-import com.google.common.base.CharMatcher;
+import com.google.common.collect.Iterables;
+import com.google.common.io.MoreFiles;
 import com.google.common.net.HostAndPort;
 import io.ebbfs.common.EbbException;
 import io.ebbfs.common.config.Config;
+import io.ebbfs.common.config.NamenodeAddress;
+import io.ebbfs.namenode.NameNode;
 import java.io.IOException;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Map;
 import java.util.Optional;
 
 /** One daemon of a local cluster, whether or not it is running. */
-public record Member(ClusterDir cluster, String name) {
-  boolean isNamenode() {
-    return name.equals(ClusterDir.NAMENODE);
+public record Member(ClusterDir cluster, Role role, int number) {
+  public String name() {
+    return role.prefix() + number;
   }
 
-  /** Also the subcommand that runs it. */
-  String role() {
-    return isNamenode() ? "namenode" : "datanode";
-  }
-
-  int number() {
-    return Integer.parseInt(CharMatcher.inRange('0', '9').retainFrom(name));
+  boolean is(Role wanted) {
+    return role == wanted;
   }
 
   Path settingsFile() {
-    return cluster.run().resolve(name + ".properties");
+    return cluster.run().resolve(name() + ".properties");
   }
 
   Path pidFile() {
-    return cluster.run().resolve(name + ".pid");
+    return cluster.run().resolve(name() + ".pid");
   }
 
   Path log() {
-    return cluster.logs().resolve(name + ".log");
+    return cluster.logs().resolve(name() + ".log");
   }
 
   Path dataDir() throws IOException {
-    return isNamenode() ? config().get(NAME_DIR) : cluster.root().resolve(name);
+    return is(Role.NAMENODE) ? config().get(NAME_DIR) : cluster.root().resolve(name());
+  }
+
+  boolean isBlank() throws IOException {
+    if (is(Role.NAMENODE)) {
+      return !NameNode.isFormatted(config());
+    }
+    return !Files.isDirectory(dataDir()) || MoreFiles.listFiles(dataDir()).isEmpty();
   }
 
   Map<String, String> ownSettings() throws IOException {
@@ -55,11 +57,13 @@ public record Member(ClusterDir cluster, String name) {
   }
 
   HostAndPort address() throws IOException {
-    return config().get(isNamenode() ? NAMENODE_ADDRESS : DATANODE_ADDRESS);
+    return is(Role.NAMENODE)
+        ? NamenodeAddress.own(config()).address()
+        : config().get(role.ports().get(0));
   }
 
   HostAndPort httpAddress() throws IOException {
-    return config().get(isNamenode() ? NAMENODE_HTTP_ADDRESS : DATANODE_HTTP_ADDRESS);
+    return config().get(Iterables.getLast(role.ports()));
   }
 
   /** Its present or last process. */

@@ -1,5 +1,6 @@
 package io.ebbfs.cli.cluster;
 
+import static io.ebbfs.proto.ErrorCode.REFUSED;
 import static java.util.Objects.requireNonNullElse;
 
 import io.ebbfs.cli.shell.Action;
@@ -8,6 +9,7 @@ import io.ebbfs.cli.shell.Context;
 import io.ebbfs.cli.shell.ExitCode;
 import io.ebbfs.cli.shell.PoolNumbers;
 import io.ebbfs.cli.shell.UsageException;
+import io.ebbfs.common.EbbException;
 import java.io.Closeable;
 import java.io.IOException;
 import java.util.ArrayList;
@@ -29,7 +31,8 @@ import picocli.CommandLine.ParentCommand;
     footer = {
       "  ebb cluster start",
       "  ebb cluster start --dir /tmp/lab --datanodes 6 --racks 2 -D dfs.blocksize=16m",
-      "  ebb cluster start --pools old=3,new=3"
+      "  ebb cluster start --pools old=3,new=3",
+      "  ebb cluster stop && ebb cluster start --ha"
     })
 final class StartCommand implements Action {
   private static final int USUAL_DATANODES = 5;
@@ -52,6 +55,13 @@ final class StartCommand implements Action {
       description = "Deals the datanodes to this many racks: /r1, /r2, ... (default: 1).")
   private @Nullable Integer racks;
 
+  @Option(
+      names = "--ha",
+      description =
+          "Runs a pair of namenodes, with their ZKFCs, three journal nodes and a ZooKeeper. A"
+              + " stopped cluster with one namenode becomes a pair, and keeps its data.")
+  private boolean ha;
+
   @Override
   public ExitCode run(Context context) throws IOException, InterruptedException {
     ClusterDir cluster = parent.dir(context);
@@ -60,7 +70,8 @@ final class StartCommand implements Action {
             context,
             cluster,
             ownSettings(cluster),
-            inRange("--racks", requireNonNullElse(racks, 1)));
+            inRange("--racks", requireNonNullElse(racks, 1)),
+            ha);
     Map<String, String> overrides = ClusterSettings.checkedOverrides(context, cluster);
     try (Closeable lock = cluster.lock(context.console())) {
       if (cluster.exists()) {
@@ -113,6 +124,9 @@ final class StartCommand implements Action {
       console.warn(
           "The cluster keeps its datanodes, racks and pools; 'ebb cluster add-datanode' adds one.");
     }
+    if (ha && !cluster.hasPair()) {
+      makePair(cluster);
+    }
     List<Member> stopped = new ArrayList<>();
     for (Member member : cluster.members()) {
       if (!member.isRunning()) {
@@ -130,6 +144,21 @@ final class StartCommand implements Action {
     try (Startup startup = new Startup(context, cluster, Map.of())) {
       startup.launch(stopped);
       startup.awaitReady().forEach(console::note);
+    }
+  }
+
+  private static void makePair(ClusterDir cluster) throws IOException {
+    for (Member member : cluster.members()) {
+      if (member.isRunning()) {
+        throw new EbbException(
+            REFUSED,
+            "The cluster has one namenode, and %s is running; to make it a pair, run 'ebb cluster"
+                + " stop' first.",
+            member.name());
+      }
+    }
+    try (Ports ports = new Ports(ClusterSettings.portsOf(cluster))) {
+      ClusterSettings.writePair(cluster, ports);
     }
   }
 

@@ -21,6 +21,7 @@ import java.util.Set;
 /** A daemon on its way to being ready. */
 record Starting(Member member, ProcessId process, HostAndPort http, long logOffset) {
   private static final int HEALTH_TIMEOUT_MILLIS = 1000;
+  private static final int NO_ANSWER = 0;
 
   /** Watches a daemon that is already running. */
   static Starting watch(Member member) throws IOException {
@@ -33,15 +34,24 @@ record Starting(Member member, ProcessId process, HostAndPort http, long logOffs
     return watch(member, logOffset);
   }
 
-  private static Starting watch(Member member, long logOffset) throws IOException {
+  static Starting watch(Member member, long logOffset) throws IOException {
     return new Starting(member, member.process().orElseThrow(), member.httpAddress(), logOffset);
   }
 
-  private static long logLength(Member member) throws IOException {
+  static long logLength(Member member) throws IOException {
     return Files.exists(member.log()) ? Files.size(member.log()) : 0;
   }
 
   boolean isHealthy() {
+    return health() == HTTP_OK;
+  }
+
+  /** As a blank namenode is while it waits for an active to copy. */
+  boolean isListening() {
+    return health() != NO_ANSWER;
+  }
+
+  private int health() {
     try {
       HttpURLConnection health =
           (HttpURLConnection)
@@ -49,12 +59,12 @@ record Starting(Member member, ProcessId process, HostAndPort http, long logOffs
       health.setConnectTimeout(HEALTH_TIMEOUT_MILLIS);
       health.setReadTimeout(HEALTH_TIMEOUT_MILLIS);
       try {
-        return health.getResponseCode() == HTTP_OK;
+        return health.getResponseCode();
       } finally {
         health.disconnect();
       }
     } catch (IOException notListening) {
-      return false;
+      return NO_ANSWER;
     }
   }
 

@@ -69,7 +69,7 @@ final class StatusCommand implements Action {
       Optional<ProcessId> running = member.process().filter(ProcessId::isRunning);
       json.writeStartObject();
       json.writeStringField("name", member.name());
-      json.writeStringField("role", member.role());
+      json.writeStringField("role", member.role().command());
       json.writeObjectField("pid", running.map(ProcessId::pid).orElse(null));
       json.writeBooleanField("running", running.isPresent());
       json.writeStringField("address", member.address().toString());

@@ -10,16 +10,29 @@ import io.ebbfs.common.text.Units;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Set;
 
 /** Ends daemons, and returns when they have exited. */
 public final class Stopper {
   private static final Duration PATIENCE = Duration.ofSeconds(15);
   private static final Duration PAUSE = Duration.ofMillis(10);
+  private static final List<Set<Role>> WAVES =
+      List.of(
+          Set.of(Role.NAMENODE, Role.ZKFC, Role.DATANODE),
+          Set.of(Role.JOURNALNODE),
+          Set.of(Role.ZOOKEEPER));
 
   private Stopper() {}
 
-  /** Asks them to stop, and kills those that do not. */
+  /** Asks them to stop, each before what it relies on, and kills those that do not. */
   static void stop(List<Member> members, Console console) throws EbbException {
+    for (Set<Role> wave : WAVES) {
+      stopTogether(
+          members.stream().filter(member -> wave.contains(member.role())).toList(), console);
+    }
+  }
+
+  private static void stopTogether(List<Member> members, Console console) throws EbbException {
     for (Member member : members) {
       member.process().ifPresent(ProcessId::terminate);
     }

@@ -18,6 +18,7 @@ import java.io.OutputStream;
 import java.io.PrintStream;
 import java.time.ZoneOffset;
 import java.time.format.DateTimeFormatter;
+import java.util.List;
 import java.util.Locale;
 import org.slf4j.LoggerFactory;
 import org.slf4j.bridge.SLF4JBridgeHandler;
@@ -27,6 +28,19 @@ final class DaemonLog extends AppenderBase<ILoggingEvent> {
   private static final DateTimeFormatter TIME =
       DateTimeFormatter.ofPattern("yyyy-MM-dd'T'HH:mm:ss.SSSX", Locale.ROOT)
           .withZone(ZoneOffset.UTC);
+
+  /** These clients log every failed attempt. Ebb says once what the trouble is. */
+  private static final List<String> NOISY =
+      List.of(
+          "org.apache.curator",
+          "org.apache.zookeeper.ClientCnxn",
+          "org.apache.zookeeper.ClientCnxnSocket",
+          "org.apache.zookeeper.server.NIOServerCnxn",
+          "org.apache.zookeeper.server.ServerCnxnFactory",
+          "org.apache.bookkeeper.client",
+          "org.apache.bookkeeper.proto",
+          "org.apache.bookkeeper.discover",
+          "org.apache.bookkeeper.zookeeper");
 
   private final PrintStream out;
 
@@ -46,6 +60,8 @@ final class DaemonLog extends AppenderBase<ILoggingEvent> {
     root.addAppender(appender);
     logs.getLogger("io.ebbfs")
         .setLevel(Level.toLevel(System.getProperty("ebb.log.level"), Level.INFO));
+    Level ofLibraries = Level.toLevel(System.getProperty("ebb.log.libraries"), Level.OFF);
+    NOISY.forEach(library -> logs.getLogger(library).setLevel(ofLibraries));
     SLF4JBridgeHandler.removeHandlersForRootLogger();
     SLF4JBridgeHandler.install();
     Thread.setDefaultUncaughtExceptionHandler(

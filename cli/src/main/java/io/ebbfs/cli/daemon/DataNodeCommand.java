@@ -24,6 +24,7 @@ public final class DataNodeCommand implements Action {
   @Override
   public ExitCode run(Context context) throws IOException, InterruptedException {
     Foreground.prepare(context)
+        .withRocksDb()
         .checkFree(DATANODE_ADDRESS)
         .checkFree(TRANSFER_ADDRESS)
         .run("datanode", DATANODE_HTTP_ADDRESS, DataNode::start);

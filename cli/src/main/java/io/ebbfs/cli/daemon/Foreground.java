@@ -35,19 +35,19 @@ final class Foreground {
     this.config = config;
   }
 
-  /** Readies the JVM: its log, and the native code that daemons need. */
+  /** Readies the JVM's log. */
   static Foreground prepare(Context context) throws IOException {
     Config config = context.config();
     DaemonLog.sendTo(context.invocation().stderr());
-    loadRocksDb();
     return new Foreground(config);
   }
 
   /** Left to itself, RocksDB unpacks 15 MB into a temporary file that outlives a killed process. */
-  private static void loadRocksDb() throws IOException {
+  Foreground withRocksDb() throws IOException {
     Path dir = Files.createTempDirectory("ebb-rocksdb");
     try {
       NativeLibraryLoader.getInstance().loadLibrary(dir.toString());
+      return this;
     } catch (UnsatisfiedLinkError e) {
       throw new IOException(
           "RocksDB's library cannot run from %s (%s); set TMPDIR to a directory that allows it"
@@ -59,6 +59,10 @@ final class Foreground {
 
   /** Finds a port that is in use before the daemon has written anything. */
   Foreground checkFree(Setting<HostAndPort> address) throws EbbException {
+    return checkFree(config, address);
+  }
+
+  Foreground checkFree(Config config, Setting<HostAndPort> address) throws EbbException {
     InetSocketAddress wanted = Network.listenAddress(config, address);
     try (ServerSocket probe = new ServerSocket()) {
       probe.bind(wanted);

@@ -1,4 +1,4 @@
-/** Runs a namenode or a datanode in the foreground. */
+/** Runs one daemon in the foreground. */
 @NullMarked
 package io.ebbfs.cli.daemon;
 

@@ -5,7 +5,13 @@ public enum ExitCode {
   DONE(0),
   /** Failed or refused; also the "no" of a command that answers yes or no. */
   FAILED(1),
-  USAGE(2);
+  USAGE(2),
+
+  // HDFS's codes for 'zkfc', which set-up scripts test for.
+  FORMAT_DENIED(2),
+  ZNODE_UNFORMATTED(3),
+  NOT_A_PAIR(5),
+  NO_ZOOKEEPER(6);
 
   private final int value;
 

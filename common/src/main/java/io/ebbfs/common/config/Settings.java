@@ -91,6 +91,8 @@ public final class Settings {
       add(Setting.of("ha.health-monitor.check-interval.ms", "1s", Values::millis));
   public static final Setting<Duration> HEALTH_RPC_TIMEOUT =
       add(Setting.of("ha.health-monitor.rpc-timeout.ms", "6s", Values::millis));
+  public static final Setting<HostAndPort> ZKFC_HTTP_ADDRESS =
+      add(Setting.of("ebb.zkfc.http-address", "127.0.0.1:8019", Values::address));
   public static final Setting<Long> LOG_ROLL_SIZE =
       add(Setting.of("ebb.ha.log.roll-size", "64m", Units::parseSize));
   public static final Setting<Duration> LOG_ROLL_AGE =

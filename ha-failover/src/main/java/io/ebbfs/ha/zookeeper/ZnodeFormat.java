@@ -5,8 +5,10 @@ import static io.ebbfs.proto.ErrorCode.REFUSED;
 
 import io.ebbfs.common.EbbException;
 import io.ebbfs.common.config.Config;
+import java.util.List;
 import org.apache.bookkeeper.client.BookKeeperAdmin;
 import org.apache.bookkeeper.conf.ServerConfiguration;
+import org.apache.bookkeeper.util.BookKeeperConstants;
 import org.apache.curator.framework.CuratorFramework;
 
 /** Prepares a cluster's parent znode. A format that was cut short can be run again. */
@@ -49,10 +51,23 @@ public final class ZnodeFormat {
 
   private static void clearElection(CuratorFramework client, Znodes znodes) throws Exception {
     client.create().idempotent().forPath(znodes.election());
-    if (!client.getChildren().forPath(znodes.election()).isEmpty()) {
+    if (!children(client, znodes.election()).isEmpty()
+        || !children(client, znodes.zkfcs()).isEmpty()) {
       throw new EbbException(
           REFUSED, "A ZKFC is using the znode %s; stop both ZKFCs first.", znodes.parent());
     }
+    if (children(client, znodes.bookKeeper() + "/" + BookKeeperConstants.AVAILABLE_NODE).stream()
+        .anyMatch(name -> !name.equals(BookKeeperConstants.READONLY))) {
+      throw new EbbException(
+          REFUSED, "A journal node is using the znode %s; stop them all first.", znodes.parent());
+    }
     client.delete().quietly().forPath(znodes.lastFailover());
+    client.delete().quietly().forPath(znodes.vacancy());
+  }
+
+  private static List<String> children(CuratorFramework client, String parent) throws Exception {
+    return client.checkExists().forPath(parent) == null
+        ? List.of()
+        : client.getChildren().forPath(parent);
   }
 }

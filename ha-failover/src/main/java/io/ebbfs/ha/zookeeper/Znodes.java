@@ -19,6 +19,16 @@ public record Znodes(String parent) {
     return parent + "/last-failover";
   }
 
+  /** Why the latch was given up. Absent while it is held for an active. */
+  public String vacancy() {
+    return parent + "/vacancy";
+  }
+
+  /** The parent of a znode for each ZKFC that runs, in the election or not. */
+  public String zkfcs() {
+    return parent + "/zkfcs";
+  }
+
   /** The shared log's identity and ledgers. Absent until the log is created. */
   public String ledgerList() {
     return parent + "/log";

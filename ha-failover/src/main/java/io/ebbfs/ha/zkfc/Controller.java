@@ -1,0 +1,263 @@
+package io.ebbfs.ha.zkfc;
+
+import static io.ebbfs.common.config.Settings.HEALTH_CHECK_INTERVAL;
+import static io.ebbfs.common.config.Settings.HEALTH_RPC_TIMEOUT;
+import static io.ebbfs.proto.ErrorCode.INVALID_ARGUMENT;
+import static io.ebbfs.proto.ErrorCode.UNREACHABLE;
+
+import com.codahale.metrics.Counter;
+import com.codahale.metrics.Gauge;
+import com.codahale.metrics.MetricRegistry;
+import com.google.common.base.Stopwatch;
+import com.google.common.base.Suppliers;
+import com.google.common.collect.Comparators;
+import com.google.common.util.concurrent.Uninterruptibles;
+import io.ebbfs.common.EbbException;
+import io.ebbfs.common.config.Config;
+import io.ebbfs.ha.zookeeper.Quorum;
+import io.ebbfs.proto.RoleStatus;
+import io.ebbfs.proto.RoleStatus.Role;
+import java.time.Duration;
+import java.util.Optional;
+import java.util.concurrent.ExecutionException;
+import java.util.concurrent.Future;
+import java.util.concurrent.TimeoutException;
+import java.util.function.Supplier;
+import org.apache.curator.framework.CuratorFramework;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** Looks at the namenode and the election, and makes a {@link Move}. One thread repeats this. */
+final class Controller {
+  private static final Logger LOG = LoggerFactory.getLogger(Controller.class);
+
+  /** Between looks at a namenode that is down, or that this ZKFC is holding back for. */
+  private static final Duration SOON = Duration.ofMillis(50);
+
+  /** All that a frozen namenode or a lost host adds to the failover, by being asked. */
+  private static final Duration OTHER_TIMEOUT = Duration.ofMillis(500);
+
+  /** ZooKeeper's clients find a server that has returned within about two seconds. */
+  private static final Duration LONGEST_HOLD_BACK = Duration.ofSeconds(5);
+
+  private static final Duration AFTER_FAILED_TAKEOVER = Duration.ofMillis(500);
+
+  /** Health checks go on during a takeover, so this only ends one that hangs. */
+  private static final Duration TAKEOVER_TIMEOUT = Duration.ofMinutes(5);
+
+  private final NamenodeLine own;
+  private final NamenodeLine other;
+  private final HealthMonitor health;
+  private final Election election;
+  private final FailoverRecord record;
+  private final Membership membership;
+  private final Duration interval;
+  private final Duration timeout;
+  private final Counter takeovers;
+  private final Counter failedTakeovers;
+
+  private final Stopwatch holdingBack = Stopwatch.createUnstarted();
+  private final Stopwatch sinceFailedTakeover = Stopwatch.createUnstarted();
+  private boolean inOffice;
+  private String trouble = "";
+
+  Controller(
+      Config config,
+      CuratorFramework client,
+      NamenodeLine own,
+      NamenodeLine other,
+      MetricRegistry metrics,
+      Runnable news)
+      throws EbbException {
+    Quorum quorum = Quorum.of(config);
+    String id = own.namenode().id();
+    this.own = own;
+    this.other = other;
+    this.interval = config.get(HEALTH_CHECK_INTERVAL);
+    this.timeout = config.get(HEALTH_RPC_TIMEOUT);
+    this.health = new HealthMonitor(own, timeout, metrics, news);
+    this.election = new Election(client, quorum, id, news);
+    this.record = new FailoverRecord(client, quorum, id, other.namenode().id());
+    this.membership = new Membership(config, quorum, own.namenode());
+    this.takeovers = metrics.counter("zkfc.takeovers");
+    this.failedTakeovers = metrics.counter("zkfc.takeovers.failed");
+    metrics.register("zkfc.latch.held", (Gauge<Integer>) () -> election.holdsTheLatch() ? 1 : 0);
+    metrics.register(
+        "zkfc.zookeeper.connected", (Gauge<Integer>) () -> election.isConnected() ? 1 : 0);
+  }
+
+  /**
+   * Returns how long to rest, unless there is news.
+   *
+   * @throws EbbException if the namenode is not the one that this ZKFC is meant for
+   */
+  Duration step() throws EbbException {
+    Optional<RoleStatus> status = health.check();
+    Duration rest = status.isPresent() ? interval : SOON;
+    if (own.isClosed()) {
+      return rest;
+    }
+    try {
+      if (!election.isConnected()) {
+        holdingBack.reset();
+        complain("ZooKeeper does not answer, so the roles stay as they are until it does.");
+        return rest;
+      }
+      if (status.isPresent()) {
+        membership.check(status.get());
+      }
+      return Comparators.min(rest, act(status, election.look()));
+    } catch (EbbException e) {
+      if (e.code() == INVALID_ARGUMENT) {
+        throw e;
+      }
+      complain(e.getMessage());
+      return Comparators.min(rest, AFTER_FAILED_TAKEOVER);
+    }
+  }
+
+  private Duration act(Optional<RoleStatus> status, Standing standing) throws EbbException {
+    boolean active = status.filter(now -> now.getRole() == Role.ACTIVE).isPresent();
+    if (active || standing.otherLeads()) {
+      holdingBack.reset();
+    }
+    if (sinceFailedTakeover.isRunning()) {
+      if (sinceFailedTakeover.elapsed().compareTo(AFTER_FAILED_TAKEOVER) < 0) {
+        return SOON;
+      }
+      sinceFailedTakeover.reset();
+    }
+    Supplier<Optional<RoleStatus>> others = Suppliers.memoize(this::askOther);
+    boolean mayHoldBack = holdingBack.elapsed().compareTo(LONGEST_HOLD_BACK) < 0;
+    Move move = Move.decide(status, others, standing, inOffice, mayHoldBack);
+    return switch (move) {
+      case STAND -> stand(active, standing);
+      case WITHDRAW -> withdraw(status.map(Controller::whyStandby).orElse(health.condition()));
+      case HOLD_BACK -> holdBack();
+      case TAKE_OVER -> takeOver(record.reason(others));
+      case HAND_OVER -> stepDown(health.condition());
+      case STEP_DOWN -> stepDown(other.namenode().id() + " has been elected.");
+    };
+  }
+
+  private Optional<RoleStatus> askOther() {
+    try {
+      return Optional.of(other.getRole(OTHER_TIMEOUT));
+    } catch (EbbException silent) {
+      return Optional.empty();
+    }
+  }
+
+  private static String whyStandby(RoleStatus status) {
+    return status.getLastChange().isEmpty()
+        ? status.getId() + " has restarted."
+        : status.getId() + " gave up the role. " + status.getLastChange();
+  }
+
+  private Duration stand(boolean active, Standing standing) throws EbbException {
+    election.stand();
+    boolean wasInOffice = inOffice;
+    inOffice = active && standing.leads();
+    if (inOffice && !wasInOffice) {
+      LOG.info("The latch is held for {}, which is active already.", own.namenode().id());
+      record.filled();
+    }
+    if (inOffice || standing.otherLeads()) {
+      trouble = "";
+    }
+    return interval;
+  }
+
+  /** The next look follows at once if this made a vacancy, so that it may rejoin at the back. */
+  private Duration withdraw(String reason) throws EbbException {
+    boolean wasInOffice = inOffice;
+    inOffice = false;
+    if (wasInOffice && election.holdsTheLatch()) {
+      record.vacate(reason);
+    }
+    election.withdraw();
+    if (!wasInOffice) {
+      return interval;
+    }
+    LOG.warn("Gave up the latch. {}", reason);
+    return Duration.ZERO;
+  }
+
+  private Duration holdBack() throws EbbException {
+    election.withdraw();
+    if (!holdingBack.isRunning()) {
+      holdingBack.start();
+      LOG.info(
+          "{} is active and well, so its ZKFC is given time to take the latch.",
+          other.namenode().id());
+    }
+    return SOON;
+  }
+
+  private Duration takeOver(String reason) throws EbbException {
+    String id = own.namenode().id();
+    try {
+      awaitWhileHealthy(own.becomeActive(reason, TAKEOVER_TIMEOUT));
+    } catch (EbbException e) {
+      election.withdraw();
+      failedTakeovers.inc();
+      sinceFailedTakeover.start();
+      if (!own.isClosed()) {
+        complain(id + " could not take over, and will try again. " + e.getMessage());
+      }
+      return SOON;
+    }
+    inOffice = true;
+    trouble = "";
+    takeovers.inc();
+    LOG.info("Made {} the active. {}", id, reason);
+    record.tookOver(reason);
+    record.filled();
+    return Duration.ZERO;
+  }
+
+  private void awaitWhileHealthy(Future<RoleStatus> takeover) throws EbbException {
+    while (!isDoneWithin(takeover, interval)) {
+      if (health.check().isEmpty()) {
+        takeover.cancel(true);
+        throw new EbbException(UNREACHABLE, "%s", health.condition());
+      }
+    }
+    own.await(takeover);
+  }
+
+  private static boolean isDoneWithin(Future<?> reply, Duration time) {
+    try {
+      Uninterruptibles.getUninterruptibly(reply, time);
+      return true;
+    } catch (ExecutionException | TimeoutException e) {
+      return reply.isDone();
+    }
+  }
+
+  /** One that will not step down loses the latch all the same, and its successor fences it. */
+  private Duration stepDown(String reason) throws EbbException {
+    try {
+      own.becomeStandby(reason, timeout);
+      LOG.info("Made {} a standby. {}", own.namenode().id(), reason);
+    } catch (EbbException e) {
+      complain(own.namenode().id() + " did not step down. " + e.getMessage());
+    }
+    return withdraw(reason);
+  }
+
+  /** Trouble that lasts is logged once. */
+  private void complain(String sentence) {
+    if (!sentence.equals(trouble)) {
+      LOG.warn("{}", sentence);
+    }
+    trouble = sentence;
+  }
+
+  /** For the last word, once no more steps are taken. */
+  void resign() {
+    if (inOffice && election.isConnected() && election.holdsTheLatch()) {
+      record.vacate(own.namenode().id() + "'s ZKFC was stopped.");
+    }
+  }
+}

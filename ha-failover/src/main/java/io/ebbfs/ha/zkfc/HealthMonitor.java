@@ -1,0 +1,116 @@
+package io.ebbfs.ha.zkfc;
+
+import static io.ebbfs.proto.ErrorCode.UNREACHABLE;
+
+import com.codahale.metrics.Counter;
+import com.codahale.metrics.Gauge;
+import com.codahale.metrics.MetricRegistry;
+import io.ebbfs.common.EbbException;
+import io.ebbfs.common.text.Units;
+import io.ebbfs.proto.RoleStatus;
+import io.grpc.Status;
+import io.grpc.stub.StreamObserver;
+import java.time.Duration;
+import java.util.Optional;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/**
+ * Checks on a ZKFC's own namenode. The watch only says when to check: its messages could overtake
+ * the answers to calls, so every status that is acted on is one that was just asked for.
+ */
+final class HealthMonitor {
+  private static final Logger LOG = LoggerFactory.getLogger(HealthMonitor.class);
+
+  private final NamenodeLine line;
+  private final Duration timeout;
+  private final Runnable news;
+  private final Counter failedChecks;
+  private volatile boolean watching;
+  private volatile boolean healthy;
+  private String condition = "";
+
+  /** {@code news} is run, on any thread, when the namenode changes or dies. */
+  HealthMonitor(NamenodeLine line, Duration timeout, MetricRegistry metrics, Runnable news) {
+    this.line = line;
+    this.timeout = timeout;
+    this.news = news;
+    this.failedChecks = metrics.counter("zkfc.checks.unanswered");
+    metrics.register("zkfc.namenode.healthy", (Gauge<Integer>) () -> healthy ? 1 : 0);
+  }
+
+  /** Empty if the namenode does not answer. */
+  Optional<RoleStatus> check() {
+    try {
+      RoleStatus status = line.getRole(timeout);
+      if (!watching) {
+        watching = true;
+        line.watchRole(new Watch());
+      }
+      healthy = status.getUnhealthy().isEmpty();
+      note(describe(status));
+      return Optional.of(status);
+    } catch (EbbException e) {
+      failedChecks.inc();
+      healthy = false;
+      if (!line.isClosed()) {
+        note(describe(e));
+      }
+      return Optional.empty();
+    }
+  }
+
+  /** What the last check found, in a sentence. */
+  String condition() {
+    return condition;
+  }
+
+  private void note(String found) {
+    if (!found.equals(condition)) {
+      LOG.info("{}", found);
+    }
+    condition = found;
+  }
+
+  private static String describe(RoleStatus status) {
+    if (!status.getUnhealthy().isEmpty()) {
+      return status.getId() + " is unhealthy. " + status.getUnhealthy();
+    }
+    return status.getId()
+        + (status.getCanTakeOver() ? " is healthy." : " is catching up with the log.");
+  }
+
+  private String describe(EbbException failure) {
+    String id = line.namenode().id();
+    if (failure.code() != UNREACHABLE) {
+      return id + " fails its health check. " + failure.getMessage();
+    }
+    return Status.fromThrowable(failure).getCode() == Status.Code.DEADLINE_EXCEEDED
+        ? "%s gave no answer for %s.".formatted(id, Units.time(timeout))
+        : "%s's process is gone from %s.".formatted(id, line.namenode().address());
+  }
+
+  private final class Watch implements StreamObserver<RoleStatus> {
+    private boolean began;
+
+    @Override
+    public void onNext(RoleStatus status) {
+      began = true;
+      news.run();
+    }
+
+    @Override
+    public void onError(Throwable failure) {
+      onCompleted();
+    }
+
+    @Override
+    public void onCompleted() {
+      watching = false;
+      // One that is refused outright is tried again at the next check, not in a tight loop.
+      if (began) {
+        news.run();
+      }
+    }
+  }
+}

@@ -1,0 +1,96 @@
+package io.ebbfs.ha.zkfc;
+
+import static com.google.common.base.Preconditions.checkArgument;
+import static io.ebbfs.common.config.Settings.ZKFC_HTTP_ADDRESS;
+
+import com.codahale.metrics.MetricRegistry;
+import com.google.common.net.HostAndPort;
+import io.ebbfs.common.Daemon;
+import io.ebbfs.common.EbbException;
+import io.ebbfs.common.Worker;
+import io.ebbfs.common.config.Config;
+import io.ebbfs.common.config.NamenodeAddress;
+import io.ebbfs.common.rpc.Network;
+import io.ebbfs.ha.zookeeper.Quorum;
+import java.time.Duration;
+import java.util.List;
+import java.util.concurrent.CompletableFuture;
+import org.apache.curator.framework.CuratorFramework;
+
+/** Watches one namenode of a pair, and has it be the active while the latch is held for it. */
+public final class Zkfc implements Daemon {
+  private final MetricRegistry metrics = new MetricRegistry();
+  private final CompletableFuture<Void> ended = new CompletableFuture<>();
+  private final Network network = new Network("zkfc");
+  private final Worker worker = new Worker("zkfc", metrics, this::step);
+  private final HostAndPort address;
+  private final CuratorFramework client;
+  private final NamenodeLine own;
+  private final NamenodeLine other;
+  private final Controller controller;
+  private boolean closed;
+
+  private Zkfc(Config config, NamenodeAddress namenode, CuratorFramework client)
+      throws EbbException {
+    List<NamenodeAddress> pair = NamenodeAddress.all(config);
+    this.address = config.get(ZKFC_HTTP_ADDRESS);
+    this.client = client;
+    this.own = new NamenodeLine(network, namenode);
+    this.other = new NamenodeLine(network, pair.get(1 - pair.indexOf(namenode)));
+    this.controller = new Controller(config, client, own, other, metrics, worker::wake);
+  }
+
+  /**
+   * The namenode need not be running. Fails with UNREACHABLE if ZooKeeper does not answer, and with
+   * REFUSED if the znode is not formatted.
+   */
+  public static Zkfc start(Config config) throws EbbException {
+    checkArgument(NamenodeAddress.isPair(config), "a ZKFC needs a pair of namenodes");
+    Zkfc zkfc = new Zkfc(config, NamenodeAddress.own(config), Quorum.of(config).connect());
+    zkfc.worker.start();
+    return zkfc;
+  }
+
+  private Duration step() {
+    try {
+      return controller.step();
+    } catch (EbbException wrongNamenode) {
+      ended.completeExceptionally(wrongNamenode);
+      worker.stop();
+      return Duration.ZERO;
+    }
+  }
+
+  /** It serves no gRPC, so this is the address of its {@code /health}. */
+  @Override
+  public HostAndPort address() {
+    return address;
+  }
+
+  @Override
+  public MetricRegistry metrics() {
+    return metrics;
+  }
+
+  @Override
+  public CompletableFuture<Void> ended() {
+    return ended;
+  }
+
+  /** Closing the session leaves the election at once. The namenode keeps its role. */
+  @Override
+  public synchronized void close() {
+    if (closed) {
+      return;
+    }
+    closed = true;
+    worker.stop();
+    own.close();
+    other.close();
+    worker.close();
+    controller.resign();
+    client.close();
+    network.close();
+    ended.complete(null);
+  }
+}
