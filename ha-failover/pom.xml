@@ -82,6 +82,11 @@
           <groupId>io.netty</groupId>
           <artifactId>netty-transport-native-io_uring</artifactId>
         </exclusion>
+        <!-- gRPC would unpack and load it at the start of every command. -->
+        <exclusion>
+          <groupId>io.netty</groupId>
+          <artifactId>netty-transport-native-epoll</artifactId>
+        </exclusion>
         <exclusion>
           <groupId>io.netty</groupId>
           <artifactId>netty-tcnative-boringssl-static</artifactId>

@@ -102,6 +102,8 @@ public final class Ebb {
   }
 
   public static void main(String[] arguments) {
+    // BookKeeper brings Netty's epoll classes, and gRPC would spend time looking for their library.
+    System.setProperty("io.netty.transport.noNative", "true");
     if (arguments.length == 0 || !DAEMONS.contains(arguments[0])) {
       silenceLogs();
     }

@@ -39,6 +39,9 @@ final class DaemonLog extends AppenderBase<ILoggingEvent> {
           "org.apache.zookeeper.server.ServerCnxnFactory",
           "org.apache.bookkeeper.client",
           "org.apache.bookkeeper.proto",
+          "org.apache.bookkeeper.meta",
+          "org.apache.bookkeeper.util.EventLoopUtil",
+          "org.apache.bookkeeper.bookie.ScanAndCompareGarbageCollector",
           "org.apache.bookkeeper.discover",
           "org.apache.bookkeeper.zookeeper");
 

@@ -23,7 +23,6 @@ public final class BookieSettings {
     bookie.setBookieId(dir.nodeId());
     bookie.setBookieAuthProviderFactoryClass(Handshake.Callee.class.getName());
     bookie.setMetadataServiceUri(quorum.bookKeeperUri());
-    bookie.setZkTimeout(quorum.sessionMillis());
     bookie.setZkRetryBackoffMaxRetries(0);
 
     // Given any interface, it binds the advertised address. Given none, it binds every address.

@@ -20,7 +20,9 @@ import java.net.InetSocketAddress;
 import java.net.ServerSocket;
 import java.time.Duration;
 import java.util.concurrent.CompletableFuture;
+import org.apache.bookkeeper.bookie.BookieException;
 import org.apache.bookkeeper.conf.ServerConfiguration;
+import org.apache.bookkeeper.meta.exceptions.MetadataException;
 import org.apache.bookkeeper.proto.BookieServer;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -63,7 +65,12 @@ public final class JournalNode implements Daemon {
         JournalDirectory.open(config.get(Settings.JOURNAL_DIR), registration.instance());
 
     ServerConfiguration settings = BookieSettings.of(config, quorum, dir, wanted);
-    BookieServer server = EmbeddedBookie.start(settings, parts, () -> diskFailed(dir));
+    BookieServer server;
+    try {
+      server = EmbeddedBookie.start(settings, parts, () -> diskFailed(dir));
+    } catch (BookieException.MetadataStoreException | MetadataException e) {
+      throw quorum.unreachable().causedBy(e);
+    }
     address = HostAndPort.fromParts(address.getHost(), server.getLocalAddress().getPort());
     dir.commit();
     registration.ensure(dir, address);

@@ -3,6 +3,7 @@ package io.ebbfs.ha.log;
 import static io.ebbfs.ha.log.JournalNodes.QUORUM;
 import static io.ebbfs.proto.ErrorCode.IO_ERROR;
 import static io.ebbfs.proto.ErrorCode.STANDBY;
+import static io.ebbfs.proto.ErrorCode.UNREACHABLE;
 
 import com.google.common.collect.Iterables;
 import io.ebbfs.common.EbbException;
@@ -119,7 +120,7 @@ final class Ledgers implements AutoCloseable {
     // The last entry is read and written again, and may be large.
     Future<ReadHandle> recovery = opening(id).withRecovery(true).execute();
     if (!Deadline.in(PATIENCE).tryAwait(recovery)) {
-      nodes.call(QUORUM, DIAGNOSIS_PATIENCE).requireQuorum();
+      requireRecoverable(id);
     }
     ReadHandle handle = await(recovery, BULK_PATIENCE);
     // The handle may have found one entry more, and then lost the race to close to the writer.
@@ -130,6 +131,22 @@ final class Ledgers implements AutoCloseable {
           IO_ERROR, "The recovery of ledger %d did not close it; try again.", id);
     }
     return new Sealed(id, closed.getLastEntryId() + 1, closed.getLength());
+  }
+
+  /** New journal nodes are no help here: only members can say where a ledger ends. */
+  private void requireRecoverable(long id) throws EbbException {
+    List<BookieId> answering =
+        nodes.call(Integer.MAX_VALUE, DIAGNOSIS_PATIENCE).requireQuorum().answering();
+    LedgerMetadata ledger = metadata(id);
+    List<BookieId> members = Iterables.getLast(ledger.getAllEnsembles().values());
+    List<BookieId> missing = members.stream().filter(node -> !answering.contains(node)).toList();
+    if (missing.size() >= ledger.getAckQuorumSize()) {
+      throw new EbbException(
+          UNREACHABLE,
+          "The newest edits may be only on the journal nodes %s, which do not answer; start them"
+              + " with the directories that they had.",
+          missing);
+    }
   }
 
   private <H extends ReadHandle> H awaitHandle(CompletableFuture<H> call) throws EbbException {

@@ -40,6 +40,7 @@ import java.util.stream.Stream;
 import org.apache.bookkeeper.client.api.WriteHandle;
 import org.apache.bookkeeper.net.BookieId;
 import org.apache.curator.framework.CuratorFramework;
+import org.apache.zookeeper.CreateMode;
 import org.assertj.core.api.ThrowableAssert.ThrowingCallable;
 import org.awaitility.Awaitility;
 import org.awaitility.core.ConditionFactory;
@@ -83,6 +84,7 @@ class SharedLogTest {
   void createLog() throws Exception {
     rig.startAllThatAreDown();
     await().ignoreExceptions().until(() -> ledgers.all() != null && list() != null);
+    await().until(() -> ledgers.nodes.call(3, LONG).answering().size() == 3);
     zooKeeper
         .create()
         .orSetData()
@@ -132,6 +134,52 @@ class SharedLogTest {
 
     assertThat(last.nextPosition()).isEqualTo(former.nextPosition() + 4);
     assertHolds(first, last.nextPosition());
+  }
+
+  @Test
+  void aTakeoverInTheMiddleOfARollFencesBothLedgers() throws Exception {
+    List<BookieId> nodes = ledgers.nodes.call(3, LONG).best();
+    WriteHandle older = ledgers.create(nodes, 2);
+    WriteHandle newer = ledgers.create(nodes, 2);
+    LedgerList rolling = list().takenOverWith(older.getId()).rolledTo(newer.getId());
+    zooKeeper.setData().forPath(znodes.ledgerList(), rolling.toBytes());
+    older.append("0".getBytes(UTF_8));
+    newer.append("1".getBytes(UTF_8));
+
+    EditLog log = open();
+    assertThat(log.takeOver().nextPosition()).isEqualTo(2);
+
+    assertHolds(log, 2);
+    assertFails(STANDBY, () -> ledgers.await(older.appendAsync(new byte[1])));
+    assertFails(STANDBY, () -> ledgers.await(newer.appendAsync(new byte[1])));
+  }
+
+  @Test
+  void blankNodesCannotEndALedgerThatOthersAcknowledged() throws Exception {
+    WriteHandle ledger = ledgers.create(ledgers.nodes.call(3, LONG).best(), 2);
+    zooKeeper
+        .setData()
+        .forPath(znodes.ledgerList(), list().takenOverWith(ledger.getId()).toBytes());
+    ledger.append(new byte[1]);
+    for (int node = 0; node < 2; node++) {
+      rig.wipe(node);
+      rig.start(node);
+    }
+
+    assertThatThrownBy(open()::takeOver).hasMessageContaining("The newest edits may be only on");
+    Ledgers.release(ledger);
+  }
+
+  @Test
+  void aRestartedNodeReplacesTheRegistrationThatAKillLeft() throws Exception {
+    String registration = znodes.bookKeeper() + "/available/" + idOf(0);
+    byte[] oldAddress = zooKeeper.getData().forPath(registration);
+    rig.stop(0);
+    zooKeeper.create().withMode(CreateMode.EPHEMERAL).forPath(registration, oldAddress);
+
+    rig.startAt(0, Rig.ANY_PORT);
+
+    await().until(() -> ledgers.nodes.call(3, LONG).answering().contains(idOf(0)));
   }
 
   @Test
@@ -226,10 +274,11 @@ class SharedLogTest {
     long duringOutage = appender.nextPosition();
     await().ignoreExceptions().until(() -> list().sealedEnd() >= duringOutage);
     await().ignoreExceptions().until(() -> late.identity().isPresent());
-    await().ignoreExceptions().untilAsserted(() -> assertHolds(standby, duringOutage));
+    append(appender, 1);
+    await().ignoreExceptions().untilAsserted(() -> assertHolds(standby, duringOutage + 1));
     await().ignoreExceptions().until(() -> ledgers.nodes.call(3, LONG).answering().size() == 3);
-    await().ignoreExceptions().until(() -> standby.takeOver().nextPosition() == duringOutage);
-    // Back to the usual session.
+    await().ignoreExceptions().until(() -> standby.takeOver().nextPosition() == duringOutage + 1);
+    // The next test starts it with the usual session.
     rig.stop(0);
   }
 
