@@ -2,7 +2,6 @@ package io.ebbfs.ha.log;
 
 import static java.util.concurrent.TimeUnit.NANOSECONDS;
 
-import com.google.common.util.concurrent.Uninterruptibles;
 import java.time.Duration;
 import java.util.concurrent.ExecutionException;
 import java.util.concurrent.Future;
@@ -23,7 +22,12 @@ record Deadline(long nanos) {
   }
 
   <T> T await(Future<T> result) throws ExecutionException, TimeoutException {
-    return Uninterruptibles.getUninterruptibly(result, left().toNanos(), NANOSECONDS);
+    try {
+      return result.get(left().toNanos(), NANOSECONDS);
+    } catch (InterruptedException e) {
+      Thread.currentThread().interrupt();
+      throw new ExecutionException(e);
+    }
   }
 
   /** Waits for work whose failure does not matter, and says whether it has succeeded. */

@@ -5,7 +5,6 @@ import static io.ebbfs.proto.ErrorCode.IO_ERROR;
 import static io.ebbfs.proto.ErrorCode.STANDBY;
 import static io.ebbfs.proto.ErrorCode.UNREACHABLE;
 
-import com.google.common.collect.Iterables;
 import io.ebbfs.common.EbbException;
 import io.ebbfs.common.text.Causes;
 import io.ebbfs.ha.journal.BookieSettings;
@@ -138,8 +137,8 @@ final class Ledgers implements AutoCloseable {
     List<BookieId> answering =
         nodes.call(Integer.MAX_VALUE, DIAGNOSIS_PATIENCE).requireQuorum().answering();
     LedgerMetadata ledger = metadata(id);
-    List<BookieId> members = Iterables.getLast(ledger.getAllEnsembles().values());
-    List<BookieId> missing = members.stream().filter(node -> !answering.contains(node)).toList();
+    List<BookieId> missing =
+        members(ledger).stream().filter(node -> !answering.contains(node)).toList();
     if (missing.size() >= ledger.getAckQuorumSize()) {
       throw new EbbException(
           UNREACHABLE,
@@ -206,7 +205,11 @@ final class Ledgers implements AutoCloseable {
 
   /** The nodes that get the ledger's newest entries. */
   static List<BookieId> members(ReadHandle ledger) {
-    return Iterables.getLast(ledger.getLedgerMetadata().getAllEnsembles().values());
+    return members(ledger.getLedgerMetadata());
+  }
+
+  private static List<BookieId> members(LedgerMetadata ledger) {
+    return ledger.getAllEnsembles().lastEntry().getValue();
   }
 
   /** Closes a handle without waiting. For a writer's, that closes the ledger. */
