@@ -6,6 +6,7 @@ import static io.ebbfs.proto.ErrorCode.STANDBY;
 import io.ebbfs.common.EbbException;
 import io.ebbfs.common.EditLog;
 import java.time.Duration;
+import java.util.concurrent.atomic.AtomicLong;
 import java.util.concurrent.locks.Lock;
 import java.util.concurrent.locks.ReentrantLock;
 import org.apache.bookkeeper.client.api.LedgerMetadata;
@@ -18,12 +19,12 @@ final class LedgerWriter {
 
   private final Ledgers ledgers;
   private final Duration fenceLife;
+  private final AtomicLong nextPosition;
 
   /** Fair, or appends that follow each other closely would keep a roll out for ever. */
   private final Lock turn = new ReentrantLock(true);
 
   private volatile WriteHandle ledger;
-  private volatile long nextPosition;
   private volatile boolean stopped;
 
   /** Until then, a fence that was raised since the last acknowledgement must still stand. */
@@ -40,7 +41,7 @@ final class LedgerWriter {
       Deadline fenceStands) {
     this.ledgers = ledgers;
     this.ledger = ledger;
-    this.nextPosition = position;
+    this.nextPosition = new AtomicLong(position);
     this.fenceLife = fenceLife;
     this.fenceStands = fenceStands;
   }
@@ -50,7 +51,7 @@ final class LedgerWriter {
   }
 
   long nextPosition() {
-    return nextPosition;
+    return nextPosition.get();
   }
 
   void append(byte[] entry) throws EbbException {
@@ -65,7 +66,7 @@ final class LedgerWriter {
         requireStillOpen();
       }
       fenceStands = renewed;
-      nextPosition = nextPosition + 1;
+      nextPosition.incrementAndGet();
     } catch (EbbException | RuntimeException e) {
       stopped = true;
       throw e;

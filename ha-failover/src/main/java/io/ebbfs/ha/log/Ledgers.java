@@ -20,6 +20,7 @@ import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ExecutionException;
 import java.util.concurrent.Future;
+import java.util.concurrent.RejectedExecutionException;
 import java.util.concurrent.TimeoutException;
 import org.apache.bookkeeper.client.BKException;
 import org.apache.bookkeeper.client.BookKeeper;
@@ -214,7 +215,11 @@ final class Ledgers implements AutoCloseable {
 
   /** Closes a handle without waiting. For a writer's, that closes the ledger. */
   static void release(ReadHandle ledger) {
-    Future<Void> unused = ledger.closeAsync();
+    try {
+      Future<Void> unused = ledger.closeAsync();
+    } catch (RejectedExecutionException e) {
+      LOG.debug("Ledger {} has outlived its client", ledger.getId());
+    }
   }
 
   <T> T await(Future<T> call) throws EbbException {

@@ -8,6 +8,7 @@ import io.ebbfs.common.Worker;
 import java.time.Duration;
 import java.util.Optional;
 import java.util.concurrent.CountDownLatch;
+import java.util.concurrent.RejectedExecutionException;
 import java.util.concurrent.atomic.AtomicBoolean;
 import org.apache.bookkeeper.client.api.WriteHandle;
 import org.slf4j.Logger;
@@ -70,7 +71,7 @@ final class LogAppender implements EditLog.Appender {
   private void finish(CountDownLatch handedOver) {
     try {
       keeper.handOver();
-    } catch (EbbException e) {
+    } catch (EbbException | RejectedExecutionException e) {
       LOG.debug("The last ledger is left for the next takeover to seal: {}", e.getMessage());
     } finally {
       handedOver.countDown();
