@@ -46,7 +46,8 @@ final class DrainText {
   }
 
   static String headline(DrainStatus drain) {
-    String node = drain.getNode();
+    // Its name now means another node, which must not be switched off on the strength of this.
+    String node = (drain.getReplaced() ? "The former " : "") + drain.getNode();
     return switch (drain.getState()) {
       case DECOMMISSIONED ->
           "%s is decommissioned (%s, %s, in %s). It can be removed safely."

@@ -156,6 +156,7 @@ class DrainCommandsTest {
             "Limit: 1.0 MiB/s",
             "full disk: 3",
             "ebb drain resume dn1",
+            "The former dn2 is decommissioned",
             "ebb node remove old-id",
             "dn3 is read-only",
             "dn4 is in maintenance until 1970-01-01T00:01:00Z");

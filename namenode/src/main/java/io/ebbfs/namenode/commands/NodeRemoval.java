@@ -3,7 +3,6 @@ package io.ebbfs.namenode.commands;
 import static io.ebbfs.common.text.Units.count;
 import static io.ebbfs.namenode.editlog.NodeRows.idOf;
 import static io.ebbfs.namenode.editlog.NodeRows.isEvacuating;
-import static io.ebbfs.namenode.editlog.NodeRows.isLeavingOrGone;
 import static io.ebbfs.namenode.editlog.NodeRows.nameOf;
 import static io.ebbfs.namenode.editlog.NodeRows.namesOf;
 import static io.ebbfs.proto.AdminState.NORMAL;
@@ -56,7 +55,7 @@ public final class NodeRemoval {
     Set<String> given = Set.copyOf(request.getTargetsList());
     Map<String, NodeRow> lost =
         rows.stream()
-            .filter(row -> row.getReplaced() && (isEvacuating(row) || !isLeavingOrGone(row)))
+            .filter(row -> row.getReplaced() && row.getAdminState() != REMOVED)
             .collect(toMap(NodeRows::nameOf, row -> row, (first, second) -> first));
     for (NodeRow row : targets) {
       NodeRow old = lost.get(nameOf(row));

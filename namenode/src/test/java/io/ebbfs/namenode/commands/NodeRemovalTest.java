@@ -133,4 +133,15 @@ class NodeRemovalTest extends DecisionFixture {
     assertThat(idsOf("id1", true)).containsExactly("id1");
     assertThat(idsOf("blank", true)).containsExactly("blank");
   }
+
+  @Test
+  void forceDoesNotHitTheSuccessorOfANodeWhoseDrainHasJustFinished() throws IOException {
+    join(4, "");
+    start(drain("dn1"));
+    register(registration("blank", 1, ""));
+    prove("id1");
+
+    assertThat(completions()).isOne();
+    assertThatThrownBy(() -> idsOf("dn1", true)).hasMessageContaining("blank is the new");
+  }
 }
