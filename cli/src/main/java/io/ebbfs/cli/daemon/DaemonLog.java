@@ -45,6 +45,9 @@ final class DaemonLog extends AppenderBase<ILoggingEvent> {
           "org.apache.bookkeeper.discover",
           "org.apache.bookkeeper.zookeeper");
 
+  /** A new bookie logs an error with these words, from a logger whose other errors matter. */
+  private static final String FIRST_START = "okay if it is the first time starting this bookie";
+
   private final PrintStream out;
 
   DaemonLog(OutputStream out) {
@@ -74,6 +77,9 @@ final class DaemonLog extends AppenderBase<ILoggingEvent> {
   @Override
   protected void append(ILoggingEvent event) {
     String logger = event.getLoggerName();
+    if (logger.startsWith("org.apache.bookkeeper") && event.getFormattedMessage().contains(FIRST_START)) {
+      return;
+    }
     String line =
         String.join(
             " ",

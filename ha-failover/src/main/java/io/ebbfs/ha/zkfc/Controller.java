@@ -45,6 +45,9 @@ final class Controller {
   /** Health checks go on during a takeover, so this only ends one that hangs. */
   private static final Duration TAKEOVER_TIMEOUT = Duration.ofMinutes(5);
 
+  /** Trouble that lasts is logged no more often. */
+  private static final Duration REMINDER = Duration.ofMinutes(1);
+
   private final NamenodeLine own;
   private final NamenodeLine other;
   private final HealthMonitor health;
@@ -58,7 +61,9 @@ final class Controller {
 
   private final Stopwatch holdingBack = Stopwatch.createUnstarted();
   private final Stopwatch sinceFailedTakeover = Stopwatch.createUnstarted();
+  private final Stopwatch sinceComplaint = Stopwatch.createUnstarted();
   private boolean inOffice;
+  private boolean connected = true;
   private String trouble = "";
 
   Controller(
@@ -98,9 +103,8 @@ final class Controller {
       return rest;
     }
     try {
-      if (!election.isConnected()) {
+      if (!noteConnection()) {
         holdingBack.reset();
-        complain("ZooKeeper does not answer, so the roles stay as they are until it does.");
         return rest;
       }
       if (status.isPresent()) {
@@ -114,6 +118,17 @@ final class Controller {
       complain(e.getMessage());
       return Comparators.min(rest, AFTER_FAILED_TAKEOVER);
     }
+  }
+
+  private boolean noteConnection() {
+    boolean was = connected;
+    connected = election.isConnected();
+    if (was && !connected) {
+      LOG.warn("ZooKeeper does not answer, so the roles stay as they are until it does.");
+    } else if (connected && !was) {
+      LOG.info("ZooKeeper answers again.");
+    }
+    return connected;
   }
 
   private Duration act(Optional<RoleStatus> status, Standing standing) throws EbbException {
@@ -162,9 +177,6 @@ final class Controller {
       LOG.info("The latch is held for {}, which is active already.", own.namenode().id());
       record.filled();
     }
-    if (inOffice || standing.otherLeads()) {
-      trouble = "";
-    }
     return interval;
   }
 
@@ -196,6 +208,7 @@ final class Controller {
 
   private Duration takeOver(String reason) throws EbbException {
     String id = own.namenode().id();
+    LOG.debug("Asking {} to take over", id);
     try {
       awaitWhileHealthy(own.becomeActive(reason, TAKEOVER_TIMEOUT));
     } catch (EbbException e) {
@@ -208,11 +221,10 @@ final class Controller {
       return SOON;
     }
     inOffice = true;
-    trouble = "";
     takeovers.inc();
     LOG.info("Made {} the active. {}", id, reason);
-    record.tookOver(reason);
     record.filled();
+    record.tookOver(reason);
     return Duration.ZERO;
   }
 
@@ -246,12 +258,12 @@ final class Controller {
     return withdraw(reason);
   }
 
-  /** Trouble that lasts is logged once. */
   private void complain(String sentence) {
-    if (!sentence.equals(trouble)) {
+    if (!sentence.equals(trouble) || sinceComplaint.elapsed().compareTo(REMINDER) > 0) {
       LOG.warn("{}", sentence);
+      trouble = sentence;
+      sinceComplaint.reset().start();
     }
-    trouble = sentence;
   }
 
   /** For the last word, once no more steps are taken. */
