@@ -2,7 +2,6 @@ package io.ebbfs.namenode;
 
 import static io.ebbfs.namenode.editlog.Answers.await;
 
-import com.codahale.metrics.MetricFilter;
 import com.codahale.metrics.MetricRegistry;
 import com.google.common.net.HostAndPort;
 import com.google.common.util.concurrent.Uninterruptibles;
@@ -76,7 +75,8 @@ final class PairedNameNode implements Daemon {
   }
 
   private boolean bootstrap() throws EbbException {
-    metrics.removeMatching(MetricFilter.ALL);
+    // The log outlives the restart, and so do its gauges.
+    metrics.removeMatching((name, metric) -> !name.startsWith("log."));
     running.close();
     return Bootstrap.run(config, stopping);
   }

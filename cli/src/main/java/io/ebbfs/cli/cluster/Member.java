@@ -2,7 +2,6 @@ package io.ebbfs.cli.cluster;
 
 import static io.ebbfs.common.config.Settings.NAME_DIR;
 
-import com.google.common.collect.Iterables;
 import com.google.common.io.MoreFiles;
 import com.google.common.net.HostAndPort;
 import io.ebbfs.common.EbbException;
@@ -63,7 +62,7 @@ public record Member(ClusterDir cluster, Role role, int number) {
   }
 
   HostAndPort httpAddress() throws IOException {
-    return config().get(Iterables.getLast(role.ports()));
+    return config().get(role.ports().get(role.ports().size() - 1));
   }
 
   /** Its present or last process. */

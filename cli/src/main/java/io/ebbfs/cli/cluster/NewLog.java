@@ -56,7 +56,11 @@ final class NewLog {
     Optional<Member> best = Optional.empty();
     long bestTxid = -1;
     for (Member namenode : cluster.all(Role.NAMENODE)) {
-      long txid = namenodes.status(namenode).map(RoleStatus::getTxid).orElse(0L);
+      Optional<RoleStatus> status = namenodes.status(namenode);
+      if (status.filter(Namenodes::isActive).isPresent()) {
+        return Optional.of(namenode);
+      }
+      long txid = status.map(RoleStatus::getTxid).orElse(0L);
       if (!namenode.isBlank() && txid > bestTxid) {
         best = Optional.of(namenode);
         bestTxid = txid;

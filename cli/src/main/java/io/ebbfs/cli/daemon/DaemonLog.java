@@ -37,6 +37,8 @@ final class DaemonLog extends AppenderBase<ILoggingEvent> {
           "org.apache.zookeeper.ClientCnxnSocket",
           "org.apache.zookeeper.server.NIOServerCnxn",
           "org.apache.zookeeper.server.ServerCnxnFactory",
+          "org.apache.bookkeeper.bookie.ScanAndCompareGarbageCollector",
+          "org.apache.bookkeeper.meta",
           "org.apache.bookkeeper.client",
           "org.apache.bookkeeper.proto",
           "org.apache.bookkeeper.meta",
@@ -77,7 +79,8 @@ final class DaemonLog extends AppenderBase<ILoggingEvent> {
   @Override
   protected void append(ILoggingEvent event) {
     String logger = event.getLoggerName();
-    if (logger.startsWith("org.apache.bookkeeper") && event.getFormattedMessage().contains(FIRST_START)) {
+    if (logger.startsWith("org.apache.bookkeeper")
+        && event.getFormattedMessage().contains(FIRST_START)) {
       return;
     }
     String line =
