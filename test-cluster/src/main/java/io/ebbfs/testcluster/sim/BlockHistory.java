@@ -20,8 +20,8 @@ final class BlockHistory {
     /** When a namenode first learnt of the replica that the node stored last. */
     long reportedAt = NEVER;
 
-    /** It has at some time been told to delete its replica. */
-    boolean everCondemned;
+    /** When it was last told to delete its replica. */
+    long condemnedAt = NEVER;
 
     /** When the latest read began that found its replica sound. */
     long rereadAt = NEVER;

@@ -107,7 +107,7 @@ final class Departures {
         since = Math.max(since, wholeWithout(node, block.getKey(), block.getValue(), copies));
       }
     }
-    return new Evidence(check, node, witnessesOf(held, since, List.of(node)), inService);
+    return new Evidence(check, events.now(), node, witnessesOf(held, since, List.of(node)), inService);
   }
 
   private Map<Long, BlockRow> heldBy(SimNode node, Set<Long> wereOpen) {
@@ -160,7 +160,7 @@ final class Departures {
     List<Evidence> all = new ArrayList<>();
     for (SimNode node : nodes) {
       Map<Long, List<SimNode>> witnesses = witnessesOf(heldBy(node, Set.of()), askedAt, nodes);
-      all.add(new Evidence(NO_FALSE_VERDICT, node, witnesses, inService));
+      all.add(new Evidence(NO_FALSE_VERDICT, events.now(), node, witnesses, inService));
     }
     all.forEach(this::judgeCopies);
     return all;
@@ -206,6 +206,13 @@ final class Departures {
   /** Goes by the rows as they are now, so that an edit that has overtaken the evidence shows. */
   private void judge(Evidence evidence) {
     judgeCopies(evidence);
+    if (evidence.check() == NO_FALSE_VERDICT) {
+      // A node that is still staying can justify the trim of a copy that its removal relies on.
+      requireOfEachBlock(
+          evidence,
+          NO_FALSE_VERDICT,
+          (block, node) -> history.of(block).on(node).condemnedAt <= evidence.time());
+    }
     Long since = verifyingSince.get(evidence.node());
     if (since != null) {
       requireOfEachBlock(

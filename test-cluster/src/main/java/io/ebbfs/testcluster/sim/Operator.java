@@ -1,5 +1,6 @@
 package io.ebbfs.testcluster.sim;
 
+import io.ebbfs.namenode.replication.MonitorCore;
 import static io.ebbfs.testcluster.sim.Events.MILLISECOND;
 
 import com.google.errorprone.annotations.CanIgnoreReturnValue;
@@ -162,11 +163,13 @@ final class Operator {
   @CanIgnoreReturnValue
   Reply<Optional<Outcome>> remove(List<SimNode> nodes, boolean force) {
     Reply<Optional<Outcome>> reply = new Reply<>();
-    Actor namenode = world.namenode.run().process;
+    NamenodeRun namenode = world.namenode.run();
+namenode.tell(MonitorCore::holdTrims);
+reply.whenCome(() -> namenode.tell(MonitorCore::releaseTrims));
     judgeRemoval(
         nodes,
         (finding, evidence) ->
-            namenode.after(
+            namenode.process.after(
                 world.events.about(world.setup.commitNanos()),
                 () -> decide(removal(nodes, finding, evidence, force), reply)));
     return reply;

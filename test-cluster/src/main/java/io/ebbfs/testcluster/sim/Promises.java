@@ -69,7 +69,7 @@ final class Promises implements Journal.Listener {
 
   void deleteOrdered(SimNode node, long block) {
     history.deletes.add(new DeleteOrder(events.now(), block, node));
-    history.of(block).on(node).everCondemned = true;
+    history.of(block).on(node).condemnedAt = events.now();
     events.require(
         block <= journal.lastBlockId(),
         NO_UNSAFE_DELETE,

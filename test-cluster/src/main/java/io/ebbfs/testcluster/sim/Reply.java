@@ -10,22 +10,30 @@ import org.jspecify.annotations.Nullable;
 final class Reply<T> {
   private @Nullable T answer;
   private @Nullable EbbException refusal;
-  private Consumer<T> next = unused -> {};
+  private Runnable atEnd = () -> {};
+private Consumer<T> next = unused -> {};
 
   void answer(T value) {
     answer = value;
-    next.accept(value);
+    atEnd.run();
+next.accept(value);
   }
 
   void refuse(EbbException why) {
     refusal = why;
+atEnd.run();
   }
 
   void then(Consumer<T> action) {
     next = action;
   }
 
-  boolean hasCome() {
+  /** Whether it is an answer or a refusal. */
+void whenCome(Runnable action) {
+atEnd = action;
+}
+
+boolean hasCome() {
     return answer != null || refusal != null;
   }
 

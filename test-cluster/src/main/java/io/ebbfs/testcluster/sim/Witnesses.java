@@ -92,7 +92,7 @@ final class Witnesses {
   /** Copies that the namenode was told of in their node's present session, and has no doubt of. */
   long countPlainCopies(long block, long length) {
     return world.history.of(block).stays.entrySet().stream()
-        .filter(stay -> !stay.getValue().everCondemned)
+        .filter(stay -> stay.getValue().condemnedAt == NEVER)
         .map(Map.Entry::getKey)
         .filter(node -> node.hasJustReported(block) && node.storage.hasGood(block, length))
         .filter(node -> cannotBeDead(node) && !node.released)
