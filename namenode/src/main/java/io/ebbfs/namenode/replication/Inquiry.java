@@ -130,13 +130,12 @@ final class Inquiry {
 
   /** A node that has been told that it may go, for good or for a while, is not counted on. */
   private boolean isReadableWithout(Block rest) {
-    boolean inPipeline = rest.isOpen() || ledger.openBlocks().isSettling(rest.id());
     List<Datanode> servers =
         rest.replicas().stream()
             .filter(
                 replica ->
                     replica.standing() != Standing.NONE
-                        || (inPipeline && replica.state() == Replica.State.UNCONFIRMED))
+                        || (rest.isOpen() && replica.state() == Replica.State.UNCONFIRMED))
             .map(Replica::node)
             .filter(
                 node ->

@@ -6,6 +6,7 @@ import static io.ebbfs.testcluster.sim.Events.SECOND;
 import io.ebbfs.common.EbbException;
 import io.ebbfs.proto.CallId;
 import io.ebbfs.proto.DeleteRequest;
+import io.ebbfs.proto.ErrorCode;
 import io.ebbfs.proto.MkdirRequest;
 import io.ebbfs.proto.SetAttributesRequest;
 import io.ebbfs.testcluster.sim.NamenodeRun.Call;
@@ -87,7 +88,8 @@ final class Client {
           call,
           answer -> finish(() -> answered.accept(answer)),
           refusal -> {
-            if (refusal.isRetryable()) {
+            // A writer has something of its own to try against a strict policy.
+            if (refusal.isRetryable() && refusal.code() != ErrorCode.STRICT_POLICY) {
               process.after(PAUSE, () -> retry(attempt));
             } else {
               finish(() -> refused.accept(refusal));

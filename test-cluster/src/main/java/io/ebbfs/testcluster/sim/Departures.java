@@ -107,7 +107,8 @@ final class Departures {
         since = Math.max(since, wholeWithout(node, block.getKey(), block.getValue(), copies));
       }
     }
-    return new Evidence(check, events.now(), node, witnessesOf(held, since, List.of(node)), inService);
+    return new Evidence(
+        check, events.now(), node, witnessesOf(held, since, List.of(node)), inService);
   }
 
   private Map<Long, BlockRow> heldBy(SimNode node, Set<Long> wereOpen) {

@@ -10,4 +10,8 @@ import java.util.Map;
  * @param witnesses for each block that the node held, the copies that could be counted on
  */
 record Evidence(
-    Check check, long time, SimNode node, Map<Long, List<SimNode>> witnesses, List<SimNode> inService) {}
+    Check check,
+    long time,
+    SimNode node,
+    Map<Long, List<SimNode>> witnesses,
+    List<SimNode> inService) {}

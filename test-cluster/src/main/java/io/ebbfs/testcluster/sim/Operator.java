@@ -1,6 +1,5 @@
 package io.ebbfs.testcluster.sim;
 
-import io.ebbfs.namenode.replication.MonitorCore;
 import static io.ebbfs.testcluster.sim.Events.MILLISECOND;
 
 import com.google.errorprone.annotations.CanIgnoreReturnValue;
@@ -23,6 +22,7 @@ import io.ebbfs.namenode.pools.BalancerSwitch;
 import io.ebbfs.namenode.pools.PoolAdmin;
 import io.ebbfs.namenode.replication.Census;
 import io.ebbfs.namenode.replication.Finding;
+import io.ebbfs.namenode.replication.MonitorCore;
 import io.ebbfs.proto.AdminState;
 import io.ebbfs.proto.ChangePoolRequest;
 import io.ebbfs.proto.ControlDrainRequest;
@@ -164,8 +164,8 @@ final class Operator {
   Reply<Optional<Outcome>> remove(List<SimNode> nodes, boolean force) {
     Reply<Optional<Outcome>> reply = new Reply<>();
     NamenodeRun namenode = world.namenode.run();
-namenode.tell(MonitorCore::holdTrims);
-reply.whenCome(() -> namenode.tell(MonitorCore::releaseTrims));
+    namenode.tell(MonitorCore::holdTrims);
+    reply.whenCome(() -> namenode.tell(MonitorCore::releaseTrims));
     judgeRemoval(
         nodes,
         (finding, evidence) ->

@@ -11,17 +11,17 @@ final class Reply<T> {
   private @Nullable T answer;
   private @Nullable EbbException refusal;
   private Runnable atEnd = () -> {};
-private Consumer<T> next = unused -> {};
+  private Consumer<T> next = unused -> {};
 
   void answer(T value) {
     answer = value;
     atEnd.run();
-next.accept(value);
+    next.accept(value);
   }
 
   void refuse(EbbException why) {
     refusal = why;
-atEnd.run();
+    atEnd.run();
   }
 
   void then(Consumer<T> action) {
@@ -29,11 +29,11 @@ atEnd.run();
   }
 
   /** Whether it is an answer or a refusal. */
-void whenCome(Runnable action) {
-atEnd = action;
-}
+  void whenCome(Runnable action) {
+    atEnd = action;
+  }
 
-boolean hasCome() {
+  boolean hasCome() {
     return answer != null || refusal != null;
   }
 

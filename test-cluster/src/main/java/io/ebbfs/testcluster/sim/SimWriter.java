@@ -4,6 +4,7 @@ import static io.ebbfs.proto.ErrorCode.NOT_ENOUGH_NODES;
 import static io.ebbfs.proto.ErrorCode.NO_SPACE;
 import static io.ebbfs.testcluster.sim.Events.SECOND;
 
+import com.google.common.collect.ImmutableSet;
 import com.google.errorprone.annotations.CanIgnoreReturnValue;
 import io.ebbfs.common.EbbException;
 import io.ebbfs.proto.AbortRequest;
@@ -29,6 +30,8 @@ import org.jspecify.annotations.Nullable;
  */
 final class SimWriter {
   private static final int MAX_FRUITLESS_BLOCKS = 6;
+  private static final ImmutableSet<ErrorCode> TOO_FEW_NODES =
+      ImmutableSet.of(NOT_ENOUGH_NODES, NO_SPACE, ErrorCode.STRICT_POLICY);
 
   /** Where the writer has got to. */
   enum State {
@@ -200,12 +203,13 @@ final class SimWriter {
           proceed();
         },
         refusal -> {
-          if (shunned.isEmpty()
-              || (refusal.code() != NOT_ENOUGH_NODES && refusal.code() != NO_SPACE)) {
-            giveUp(refusal);
-          } else {
+          if (!shunned.isEmpty() && TOO_FEW_NODES.contains(refusal.code())) {
             shunned.clear();
             addBlock();
+          } else if (refusal.code() == ErrorCode.STRICT_POLICY) {
+            client.process.after(SECOND, this::addBlock);
+          } else {
+            giveUp(refusal);
           }
         });
   }

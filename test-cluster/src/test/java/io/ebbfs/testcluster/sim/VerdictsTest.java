@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.ebbfs.proto.AdminState;
 import io.ebbfs.proto.Verdict.Answer;
+import io.ebbfs.proto.WriteBlockRequest.Durability;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
@@ -61,6 +62,19 @@ class VerdictsTest extends Story {
     assertThatThrownBy(() -> sim.await(sim.operator.remove(nodes("dn1"), false)))
         .hasMessageContaining("not proven safe");
     assertThat(sim.await(sim.operator.remove(nodes("dn1"), true))).isPresent();
+  }
+
+  @Test
+  void aMemberThatHasNotReportedASealedBlockIsNotCountedOn() {
+    sim = cluster(4).start();
+    open("/f", 1000, Durability.SYNC, "dn1", "dn2");
+    sim.node("dn2").storage.lose(sim.node("dn2").storage.find(onlyBlockOf("/f")));
+    sim.node("dn1").ignoresTransfers = true;
+
+    sim.drain("dn2");
+    sim.await("the block is sealed", SOON, () -> sim.lengthOf("/f") == 1000);
+
+    assertThat(okToStop("dn1")).isNotEqualTo(Answer.YES);
   }
 
   @Test
