@@ -5,7 +5,6 @@ import io.ebbfs.common.config.Config;
 import io.ebbfs.common.config.Settings;
 import io.ebbfs.ha.zookeeper.Quorum;
 import java.net.InetSocketAddress;
-import org.apache.bookkeeper.bookie.InterleavedLedgerStorage;
 import org.apache.bookkeeper.conf.ServerConfiguration;
 
 /** Sizes a bookie for one log that has one writer, where its defaults expect thousands. */
@@ -50,7 +49,7 @@ public final class BookieSettings {
 
     // One ledger is written at a time, so nothing needs sorting. The oldest go first, so whole
     // files fall empty, and nothing needs compacting.
-    bookie.setLedgerStorageClass(InterleavedLedgerStorage.class.getName());
+    bookie.setLedgerStorageClass(LedgerStore.class.getName());
     bookie.setLedgerDirNames(new String[] {dir.ledgers().toString()});
     bookie.setMinorCompactionInterval(0);
     bookie.setMajorCompactionInterval(0);

@@ -19,6 +19,7 @@ import java.util.concurrent.Future;
 import java.util.stream.LongStream;
 import org.apache.bookkeeper.client.BKException;
 import org.apache.bookkeeper.client.api.BKException.Code;
+import org.apache.bookkeeper.client.api.LedgerMetadata;
 import org.apache.bookkeeper.client.api.ReadHandle;
 import org.apache.bookkeeper.client.api.WriteHandle;
 import org.apache.bookkeeper.net.BookieId;
@@ -109,10 +110,13 @@ final class Repair {
 
   private Holders check(Sealed ledger, RollCall nodes) throws EbbException {
     Holders holders = new Holders(new ArrayList<>(), new ArrayList<>());
-    for (BookieId member : ledgers.metadata(ledger.id()).getEnsembleAt(0)) {
+    LedgerMetadata metadata = ledgers.metadata(ledger.id());
+    boolean allAcknowledged =
+        metadata.getAckQuorumSize() == COPIES && metadata.getAllEnsembles().size() == 1;
+    for (BookieId member : metadata.getEnsembleAt(0)) {
       if (!nodes.answering().contains(member)) {
         holders.unasked().add(member);
-      } else if (hasEveryEntry(member, ledger)) {
+      } else if (allAcknowledged || hasEveryEntry(member, ledger)) {
         holders.whole().add(member);
       }
     }

@@ -335,6 +335,38 @@ class SharedLogTest {
   }
 
   @Test
+  void aJournalNodeListsALastEntryThatIsAloneOnItsIndexPage() throws Exception {
+    for (int count : new int[] {1, 1_025}) {
+      WriteHandle ledger = ledgers.create(ledgers.nodes.call(3, LONG).best(), 3);
+      for (int i = 1; i < count; i++) {
+        Future<Long> unused = ledger.appendAsync(new byte[1]);
+      }
+      ledger.append(new byte[1]);
+      ledger.close();
+
+      var held = ledgers.direct().getListOfEntriesOfLedger(idOf(0), ledger.getId()).get();
+      assertThat(held.getTotalNumOfAvailableEntries()).isEqualTo(count);
+    }
+  }
+
+  @Test
+  void theGapThatADowntimeLeftInAnOpenLedgerIsFilled() throws Exception {
+    BookKeeperEditLog log = open();
+    Appender appender = log.takeOver();
+    append(appender, 5);
+    rig.stop(0);
+    append(appender, 5);
+    await().until(() -> log.status().map(LogStatus::underReplicated).orElse(0) == 1);
+    rig.start(0);
+    append(appender, 5);
+
+    awaitThreeCopies(log);
+    long sealed = list().sealed().get(0).id();
+    rig.stop(1, 2);
+    assertThat(ledgers.read(ledgers.open(sealed), 0, 10)).hasSize(10);
+  }
+
+  @Test
   void aBlankNodeDoesNotAnswerForTheOneThatHadItsAddress() throws Exception {
     Relay relay = relay();
     Ledgers outOfDate =
