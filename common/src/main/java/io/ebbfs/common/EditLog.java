@@ -1,5 +1,6 @@
 package io.ebbfs.common;
 
+import com.codahale.metrics.MetricRegistry;
 import java.time.Duration;
 import java.util.List;
 import java.util.Optional;
@@ -70,6 +71,11 @@ public interface EditLog extends AutoCloseable {
    * may be trimmed. It does not block or fail, and any thread may call.
    */
   void synced(String namenode, long position);
+
+  /** Its own figures, for the namenode to show beside others. Each name begins with "log.". */
+  default MetricRegistry metrics() {
+    return new MetricRegistry();
+  }
 
   @Override
   void close();

@@ -91,6 +91,7 @@ public final class NameNode implements Daemon {
 
   public static Daemon start(Config config, EditLog log, Resolver resolver) throws EbbException {
     try {
+      checkArgument(NamenodeAddress.isPair(config), "only a pair has a log");
       return new PairedNameNode(config, log, resolver);
     } catch (EbbException | RuntimeException e) {
       log.close();

@@ -8,6 +8,7 @@ import com.google.common.util.concurrent.Uninterruptibles;
 import io.ebbfs.common.Daemon;
 import io.ebbfs.common.EbbException;
 import io.ebbfs.common.EditLog;
+import io.ebbfs.common.EditLog.Identity;
 import io.ebbfs.common.config.Config;
 import io.ebbfs.common.config.Settings;
 import io.ebbfs.namenode.editlog.RowStore;
@@ -32,16 +33,18 @@ final class PairedNameNode implements Daemon {
   private final Config config;
   private final EditLog log;
   private final Resolver resolver;
+  private final Identity identity;
   private volatile NameNode running;
 
   PairedNameNode(Config config, EditLog log, Resolver resolver) throws EbbException {
     this.config = config;
     this.log = log;
     this.resolver = resolver;
+    identity = PairedDirectory.requireLog(log);
+    metrics.registerAll(log.metrics());
     if (!NameNode.isFormatted(config)) {
       RowStore.requireBlank(config.get(Settings.NAME_DIR), "bootstrap");
-      PairedDirectory.requireLog(log);
-      Bootstrap.run(config, stopping);
+      Bootstrap.run(config, identity, stopping);
     }
     running = new NameNode(config, resolver, log, metrics);
     supervisor.start();
@@ -78,7 +81,7 @@ final class PairedNameNode implements Daemon {
     // The log outlives the restart, and so do its gauges.
     metrics.removeMatching((name, metric) -> !name.startsWith("log."));
     running.close();
-    return Bootstrap.run(config, stopping);
+    return Bootstrap.run(config, identity, stopping);
   }
 
   @Override

@@ -9,6 +9,7 @@ import io.ebbfs.client.EbbAdmin;
 import io.ebbfs.client.EbbClient;
 import io.ebbfs.common.EbbException;
 import io.ebbfs.common.config.Config;
+import io.ebbfs.common.config.NamenodeAddress;
 import io.ebbfs.common.config.Settings;
 import io.ebbfs.datanode.DataNode;
 import io.ebbfs.datanode.files.FileLayer;
@@ -45,10 +46,12 @@ public final class MiniCluster implements AutoCloseable {
   private final Map<String, DataNode> running = new LinkedHashMap<>();
   private final EbbClient client;
   private final EbbAdmin admin;
+  private final boolean paired;
   private @Nullable NameNode namenode;
   private UnaryOperator<FileLayer> fileLayer = UnaryOperator.identity();
 
-  private MiniCluster(Path dir, Map<String, String> extraSettings) throws IOException {
+  /** It has no namenode or datanode yet. */
+  MiniCluster(Path dir, Map<String, String> extraSettings) throws IOException {
     this.dir = dir;
     Files.createDirectories(confDir());
     Files.writeString(includeFile(), "");
@@ -58,6 +61,7 @@ public final class MiniCluster implements AutoCloseable {
     settings.put(Settings.HOSTS.key(), "dfs.include");
     settings.put(Settings.HOSTS_EXCLUDE.key(), "dfs.exclude");
     configure(extraSettings);
+    paired = NamenodeAddress.isPair(config());
     client = EbbClient.connect(config());
     admin = EbbAdmin.connect(config());
   }
@@ -178,7 +182,7 @@ public final class MiniCluster implements AutoCloseable {
     DataNode node = datanode(name);
     running.remove(name);
     node.close();
-    if (namenode != null) {
+    if (namenode != null || paired) {
       awaitNode(node, "gone", report -> report.getLiveness() != Liveness.LIVE);
     }
   }

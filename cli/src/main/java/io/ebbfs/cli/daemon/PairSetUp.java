@@ -56,9 +56,7 @@ final class PairSetUp {
       log.close();
       throw e;
     }
-    Daemon namenode = NameNode.start(config, log);
-    log.metrics().getGauges().forEach(namenode.metrics()::register);
-    return namenode;
+    return NameNode.start(config, log);
   }
 
   /** Only the first of the pair formats, so two that start together begin one cluster. */

@@ -185,6 +185,7 @@ public final class BookKeeperEditLog implements EditLog {
    * The {@linkplain #status status} as gauges, which are 0 on a standby. Each name begins with
    * "log.".
    */
+  @Override
   public MetricRegistry metrics() {
     MetricRegistry prefixed = new MetricRegistry();
     prefixed.registerAll("log", metrics);

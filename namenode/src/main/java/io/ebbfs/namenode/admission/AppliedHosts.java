@@ -20,7 +20,11 @@ public final class AppliedHosts {
     long version = view.get(Counter.HOSTS_VERSION);
     if (version != cachedVersion) {
       HostsRow row = view.get(Schema.HOSTS, version);
-      cached = row == null ? HostsLists.EMPTY : HostsLists.fromRow(row);
+      HostsLists lists = row == null ? HostsLists.EMPTY : HostsLists.fromRow(row);
+      if (view instanceof Transaction tx && tx.hasChanged(Schema.HOSTS)) {
+        return lists; // The edit may fail, and other lists then get this version.
+      }
+      cached = lists;
       cachedVersion = version;
     }
     return cached;

@@ -142,14 +142,20 @@ public final class RowStore implements AutoCloseable {
         });
   }
 
+  /** Throws if rows are not the ones that are wanted. */
+  public interface Check {
+    void of(RowStore rows) throws EbbException;
+  }
+
   /** Puts the other namenode's rows in place of any that are there, once they have all come. */
-  public static void replace(Path dir, InputStream backup) throws EbbException {
+  public static void replace(Path dir, InputStream backup, Check check) throws EbbException {
     build(
         dir,
         "bootstrap",
         store -> {
           BackupFormat.read(backup, store.db);
           store.takeUp(dir);
+          check.of(store);
           store.db.flushWal(true);
           if (isFormatted(dir)) {
             deleteIfExists(dir.resolve(REPLACED));

@@ -104,7 +104,7 @@ public final class Schema {
     EPOCH_TXID,
     /** The first entry of the shared log that these rows lack. */
     LOG_POSITION,
-    /** Written for the append's sake. It tells a standby how far behind it is. */
+    /** Written only for the append's sake, when no other edit renews the read lease. */
     LEASE_RENEWED_MILLIS,
     /** The last epoch whose active gave up its read lease. */
     RELEASED_EPOCH,

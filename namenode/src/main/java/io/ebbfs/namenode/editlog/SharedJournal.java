@@ -58,9 +58,16 @@ public final class SharedJournal implements Journal, AutoCloseable {
 
   @Override
   public void checkOpen() throws EbbException {
-    if (closed || failure != null) {
+    String why = failure;
+    if (why != null) {
+      throw cannotWrite(why);
+    } else if (closed) {
       throw notActive();
     }
+  }
+
+  private static EbbException cannotWrite(@Nullable String why) {
+    return new EbbException(STANDBY, "This namenode cannot write the log. %s", why);
   }
 
   static EbbException notActive() {
@@ -82,8 +89,7 @@ public final class SharedJournal implements Journal, AutoCloseable {
     } catch (EbbException e) {
       failure = e.getMessage();
       onFailure.run();
-      throw new EbbException(STANDBY, "This namenode cannot write the log. %s", e.getMessage())
-          .causedBy(e);
+      throw cannotWrite(e.getMessage()).causedBy(e);
     }
     listener.accept(store.applyLogged(tx, appender.nextPosition()));
     renewedNanos = began;

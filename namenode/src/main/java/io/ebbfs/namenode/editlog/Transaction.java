@@ -99,6 +99,10 @@ public final class Transaction extends View implements AutoCloseable {
     }
   }
 
+  public boolean hasChanged(Table<?, ?> table) {
+    return changes.stream().anyMatch(change -> change.table().tag() == table.tag());
+  }
+
   /** About how many the values take. */
   long bytes() {
     return bytes;

@@ -1,9 +1,12 @@
 package io.ebbfs.namenode.ha;
 
+import static io.ebbfs.proto.ErrorCode.NOT_READY;
+import static io.ebbfs.proto.ErrorCode.REFUSED;
 import static io.ebbfs.proto.ErrorCode.UNREACHABLE;
 
 import com.google.common.util.concurrent.Uninterruptibles;
 import io.ebbfs.common.EbbException;
+import io.ebbfs.common.EditLog.Identity;
 import io.ebbfs.common.config.Config;
 import io.ebbfs.common.config.NamenodeAddress;
 import io.ebbfs.common.config.Settings;
@@ -37,7 +40,7 @@ public final class Bootstrap {
   private Bootstrap() {}
 
   /** Waits for the other namenode to be the active. Returns false if it is told to stop first. */
-  public static boolean run(Config config, CountDownLatch stop) throws EbbException {
+  public static boolean run(Config config, Identity log, CountDownLatch stop) throws EbbException {
     NamenodeAddress own = NamenodeAddress.own(config);
     NamenodeAddress other =
         NamenodeAddress.all(config).stream()
@@ -47,7 +50,7 @@ public final class Bootstrap {
     try (Network network = new Network("bootstrap")) {
       for (int tries = 0; ; tries++) {
         try {
-          copy(network, other, config);
+          copy(network, other, config, log, stop);
           LOG.info("Copied the namespace from {}", other.id());
           return true;
         } catch (EbbException e) {
@@ -67,7 +70,8 @@ public final class Bootstrap {
     }
   }
 
-  private static void copy(Network network, NamenodeAddress from, Config config)
+  private static void copy(
+      Network network, NamenodeAddress from, Config config, Identity log, CountDownLatch stop)
       throws EbbException {
     ManagedChannel channel = network.channel(from.address());
     try {
@@ -75,11 +79,25 @@ public final class Bootstrap {
           new Pieces(
               BackupServiceGrpc.newBlockingV2Stub(channel).backUp(Empty.getDefaultInstance()),
               "the namenode at " + from.address(),
-              config.get(Settings.SOCKET_TIMEOUT));
+              config.get(Settings.SOCKET_TIMEOUT),
+              stop);
       pieces.fill();
-      RowStore.replace(config.get(Settings.NAME_DIR), pieces);
+      RowStore.replace(config.get(Settings.NAME_DIR), pieces, rows -> requireOf(log, rows, from));
     } finally {
       channel.shutdownNow();
+    }
+  }
+
+  private static void requireOf(Identity log, RowStore rows, NamenodeAddress from)
+      throws EbbException {
+    if (!PairedDirectory.identityOf(rows).equals(log)) {
+      throw new EbbException(
+          REFUSED,
+          "Will not copy the namespace from %s, as the namenode there does not follow this pair's"
+              + " shared log; check %s and %s.",
+          from.address(),
+          Settings.HA_NAMENODES.key(),
+          Settings.ZOOKEEPER_QUORUM.key());
     }
   }
 
@@ -87,9 +105,15 @@ public final class Bootstrap {
     private final BlockingClientCall<?, BackupPiece> call;
     private final String peer;
     private final Duration patience;
+    private final CountDownLatch stop;
     private ByteBuffer piece = ByteBuffer.allocate(0);
 
-    Pieces(BlockingClientCall<?, BackupPiece> call, String peer, Duration patience) {
+    Pieces(
+        BlockingClientCall<?, BackupPiece> call,
+        String peer,
+        Duration patience,
+        CountDownLatch stop) {
+      this.stop = stop;
       this.call = call;
       this.peer = peer;
       this.patience = patience;
@@ -99,6 +123,9 @@ public final class Bootstrap {
     boolean fill() throws EbbException {
       try {
         while (!piece.hasRemaining()) {
+          if (stop.getCount() == 0) {
+            throw new EbbException(NOT_READY, "The namenode is stopping.");
+          }
           BackupPiece next = call.read(patience.toNanos(), TimeUnit.NANOSECONDS);
           if (next == null) {
             return false;

@@ -29,7 +29,7 @@ public final class PairAdmission implements Admission {
           .exceptionallyCompose(
               refusal -> CompletableFuture.failedFuture(term.mayAnswer() ? refusal : notYet()));
     } catch (EbbException standby) {
-      return registrar.isRecorded(registration)
+      return registrar.isRecorded(registration) && keeper.standsByFor(registration)
           ? CompletableFuture.allOf()
           : CompletableFuture.failedFuture(notYet());
     }

@@ -104,7 +104,7 @@ public final class PairedDirectory {
     }
   }
 
-  private static Identity identityOf(RowStore store) throws EbbException {
+  static Identity identityOf(RowStore store) throws EbbException {
     try (Snapshot rows = store.snapshot()) {
       return new Identity(
           rows.require(Schema.FACTS, Fact.CLUSTER_ID),

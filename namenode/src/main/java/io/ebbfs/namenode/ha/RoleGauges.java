@@ -10,6 +10,7 @@ public final class RoleGauges {
 
   public static void register(MetricRegistry metrics, RoleKeeper keeper, RowStore store) {
     metrics.registerGauge("ha.active", () -> keeper.status().getRole() == Role.ACTIVE ? 1 : 0);
+    metrics.registerGauge("ha.lag-millis", () -> keeper.lag().toMillis());
     metrics.registerGauge("ha.log.position", store::logPosition);
   }
 }

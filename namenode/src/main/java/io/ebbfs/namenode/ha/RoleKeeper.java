@@ -21,6 +21,7 @@ import io.ebbfs.namenode.events.EventLog;
 import io.ebbfs.namenode.monitor.MonitorInbox;
 import io.ebbfs.namenode.replication.MonitorCore;
 import io.ebbfs.proto.Event;
+import io.ebbfs.proto.Registration;
 import io.ebbfs.proto.RoleStatus;
 import io.ebbfs.proto.RoleStatus.Role;
 import java.time.Duration;
@@ -28,6 +29,7 @@ import java.util.Optional;
 import java.util.Queue;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentLinkedQueue;
+import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.Consumer;
 import java.util.function.LongSupplier;
 import org.jspecify.annotations.Nullable;
@@ -71,6 +73,8 @@ public final class RoleKeeper {
   }
 
   private final Queue<Request> requests = new ConcurrentLinkedQueue<>();
+  private final AtomicLong seenEpoch = new AtomicLong();
+  private final AtomicLong seenTxid = new AtomicLong();
   private final String id;
   private final EditLog log;
   private final Parts parts;
@@ -83,6 +87,9 @@ public final class RoleKeeper {
   private volatile String logTrouble = "";
   private @Nullable Phase phase;
   private @Nullable Request underWay;
+
+  /** Its closing waits for an append, so the step that announces a step down leaves it open. */
+  private @Nullable Term ended;
 
   /** The writer and the monitor must be standing by. */
   public RoleKeeper(String id, EditLog log, Parts parts) {
@@ -114,13 +121,33 @@ public final class RoleKeeper {
 
   /** For a call that this namenode may not answer. It says all that is known of why. */
   public EbbException refusal() {
+    Term current = term;
     String why =
         switch (role) {
-          case ACTIVE -> "is waiting for the journal nodes to confirm that it is still the active.";
+          case ACTIVE ->
+              current != null && current.isServing()
+                  ? "is waiting for the journal nodes to confirm that it is still the active."
+                  : "is stepping down.";
           case TAKING_OVER -> "is taking over.";
           default -> String.join(" ", "is the standby.", lastChange, logTrouble).strip();
         };
     return new EbbException(STANDBY, "%s %s", id, why);
+  }
+
+  /**
+   * Whether it takes a datanode's reports as a standby. A standby is behind as a rule, so only its
+   * takeover can tell whether the node has seen edits that are lost.
+   */
+  public boolean standsByFor(Registration node) {
+    // Noted first, so that a takeover which begins after the check below finds them.
+    seenEpoch.accumulateAndGet(node.getHighestEpoch(), Math::max);
+    seenTxid.accumulateAndGet(node.getHighestTxid(), Math::max);
+    return role == Role.STANDBY;
+  }
+
+  /** How old a standby's rows may be. It is 0 for the active. */
+  public Duration lag() {
+    return role == Role.ACTIVE ? Duration.ZERO : follower.lag();
   }
 
   /** The parts of the status that are the keeper's. */
@@ -147,28 +174,30 @@ public final class RoleKeeper {
    * @throws EbbException if the rows are too far behind for the log to bring them up to date
    */
   public Duration step() throws EbbException {
-    Request request = phase == null ? requests.poll() : null;
-    if (request != null) {
-      begin(request);
-    }
-    Term current = term;
+    closeEndedTerm();
     if (phase != null) {
       return advance(phase);
-    } else if (current == null) {
-      return requests.isEmpty() ? follow() : Duration.ZERO;
     }
-    Optional<String> failure = current.journal().failure();
+    Term current = term;
+    Optional<String> failure = current == null ? Optional.empty() : current.journal().failure();
     if (failure.isPresent()) {
       stepDown("It stepped down, as it could not write the log. " + failure.get());
       return Duration.ZERO;
     }
-    return requests.isEmpty() ? current.keepLease() : Duration.ZERO;
+    Request request = requests.poll();
+    if (request != null) {
+      begin(request);
+      return Duration.ZERO;
+    }
+    return current == null ? follow() : current.keepLease();
   }
 
   /** Fails what is still asked for. The driver takes no more steps. */
   public void abandon() {
-    if (term != null) {
+    closeEndedTerm();
+    if (role != Role.STANDBY) {
       stepDown("It is stopping.");
+      closeEndedTerm();
     }
     EbbException stopping = new EbbException(NOT_READY, "The namenode is stopping.");
     finish(stopping);
@@ -183,6 +212,7 @@ public final class RoleKeeper {
     } else if (current != null) {
       release(current, request.reason());
     } else if (caughtUp) {
+      role = Role.TAKING_OVER;
       phase = () -> fence(request.reason());
     } else {
       finish(
@@ -238,7 +268,6 @@ public final class RoleKeeper {
   // A takeover, phase by phase
 
   private Duration fence(String reason) throws EbbException {
-    role = Role.TAKING_OVER;
     EditLog.Appender appender = log.takeOver();
     SharedJournal journal =
         new SharedJournal(parts.store(), appender, parts.nanoTime(), parts.wake());
@@ -257,12 +286,15 @@ public final class RoleKeeper {
     boolean released = tx.get(Counter.RELEASED_EPOCH) == tx.get(Counter.EPOCH);
     String what = "%s became the active, in epoch %d. %s".formatted(id, Epochs.begin(tx), reason);
     EventLog.append(tx, EventLog.NAMENODE, Event.Kind.FAILOVER, id, what);
+    if (Epochs.areBehind(tx, seenEpoch.get(), seenTxid.get())) {
+      Epochs.markOutOfDate(tx, "This namespace is an old copy: a datanode has seen later edits");
+    }
     return released;
   }
 
   private Duration waitOutOldLease(Term begun, boolean released, String reason)
       throws EbbException {
-    Duration renewIn = begun.keepLease();
+    Duration renewIn = renew(begun);
     Duration left = released ? Duration.ZERO : OLD_LEASE.minus(follower.sinceLastEntry());
     if (left.compareTo(Duration.ZERO) > 0) {
       return Comparators.min(left, renewIn);
@@ -277,8 +309,13 @@ public final class RoleKeeper {
                       core.takeOver();
                       return true;
                     }));
-    phase = () -> ready.isDone() && await(ready) ? serve(begun, reason) : begun.keepLease();
+    phase = () -> ready.isDone() && await(ready) ? serve(begun, reason) : renew(begun);
     return Duration.ZERO;
+  }
+
+  private static Duration renew(Term begun) throws EbbException {
+    begun.journal().checkOpen();
+    return begun.keepLease();
   }
 
   private Duration serve(Term begun, String reason) throws EbbException {
@@ -321,10 +358,18 @@ public final class RoleKeeper {
     if (ending != null) {
       standBy(ending);
     }
+    if (role == Role.ACTIVE) {
+      follower.resume();
+    }
     changeTo(Role.STANDBY, why);
     term = null;
-    if (ending != null) {
-      ending.journal().close();
+    ended = ending;
+  }
+
+  private void closeEndedTerm() {
+    if (ended != null) {
+      ended.journal().close();
+      ended = null;
     }
   }
 

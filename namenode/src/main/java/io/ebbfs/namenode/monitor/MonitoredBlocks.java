@@ -57,7 +57,9 @@ public final class MonitoredBlocks implements BlockLayer {
     if (safeMode.isHeld()) {
       throw inSafeMode(ErrorCode.SAFE_MODE);
     }
-    checkStarted();
+    if (safeMode.isStarting()) {
+      throw inSafeMode(ErrorCode.NOT_READY);
+    }
   }
 
   @Override
@@ -65,6 +67,14 @@ public final class MonitoredBlocks implements BlockLayer {
     if (safeMode.isStarting()) {
       throw inSafeMode(ErrorCode.NOT_READY);
     }
+    if (safeMode.expectsNodes()) {
+      throw nodesAreOnTheirWay();
+    }
+  }
+
+  private static EbbException nodesAreOnTheirWay() {
+    return new EbbException(
+        ErrorCode.NOT_READY, "The namenode has just taken over, and waits for some datanodes.");
   }
 
   private EbbException inSafeMode(ErrorCode code) {
@@ -76,9 +86,14 @@ public final class MonitoredBlocks implements BlockLayer {
   public List<NodeAddress> choosePipeline(
       BlockId block, int replication, int policy, long maxLength, Predicate<NodeId> allowed)
       throws EbbException {
-    return addresses(
-        planner.plan(
-            block, new Terms(replication, policy), maxLength, node -> allowed.test(node.id())));
+    boolean expectsNodes = safeMode.expectsNodes();
+    try {
+      return addresses(
+          planner.plan(
+              block, new Terms(replication, policy), maxLength, node -> allowed.test(node.id())));
+    } catch (EbbException tooFew) {
+      throw expectsNodes ? nodesAreOnTheirWay().causedBy(tooFew) : tooFew;
+    }
   }
 
   @Override
@@ -113,7 +128,7 @@ public final class MonitoredBlocks implements BlockLayer {
     return replica.state() == Replica.State.BAD
         && replica.node().isLive()
         && !replica.disk().isGone()
-        && !safeMode.isStarting();
+        && !safeMode.expectsNodes();
   }
 
   private static int rank(Replica replica) {

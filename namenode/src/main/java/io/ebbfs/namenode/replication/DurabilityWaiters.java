@@ -96,7 +96,7 @@ final class DurabilityWaiters {
   /** Why the block will not get its copies until an operator acts, if that is so. */
   private @Nullable EbbException hopeless(Block block) {
     int needed = minimumFor(block);
-    if (ledger.safeMode().isStarting()) {
+    if (ledger.safeMode().expectsNodes()) {
       return null;
     }
     Set<Datanode> candidates = new HashSet<>(block.holders(Standing.READABLE));

@@ -170,6 +170,9 @@ final class Membership {
   }
 
   private void fellSilent(Datanode node, Liveness liveness) {
+    if (ledger.safeMode().isStandby() && !node.isInMaintenance()) {
+      node.forgetBlockList(); // The active may go on giving it replicas.
+    }
     node.setLiveness(liveness);
     changed.add(node);
     fullReports.cancel(node);

@@ -86,7 +86,7 @@ public final class MonitorCore {
     membership = new Membership(ledger, timing, assessor, scheduler, fullReports, outbox);
     Heartbeats heartbeats =
         new Heartbeats(ledger, membership, fullReports, tracker, scheduler, assessor);
-    roles = new Roles(ledger, membership, scheduler, tracker, heartbeats);
+    roles = new Roles(ledger, membership, scheduler, tracker, heartbeats, timing);
     trimmer = new Trimmer(ledger, assessor);
     balancer = new Balancer(ledger, assessor, planner, fullReports, outbox);
     proofs = new Proofs(ledger, outbox);
@@ -363,6 +363,7 @@ public final class MonitorCore {
       ledger.invalidations().newIteration();
     }
     membership.tick();
+    roles.tick();
     propagate();
     scheduler.tick();
     trimmer.tick();

@@ -4,23 +4,32 @@ import io.ebbfs.common.EbbException;
 import io.ebbfs.namenode.nodes.Datanode;
 import io.ebbfs.proto.ErrorCode;
 import io.ebbfs.proto.Heartbeat;
+import java.time.Duration;
+import java.util.OptionalLong;
 
 /** Turns the monitor from a standby's into the active's, and back. Its books serve both. */
 final class Roles {
+  /** A few of a datanode's tries to connect. */
+  private static final Duration CONNECT_WITHIN = Duration.ofSeconds(3);
+
   private final EarlyBeats early = new EarlyBeats();
   private final Ledger ledger;
   private final Membership membership;
   private final CopyScheduler scheduler;
   private final BlockTracker tracker;
   private final Heartbeats heartbeats;
+  private final Duration reportWithin;
   private String journaledOutOfDate = "";
+  private OptionalLong gatheringSince = OptionalLong.empty();
 
   Roles(
       Ledger ledger,
       Membership membership,
       CopyScheduler scheduler,
       BlockTracker tracker,
-      Heartbeats heartbeats) {
+      Heartbeats heartbeats,
+      Timing timing) {
+    this.reportWithin = timing.safeModeGrace();
     this.ledger = ledger;
     this.membership = membership;
     this.scheduler = scheduler;
@@ -48,7 +57,10 @@ final class Roles {
         membership.distrust(node);
       }
     }
-    ledger.drains().all().forEach(Drain::withdrawProof);
+    for (Drain drain : ledger.drains().all()) {
+      drain.withdrawProof();
+      drain.inventoried = false; // Its last pages may not have reached the log.
+    }
   }
 
   /** The other namenode's deletes may be under way, so no replica justifies anything yet. */
@@ -56,6 +68,30 @@ final class Roles {
     setStandby(false);
     early.release(Long.MAX_VALUE, heartbeats::received);
     ledger.nodes().all().forEach(membership::distrust);
+    gatheringSince = OptionalLong.of(ledger.time().now());
+    tick();
+  }
+
+  void tick() {
+    if (gatheringSince.isEmpty()) {
+      return;
+    }
+    long since = gatheringSince.getAsLong();
+    boolean gathering = ledger.nodes().all().stream().anyMatch(node -> isOnItsWay(node, since));
+    ledger.safeMode().setGathering(gathering);
+    if (!gathering) {
+      gatheringSince = OptionalLong.empty();
+    }
+  }
+
+  /** The former active may have been in touch with a node that this one has yet to hear. */
+  private boolean isOnItsWay(Datanode node, long since) {
+    if (node.isLive()) {
+      return !node.isBlockListKnown() && !ledger.time().hasPassed(reportWithin, since);
+    }
+    return !node.isBarred()
+        && (node.isStaying() || node.isLeaving())
+        && !ledger.time().hasPassed(CONNECT_WITHIN, since);
   }
 
   private void setStandby(boolean standby) {

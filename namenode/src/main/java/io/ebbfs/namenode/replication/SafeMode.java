@@ -6,6 +6,7 @@ import io.ebbfs.proto.SafeModeStatus;
 public final class SafeMode {
   private volatile boolean starting = true;
   private volatile boolean standby;
+  private volatile boolean gathering;
   private volatile boolean heldByOperator;
   private volatile String outOfDate = "";
   private volatile String diskLow = "";
@@ -32,6 +33,14 @@ public final class SafeMode {
   /** It keeps the books, and leaves every decision to the other namenode. */
   public boolean isStandby() {
     return standby;
+  }
+
+  /**
+   * Datanodes may still be on their way to this namenode, so a lack of nodes or of replicas is no
+   * final answer. After a takeover, that holds nothing else back.
+   */
+  public boolean expectsNodes() {
+    return starting || gathering;
   }
 
   /** Why the namenode's disk is too full to be relied on, or empty. */
@@ -65,6 +74,10 @@ public final class SafeMode {
 
   void setStandby(boolean standby) {
     this.standby = standby;
+  }
+
+  void setGathering(boolean gathering) {
+    this.gathering = gathering;
   }
 
   void setHeldByOperator(boolean held) {
