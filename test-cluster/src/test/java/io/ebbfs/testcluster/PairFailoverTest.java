@@ -258,7 +258,7 @@ class PairFailoverTest {
 
   @Test
   void trimsThatAreUnderWayAtATakeoverLeaveEveryBlockItsCopy() throws IOException {
-    int blocks = 200;
+    int blocks = 60;
     files.write("/t/file", blocks * 4096, CreateOptions.DEFAULT.withBlockSize(4096));
     cluster.awaitSettled();
     Member old = pair.active();

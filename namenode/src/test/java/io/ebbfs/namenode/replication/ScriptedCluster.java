@@ -61,8 +61,7 @@ final class ScriptedCluster implements Outbox {
         new BlockId(block),
         BlockRow.newBuilder().setLength(BLOCK).setReplication(1).setPolicy(policy).build());
     for (Node holder : holders) {
-      holder.held.add(block);
-      holder.send(holder.beat().addChanges(change(Kind.STORED, block)));
+      holder.gain(block);
     }
   }
 
@@ -94,6 +93,7 @@ final class ScriptedCluster implements Outbox {
 
   final class Node implements Link {
     final NodeId id;
+    boolean withholdsReports;
     private final NodeRow.Builder row = NodeRow.newBuilder();
     private final Set<Long> held = new TreeSet<>();
     private final Queue<HeartbeatReply> replies = new ArrayDeque<>();
@@ -129,6 +129,11 @@ final class ScriptedCluster implements Outbox {
       return commands.stream().filter(command -> command.getAction() == action).toList();
     }
 
+    void gain(long block) {
+      held.add(block);
+      send(beat().addChanges(change(Kind.STORED, block)));
+    }
+
     void lose(long block) {
       held.remove(block);
       send(beat().addChanges(change(Kind.ABSENT, block)));
@@ -159,7 +164,7 @@ final class ScriptedCluster implements Outbox {
       for (HeartbeatReply reply; (reply = replies.poll()) != null; ) {
         commands.addAll(reply.getCommandsList());
         Heartbeat.Builder beat = beat().setAnsweredChallenge(reply.getChallenge());
-        if (reply.hasPermit()) {
+        if (reply.hasPermit() && !withholdsReports) {
           beat.getReportBuilder().setReportId(reply.getPermit().getReportId()).setLast(true);
           held.forEach(block -> beat.getReportBuilder().addReplicas(change(Kind.STORED, block)));
         }
