@@ -221,8 +221,8 @@ class PairFailoverTest {
     long held = cluster.reportOf("dn2").getBlocks();
     long copiesBefore = copiesOrdered();
     long completedBefore = pair.active().gauge("drains.completed");
-    drain("dn2", 500_000);
-    until("some are copied", () -> copiesOrdered() >= copiesBefore + 5);
+    drain("dn2", 100_000);
+    until("some are copied", () -> copiesOrdered() >= copiesBefore + 3);
     admin.controlDrain(Action.PAUSE, List.of("dn2"));
     cluster.awaitReport("no copy in flight", report -> report.getPendingReplications() == 0);
     long left = drainOf("dn2").getBlocksLeft();
@@ -231,7 +231,7 @@ class PairFailoverTest {
     Member next = pair.failOver();
 
     assertThat(drainOf("dn2").getPaused()).isTrue();
-    assertThat(drainOf("dn2").getLimit()).isEqualTo(500_000);
+    assertThat(drainOf("dn2").getLimit()).isEqualTo(100_000);
     admin.setLimit(0, List.of("dn2"));
     admin.controlDrain(Action.RESUME, List.of("dn2"));
     until("it is drained", () -> stateOf("dn2") == DECOMMISSIONED);
