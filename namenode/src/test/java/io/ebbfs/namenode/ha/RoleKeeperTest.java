@@ -283,12 +283,12 @@ class RoleKeeperTest {
   void atMostOneAnswersAndNoAcknowledgedEditIsLostWhateverHappens() throws EbbException {
     Random random = new Random(1);
     long acknowledged = 0;
-    for (int i = 0; i < 3000; i++) {
+    for (int i = 0; i < 10_000; i++) {
       Member member = random.nextBoolean() ? first : second;
       switch (random.nextInt(40)) {
         case 0 -> member.ask(ACTIVE);
         case 1 -> member.ask(STANDBY);
-        case 2 -> log.nextAppend = Fate.values()[random.nextInt(Fate.values().length)];
+        case 2 -> log.nextAppend = random.nextBoolean() ? Fate.LOST : Fate.KEPT_BUT_FAILED;
         case 3, 4, 5, 6 -> pass(Duration.ofMillis(random.nextInt(500)));
         case 7, 8, 9, 10 -> {
           // As for a client's call, the lease is checked on the way in and on the way out.
