@@ -7,12 +7,14 @@ import com.fasterxml.jackson.databind.JsonNode;
 import com.google.common.collect.ObjectArrays;
 import com.google.common.io.MoreFiles;
 import io.ebbfs.cli.cluster.ClusterDir;
+import io.ebbfs.cli.cluster.Member;
 import io.ebbfs.cli.cluster.Stopper;
 import io.ebbfs.common.EbbException;
 import io.ebbfs.common.config.Config;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 
@@ -72,6 +74,25 @@ public final class ProcessCluster implements AutoCloseable {
   /** Sends SIGKILL to all of them at once, and returns when they have exited. */
   public void kill(String... names) throws IOException {
     Stopper.kill(dir.members(List.of(names)));
+  }
+
+  /** Sends SIGSTOP: they keep their connections, and answer nothing. */
+  public void freeze(String... names) throws IOException, InterruptedException {
+    signal("-STOP", names);
+  }
+
+  public void thaw(String... names) throws IOException, InterruptedException {
+    signal("-CONT", names);
+  }
+
+  private void signal(String signal, String... names) throws IOException, InterruptedException {
+    List<String> command = new ArrayList<>(List.of("bash", "-c", "kill \"$@\"", "kill", signal));
+    for (Member member : dir.members(List.of(names))) {
+      command.add(Long.toString(member.process().orElseThrow().pid()));
+    }
+    if (new ProcessBuilder(command).inheritIO().start().waitFor() != 0) {
+      throw new IOException("Could not signal " + List.of(names));
+    }
   }
 
   /** Deletes all that a process has stored. */

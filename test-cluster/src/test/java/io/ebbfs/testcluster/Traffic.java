@@ -23,8 +23,8 @@ import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.locks.LockSupport;
 
 /**
- * A client at its default settings that writes files, reads them back and keeps a log open, without
- * a break. It retries nothing itself: one failed call fails the test.
+ * A client that writes files, reads them back and keeps a log open, without a break. It retries
+ * nothing itself: one failed call fails the test.
  */
 final class Traffic implements AutoCloseable {
   private static final String LOG = "/traffic/log";
@@ -79,15 +79,18 @@ final class Traffic implements AutoCloseable {
   }
 
   private static byte[] file(int number) {
-    return bytes(number, number % 50 == 0 ? 3 << 20 : 1 + number * 7919 % 50_000);
+    return bytes(number, number % 50 == 0 ? 5 << 18 : 1 + number * 7919 % 50_000);
   }
 
   private static EbbPath pathOf(int number) throws IOException {
     return EbbPath.of("/traffic/" + number);
   }
 
+  /** The rename would fail if it, or the create, took effect twice or not at all. */
   private void write(int number) throws IOException {
-    client.write(pathOf(number), CreateOptions.DEFAULT, new ByteArrayInputStream(file(number)));
+    EbbPath first = EbbPath.of(pathOf(number) + ".new");
+    client.write(first, CreateOptions.DEFAULT, new ByteArrayInputStream(file(number)));
+    client.rename(first, pathOf(number), false);
   }
 
   private void append(int number) throws IOException {

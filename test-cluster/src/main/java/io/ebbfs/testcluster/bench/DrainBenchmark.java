@@ -26,7 +26,7 @@ import picocli.CommandLine.Parameters;
 /** Times a drain from the refresh to "decommissioned", and then checks every byte. */
 @Command(
     name = "bin/bench",
-    subcommands = EtaBenchmark.class,
+    subcommands = {EtaBenchmark.class, FailoverBenchmark.class},
     description = {
       "Drains one of five datanodes in Ebb, at its defaults, and in tuned HDFS, in turn.",
       "Each run has a fresh cluster. The large workload needs 18 GB in the temporary directory."

@@ -3,15 +3,8 @@ package io.ebbfs.testcluster.bench;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.OutputStream;
-import java.util.ArrayList;
 import java.util.Arrays;
-import java.util.List;
 import java.util.Random;
-import java.util.concurrent.Callable;
-import java.util.concurrent.ExecutionException;
-import java.util.concurrent.ExecutorService;
-import java.util.concurrent.Executors;
-import java.util.concurrent.Future;
 
 /** Files of one block each, of bytes that do not compress and can be checked. */
 enum Workload {
@@ -24,10 +17,6 @@ enum Workload {
 
   static {
     new Random(1).nextBytes(NOISE);
-  }
-
-  private interface FileTask {
-    void run(int file) throws IOException;
   }
 
   final String title;
@@ -43,7 +32,9 @@ enum Workload {
   }
 
   void load(Contender cluster) throws IOException, InterruptedException {
-    forEachFile(
+    Threads.forEach(
+        threads,
+        files,
         file -> {
           try (OutputStream out = cluster.create(pathOf(file))) {
             for (int at = 0; at < fileBytes; at += PIECE) {
@@ -54,7 +45,9 @@ enum Workload {
   }
 
   void verify(Contender cluster) throws IOException, InterruptedException {
-    forEachFile(
+    Threads.forEach(
+        threads,
+        files,
         file -> {
           byte[] piece = new byte[Math.min(PIECE, fileBytes)];
           try (InputStream in = cluster.open(pathOf(file))) {
@@ -78,27 +71,5 @@ enum Workload {
   /** Each piece of each file is its own window into the noise, so misplaced bytes are noticed. */
   private static int noiseAt(int file, int offset) {
     return Math.floorMod(file * 104_729 + offset / PIECE * 7919, PIECE);
-  }
-
-  private void forEachFile(FileTask task) throws IOException, InterruptedException {
-    List<Callable<Integer>> tasks = new ArrayList<>();
-    for (int i = 0; i < files; i++) {
-      int file = i;
-      tasks.add(
-          () -> {
-            task.run(file);
-            return file;
-          });
-    }
-    ExecutorService pool = Executors.newFixedThreadPool(threads);
-    try {
-      for (Future<Integer> done : pool.invokeAll(tasks)) {
-        done.get();
-      }
-    } catch (ExecutionException e) {
-      throw new IOException(e.getCause());
-    } finally {
-      pool.shutdownNow();
-    }
   }
 }
