@@ -10,6 +10,7 @@ import io.ebbfs.common.EditLog.Identity;
 import io.ebbfs.common.config.Config;
 import io.ebbfs.common.config.NamenodeAddress;
 import io.ebbfs.common.config.Settings;
+import io.ebbfs.common.rpc.Headers;
 import io.ebbfs.common.rpc.Network;
 import io.ebbfs.common.rpc.RpcErrors;
 import io.ebbfs.common.text.Printable;
@@ -18,8 +19,10 @@ import io.ebbfs.proto.BackupPiece;
 import io.ebbfs.proto.BackupServiceGrpc;
 import io.ebbfs.proto.Empty;
 import io.grpc.ManagedChannel;
+import io.grpc.Metadata;
 import io.grpc.StatusException;
 import io.grpc.stub.BlockingClientCall;
+import io.grpc.stub.MetadataUtils;
 import java.io.InputStream;
 import java.nio.ByteBuffer;
 import java.time.Duration;
@@ -74,10 +77,14 @@ public final class Bootstrap {
       Network network, NamenodeAddress from, Config config, Identity log, CountDownLatch stop)
       throws EbbException {
     ManagedChannel channel = network.channel(from.address());
+    Metadata caller = new Metadata();
+    caller.put(Headers.USER, NamenodeAddress.own(config).id());
     try {
       Pieces pieces =
           new Pieces(
-              BackupServiceGrpc.newBlockingV2Stub(channel).backUp(Empty.getDefaultInstance()),
+              BackupServiceGrpc.newBlockingV2Stub(channel)
+                  .withInterceptors(MetadataUtils.newAttachHeadersInterceptor(caller))
+                  .backUp(Empty.getDefaultInstance()),
               "the namenode at " + from.address(),
               config.get(Settings.SOCKET_TIMEOUT),
               stop);
