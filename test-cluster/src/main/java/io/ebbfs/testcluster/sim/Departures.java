@@ -232,7 +232,8 @@ final class Departures {
 
   private void requireOfEachBlock(
       Evidence evidence, Check check, BiPredicate<Long, SimNode> counts) {
-    List<SimNode> inService = staying(evidence.inService()).filter(journal::isEligible).toList();
+    List<SimNode> inService =
+        stillThere(evidence, evidence.inService()).filter(journal::isEligible).toList();
     evidence
         .witnesses()
         .forEach(
@@ -240,7 +241,8 @@ final class Departures {
               BlockRow row = journal.block(block);
               if (row != null) {
                 Need need = need(evidence.check(), row, inService);
-                List<SimNode> witnesses = staying(all).filter(n -> counts.test(block, n)).toList();
+                List<SimNode> witnesses =
+                    stillThere(evidence, all).filter(n -> counts.test(block, n)).toList();
                 events.require(
                     need.isMetBy(witnesses, journal),
                     check,
@@ -258,8 +260,11 @@ final class Departures {
     return check == NO_EARLY_MAINTENANCE ? need.duringMaintenance(row) : need;
   }
 
-  private Stream<SimNode> staying(List<SimNode> nodes) {
-    return nodes.stream().filter(node -> journal.isStaying(node) && !journal.row(node).getDead());
+  /** The row of a node that has just answered may still call it dead, until the next edit. */
+  private Stream<SimNode> stillThere(Evidence evidence, List<SimNode> nodes) {
+    boolean atOnce = events.now() == evidence.time();
+    return nodes.stream()
+        .filter(node -> journal.isStaying(node) && (atOnce || !journal.row(node).getDead()));
   }
 
   private static List<SimNode> without(List<SimNode> gone, List<SimNode> nodes) {

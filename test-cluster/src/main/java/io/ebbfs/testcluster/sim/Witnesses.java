@@ -5,6 +5,7 @@ import static io.ebbfs.testcluster.sim.History.NEVER;
 
 import io.ebbfs.common.config.Config;
 import io.ebbfs.common.config.Settings;
+import io.ebbfs.namenode.editlog.NodeRows;
 import io.ebbfs.proto.Heartbeat;
 import io.ebbfs.proto.ReplicaChange;
 import java.util.ArrayList;
@@ -96,6 +97,8 @@ final class Witnesses {
         .map(Map.Entry::getKey)
         .filter(node -> node.hasJustReported(block) && node.storage.hasGood(block, length))
         .filter(node -> cannotBeDead(node) && !node.released)
+        // One that falls silent in maintenance is rightly taken to be off.
+        .filter(node -> !NodeRows.isInMaintenance(world.journal.row(node)))
         .count();
   }
 
