@@ -94,6 +94,7 @@ final class Witnesses {
   long countPlainCopies(long block, long length) {
     return world.history.of(block).stays.entrySet().stream()
         .filter(stay -> stay.getValue().condemnedAt == NEVER)
+        .filter(stay -> stay.getValue().reportedAt != NEVER)
         .map(Map.Entry::getKey)
         .filter(node -> node.hasJustReported(block) && node.storage.hasGood(block, length))
         .filter(node -> cannotBeDead(node) && !node.released)
