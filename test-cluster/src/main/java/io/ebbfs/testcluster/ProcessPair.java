@@ -4,16 +4,14 @@ import io.ebbfs.client.HaAdmin;
 import io.ebbfs.common.EbbException;
 import io.ebbfs.proto.RoleStatus;
 import io.ebbfs.proto.RoleStatus.Role;
-import java.time.Duration;
+import java.io.IOException;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
-import org.awaitility.Awaitility;
 
 /** The two namenodes of a {@link ProcessCluster} that was started with {@code --ha}. */
 public final class ProcessPair implements AutoCloseable {
-  private static final Duration PATIENCE = Duration.ofMinutes(3);
-
   /** Who is what at one moment. */
   public record Roles(String active, String standby, long epoch) {
     public String activesZkfc() {
@@ -28,13 +26,10 @@ public final class ProcessPair implements AutoCloseable {
   }
 
   /** Returns when one is the active and the other hot, and a ZKFC watches each. */
-  public Roles awaitSteady() {
-    return Awaitility.await("an active and a hot standby")
-        .atMost(PATIENCE)
-        .pollInterval(Duration.ofMillis(50))
-        .pollInSameThread()
-        .until(this::steady, Optional::isPresent)
-        .orElseThrow();
+  public Roles awaitSteady() throws IOException, InterruptedException {
+    List<Roles> found = new ArrayList<>();
+    Polling.until("an active and a hot standby", () -> steady().map(found::add).isPresent());
+    return found.get(0);
   }
 
   private Optional<Roles> steady() throws EbbException {
@@ -55,12 +50,10 @@ public final class ProcessPair implements AutoCloseable {
         .filter(status -> status.getRole() == role && status.getHot() && status.getWatched());
   }
 
-  public void awaitActive(String id) {
-    Awaitility.await(id + " as the active")
-        .atMost(PATIENCE)
-        .pollInterval(Duration.ofMillis(50))
-        .pollInSameThread()
-        .until(() -> admin.statusIfUp(id).filter(it -> it.getRole() == Role.ACTIVE).isPresent());
+  public void awaitActive(String id) throws IOException, InterruptedException {
+    Polling.until(
+        id + " as the active",
+        () -> admin.statusIfUp(id).filter(it -> it.getRole() == Role.ACTIVE).isPresent());
   }
 
   public void failOver(Roles from) throws EbbException {

@@ -5,6 +5,7 @@ import static com.google.common.io.RecursiveDeleteOption.ALLOW_INSECURE;
 import com.google.common.io.MoreFiles;
 import com.google.common.math.Quantiles;
 import com.google.errorprone.annotations.FormatMethod;
+import io.ebbfs.testcluster.Polling;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;

@@ -9,6 +9,7 @@ import io.ebbfs.proto.AdminState;
 import io.ebbfs.proto.ChangePoolRequest;
 import io.ebbfs.proto.DrainStatus;
 import io.ebbfs.proto.StartDrainRequest;
+import io.ebbfs.testcluster.Polling;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;

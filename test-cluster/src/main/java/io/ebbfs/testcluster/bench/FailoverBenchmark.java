@@ -8,6 +8,7 @@ import io.ebbfs.client.EbbClient;
 import io.ebbfs.common.EbbPath;
 import io.ebbfs.proto.DatanodeReport;
 import io.ebbfs.testcluster.EbbLauncher;
+import io.ebbfs.testcluster.Polling;
 import io.ebbfs.testcluster.ProcessCluster;
 import io.ebbfs.testcluster.ProcessPair;
 import io.ebbfs.testcluster.ProcessPair.Roles;

@@ -1,6 +1,7 @@
 package io.ebbfs.testcluster.bench;
 
 import io.ebbfs.cli.cluster.Ports;
+import io.ebbfs.testcluster.Polling;
 import java.io.File;
 import java.io.IOException;
 import java.io.InputStream;

@@ -1,20 +1,22 @@
-package io.ebbfs.testcluster.bench;
+package io.ebbfs.testcluster;
 
 import java.io.IOException;
 import java.time.Duration;
 
-/** Waits for either system in the same way, so that neither is timed more kindly. */
-final class Polling {
+/** Waits for processes, always in the same way, so that no system is timed more kindly. */
+public final class Polling {
   private static final Duration EVERY = Duration.ofMillis(25);
   private static final Duration AT_MOST = Duration.ofMinutes(5);
 
-  interface Condition {
+  /** What is waited for. */
+  public interface Condition {
     boolean holds() throws IOException;
   }
 
   private Polling() {}
 
-  static void until(String what, Condition condition) throws IOException, InterruptedException {
+  public static void until(String what, Condition condition)
+      throws IOException, InterruptedException {
     long began = System.nanoTime();
     while (!condition.holds()) {
       if (System.nanoTime() - began > AT_MOST.toNanos()) {
