@@ -11,14 +11,13 @@ import java.time.Duration;
 import java.util.List;
 import java.util.concurrent.Semaphore;
 import java.util.concurrent.atomic.AtomicBoolean;
-import java.util.concurrent.locks.LockSupport;
 import org.apache.bookkeeper.client.api.BKException.Code;
 import org.jspecify.annotations.Nullable;
 
 /** Finds positions in a ledger list, and keeps open the ledger that it read last. */
 final class LogReader {
   /** Under load, this gathers entries into batches, where each would cost a round of polls. */
-  private static final Duration BETWEEN_POLLS = Duration.ofMillis(2);
+  private static final Duration BETWEEN_POLLS = Duration.ofMillis(40);
 
   private static final Duration LONGEST_NAP = Duration.ofMillis(20);
 
@@ -64,9 +63,10 @@ final class LogReader {
     if (tail.isCutOff()) {
       throw ledgers.explain(Code.ReadException, "no holder of the newest ledger answers");
     }
-    LockSupport.parkNanos(nextPoll.left().toNanos());
-    nextPoll = Deadline.in(BETWEEN_POLLS);
-    tail.poll();
+    if (nextPoll.hasPassed()) {
+      nextPoll = Deadline.in(BETWEEN_POLLS);
+      tail.poll();
+    }
     return new Entries(List.of(), true);
   }
 

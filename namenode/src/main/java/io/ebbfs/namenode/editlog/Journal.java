@@ -1,6 +1,7 @@
 package io.ebbfs.namenode.editlog;
 
 import io.ebbfs.common.EbbException;
+import java.time.Duration;
 import java.util.function.Consumer;
 import org.rocksdb.RocksDBException;
 
@@ -8,6 +9,11 @@ import org.rocksdb.RocksDBException;
 interface Journal {
   /** Throws if no batch is worth deciding. */
   default void checkOpen() throws EbbException {}
+
+  /** How long it pays to wait for more operations, rather than commit them on their own. */
+  default Duration worthWaiting() {
+    return Duration.ZERO;
+  }
 
   /**
    * Makes it durable and applies it. After an EbbException it is not applied, but may be durable.

@@ -16,7 +16,9 @@ import java.util.List;
 import java.util.concurrent.BlockingQueue;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.LinkedBlockingQueue;
+import java.util.concurrent.TimeUnit;
 import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
 import org.rocksdb.RocksDBException;
 
 /**
@@ -39,6 +41,9 @@ public final class NamespaceWriter implements AutoCloseable {
   private final Thread thread = new Thread(this::run, "NamespaceWriter");
   private boolean accepting = true;
   private volatile Journal journal;
+
+  /** Those in the last batch and those that waited behind it. They are likely to call again. */
+  private int callers;
 
   /** The listener runs on the writer's thread, and must not block. */
   public NamespaceWriter(
@@ -139,12 +144,13 @@ public final class NamespaceWriter implements AutoCloseable {
     List<Runnable> answers = new ArrayList<>();
     // One journal for the whole batch, so that what was decided in one term commits in no other.
     Journal current = journal;
+    long gatherUntilNanos = System.nanoTime() + current.worthWaiting().toNanos();
     try (Transaction tx = store.begin(clock.millis())) {
       while (next != null && !next.equals(STOP)) {
         batch.add(next);
         answers.add(next.decide(tx, current));
         boolean full = batch.size() >= MAX_BATCH_OPERATIONS || tx.size() >= MAX_BATCH_CHANGES;
-        next = full ? null : waiting.poll();
+        next = full ? null : poll(batch.size() < callers, gatherUntilNanos);
       }
       if (tx.size() > 0) {
         commit(tx, current);
@@ -153,8 +159,19 @@ public final class NamespaceWriter implements AutoCloseable {
       batch.forEach(request -> request.answer().completeExceptionally(refusal));
       return next == null;
     }
+    // A stepped writer has no thread to wait with.
+    callers = thread.isAlive() ? batch.size() + waiting.size() : 0;
     answers.forEach(Runnable::run);
     return next == null;
+  }
+
+  private @Nullable Request<?> poll(boolean moreAreExpected, long untilNanos) {
+    try {
+      return waiting.poll(
+          moreAreExpected ? untilNanos - System.nanoTime() : 0, TimeUnit.NANOSECONDS);
+    } catch (InterruptedException e) {
+      throw new IllegalStateException("nobody interrupts the writer", e);
+    }
   }
 
   private void commit(Transaction tx, Journal current) throws EbbException, RocksDBException {

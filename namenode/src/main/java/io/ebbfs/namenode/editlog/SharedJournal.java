@@ -3,6 +3,7 @@ package io.ebbfs.namenode.editlog;
 import static io.ebbfs.proto.ErrorCode.NOT_READY;
 import static io.ebbfs.proto.ErrorCode.STANDBY;
 
+import com.google.common.collect.Comparators;
 import io.ebbfs.common.EbbException;
 import io.ebbfs.common.EditLog;
 import io.ebbfs.common.text.Units;
@@ -23,11 +24,14 @@ import org.rocksdb.RocksDBException;
 public final class SharedJournal implements Journal, AutoCloseable {
   public static final Duration LEASE = Duration.ofMillis(800);
 
+  private static final Duration LONGEST_WAIT = Duration.ofMillis(3);
+
   private final RowStore store;
   private final EditLog.Appender appender;
   private final LongSupplier nanoTime;
   private final Runnable onFailure;
   private volatile long renewedNanos;
+  private volatile long lastAppendNanos;
   private volatile @Nullable String failure;
   private volatile boolean closed;
 
@@ -70,6 +74,12 @@ public final class SharedJournal implements Journal, AutoCloseable {
     return new EbbException(STANDBY, "This namenode cannot write the log. %s", why);
   }
 
+  /** An append costs five processes a round of work, whatever its size. */
+  @Override
+  public Duration worthWaiting() {
+    return Comparators.min(Duration.ofNanos(lastAppendNanos), LONGEST_WAIT);
+  }
+
   static EbbException notActive() {
     return new EbbException(STANDBY, "This namenode is not the active one.");
   }
@@ -93,6 +103,7 @@ public final class SharedJournal implements Journal, AutoCloseable {
     }
     listener.accept(store.applyLogged(tx, appender.nextPosition()));
     renewedNanos = began;
+    lastAppendNanos = nanoTime.getAsLong() - began;
   }
 
   /** Once this returns, the writer changes no more rows, and the log can be followed. */
