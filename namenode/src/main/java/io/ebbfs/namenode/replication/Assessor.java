@@ -35,6 +35,7 @@ final class Assessor {
   private final Verifications verifications;
   private final Inquiries inquiries;
   private final Moves moves;
+  private final Tally tally;
   private final CopyPlanner planner;
 
   Assessor(Ledger ledger, CopyPlanner planner) {
@@ -50,6 +51,7 @@ final class Assessor {
     this.verifications = ledger.verifications();
     this.inquiries = ledger.inquiries();
     this.moves = ledger.moves();
+    this.tally = ledger.tally();
     this.planner = planner;
   }
 
@@ -101,6 +103,7 @@ final class Assessor {
     if (safeMode.isStarting()) {
       return false;
     }
+    tally.blocksJudged.increment();
     if (found.isOpen()) {
       return assessOpen(found);
     }

@@ -15,6 +15,9 @@ public final class Tally {
   public final LongAdder refusedAsFull = new LongAdder();
   public final LongAdder replicasVerified = new LongAdder();
 
+  /** The measure of the monitor's work, as every change to a block ends in its being judged. */
+  public final LongAdder blocksJudged = new LongAdder();
+
   /** Blocks that a backstop check found wrongly filed. Each is a bug. */
   public final LongAdder auditFindings = new LongAdder();
 }

@@ -88,6 +88,17 @@ class HousekeeperTest extends NamespaceFixture {
   }
 
   @Test
+  void endsAGreatManyLeasesInSmallEdits() {
+    IntStream.range(0, 1100).forEach(i -> ns.create("/many/" + i));
+    ns.pass(PAST_HARD_LIMIT);
+    ns.largestEdit.set(0);
+    ns.housekeeper.start();
+
+    eventually(() -> ns.count(Schema.LEASES) == 0);
+    assertThat(ns.largestEdit.get()).isLessThan(1000);
+  }
+
+  @Test
   void aRestartRenewsLeasesAndResumesRecoveries() throws Exception {
     ns.create("/held");
     long aborted = ns.create("/aborted");

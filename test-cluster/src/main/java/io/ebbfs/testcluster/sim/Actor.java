@@ -48,6 +48,10 @@ final class Actor {
     return running;
   }
 
+  boolean isPaused() {
+    return paused;
+  }
+
   void stop() {
     running = false;
   }

@@ -30,6 +30,7 @@ final class Campaign {
   private static final Duration STORM = Duration.ofSeconds(20);
   private static final Duration CALM = Duration.ofSeconds(90);
   private static final int HIGHEST_REPLICATION = 4;
+  private static final double PAIRS = 0.3;
 
   /** No multiple of the monitor's tick, or every look could meet the audit at work. */
   private static final long LOOK_EVERY = 937 * MILLISECOND;
@@ -55,7 +56,11 @@ final class Campaign {
       Campaign campaign = new Campaign(sim);
       campaign.storm(totals);
       campaign.calm();
-      if (sim.world.events.chance(0.1)) {
+      totals.count(Count.FAILOVERS, sim.namenodes.failovers());
+      totals.count(Count.REFUSED, sim.world.history.refusedCommands);
+      if (sim.namenodes.arePair()) {
+        campaign.handOver();
+      } else if (sim.world.events.chance(0.1)) {
         campaign.restoreOldBackup();
       } else if (sim.world.events.chance(0.1)) {
         campaign.findStrayReplica();
@@ -85,7 +90,8 @@ final class Campaign {
         .set(Settings.STALE_AFTER, dice.oneOf(List.of("3s", "5s")))
         .set(Settings.DEAD_AFTER, dice.oneOf(List.of("6s", "12s")))
         .set(Settings.SAFE_MODE_GRACE, "3s")
-        .set(Settings.DECOMMISSION_INTERVAL, dice.oneOf(List.of("1s", "24h", "24h")));
+        .set(Settings.DECOMMISSION_INTERVAL, dice.oneOf(List.of("1s", "24h", "24h")))
+        .pair(dice.chance(PAIRS));
   }
 
   private void storm(Totals totals) {
@@ -99,6 +105,9 @@ final class Campaign {
     workload.begin();
     new Administration(sim, storm, totals).begin();
     faults.begin();
+    if (sim.namenodes.arePair()) {
+      storm.atRandom(200 * MILLISECOND, new Client(world, "reader")::read);
+    }
     sim.run(STORM);
     storm.stop();
     events.setUnrest(0);
@@ -108,9 +117,7 @@ final class Campaign {
   /** Mends what can be mended, as an operator would, and leaves the rest to the namenode. */
   private void calm() {
     events.log("operator", "ends the faults");
-    sim.namenode.start();
-    sim.namenode.run().process.resume();
-    sim.namenode.holdSafeMode(false);
+    sim.namenodes.all().forEach(SimNamenode::mend);
     for (SimNode node : world.nodes()) {
       node.start();
       node.resume();
@@ -121,7 +128,7 @@ final class Campaign {
         sim.reinstall(node);
       }
     }
-    Faults.CEILINGS.keySet().forEach(ceiling -> sim.namenode.reconfigure(ceiling, ""));
+    Faults.CEILINGS.keySet().forEach(ceiling -> sim.namenodes.reconfigure(ceiling, ""));
     for (SimWriter writer : sim.writers()) {
       writer.resume();
       writer.close();
@@ -131,6 +138,9 @@ final class Campaign {
         CALM,
         LOOK_EVERY,
         () -> {
+          if (world.journal.counter(Counter.SAFE_MODE) != 0) {
+            sim.namenodes.holdSafeMode(false);
+          }
           giveUpLostFiles();
           releaseDrains();
           addMissingNode(Policy.getDefaultInstance());
@@ -141,6 +151,14 @@ final class Campaign {
               .or(() -> writing ? Optional.of("a writer is stuck") : Optional.empty());
         });
     sim.stayQuiet();
+  }
+
+  /** Whatever the standby has been through, it must be fit to take over. */
+  private void handOver() {
+    long epoch = sim.namenodes.epoch();
+    sim.namenodes.zkfc.handOver();
+    sim.await("the standby has taken over", CALM, () -> sim.namenodes.epoch() > epoch);
+    calm();
   }
 
   private void releaseDrains() {
@@ -193,7 +211,7 @@ final class Campaign {
       sim.operator.activate(pool);
       return;
     }
-    double maxFill = sim.namenode.config().get(Settings.MOVE_MAX_FILL);
+    double maxFill = sim.namenodes.config().get(Settings.MOVE_MAX_FILL);
     List<SimNode> allowed =
         world.nodes().stream()
             .filter(node -> journal.isEligible(node) && journal.allows(policy, node))
@@ -223,7 +241,7 @@ final class Campaign {
   /** Any delete of a block that the lost edits still want is caught as it is ordered. */
   private void restoreOldBackup() {
     sim.run(Duration.ofSeconds(2));
-    sim.namenode.restoreBackup(events.random().nextInt(sim.namenode.editCount() / 2));
+    sim.namenode.restoreBackup(events.random().nextInt(sim.world.commits.count() / 2));
     sim.run(Duration.ofSeconds(6));
   }
 }

@@ -24,6 +24,10 @@ enum Check {
   ACKNOWLEDGED_IS_DURABLE,
   /** An acknowledged block is lost only to as many faults as it was promised copies. */
   NO_LOSS,
+  /** A namenode gives no answer once its successor has taken over. */
+  NO_STALE_ANSWER,
+  /** A node that has seen an epoch begins no copy or delete that was decided in an earlier one. */
+  NO_STALE_COMMAND,
   /** Once faults stop, all work ends with each block as it should be. */
   CONVERGENCE,
   /** No exception escapes. */

@@ -10,9 +10,13 @@ import io.ebbfs.proto.ErrorCode;
 import io.ebbfs.proto.MkdirRequest;
 import io.ebbfs.proto.SetAttributesRequest;
 import io.ebbfs.testcluster.sim.NamenodeRun.Call;
+import java.util.concurrent.CompletableFuture;
 import java.util.function.Consumer;
 
-/** A client's calls to the namenode. Each is sent again, under its id, until it has an answer. */
+/**
+ * A client's calls. Each is sent again, under its id and to each namenode in turn, until it has an
+ * answer.
+ */
 final class Client {
   private static final long TIMEOUT = 2 * SECOND;
   private static final long PAUSE = 200 * MILLISECOND;
@@ -23,11 +27,13 @@ final class Client {
   private final Events events;
   private final String id;
   private long calls;
+  private SimNamenode favourite;
 
   Client(World world, String id) {
     this.world = world;
     this.events = world.events;
     this.id = id;
+    this.favourite = world.namenodes.all().get(0);
     this.process = new Actor(events);
   }
 
@@ -37,6 +43,11 @@ final class Client {
 
   <T> void call(Call<T> call, Consumer<T> answered, Consumer<EbbException> refused) {
     new Attempts<>(call, answered, refused).send();
+  }
+
+  /** A call that makes no edit, so that only the lease stands between it and old rows. */
+  void read() {
+    call(namenode -> CompletableFuture.completedFuture(true), done -> {}, events::crashed);
   }
 
   void mkdir(String path) {
@@ -76,8 +87,8 @@ final class Client {
 
     void send() {
       int attempt = ++sent;
-      process.after(TIMEOUT, () -> retry(attempt));
-      NamenodeRun namenode = world.namenode.run();
+      NamenodeRun namenode = favourite.run();
+      process.after(TIMEOUT, () -> retry(attempt, world.namenodes.otherThan(namenode.machine)));
       if (!events.mishap()) {
         namenode.process.after(events.latency(), () -> serve(namenode, attempt));
       }
@@ -88,17 +99,21 @@ final class Client {
           call,
           answer -> finish(() -> answered.accept(answer)),
           refusal -> {
-            // A writer has something of its own to try against a strict policy.
-            if (refusal.isRetryable() && refusal.code() != ErrorCode.STRICT_POLICY) {
-              process.after(PAUSE, () -> retry(attempt));
+            if (refusal.code() == ErrorCode.STANDBY) {
+              process.after(
+                  PAUSE, () -> retry(attempt, world.namenodes.otherThan(namenode.machine)));
+            } else if (refusal.isRetryable() && refusal.code() != ErrorCode.STRICT_POLICY) {
+              // A writer has something of its own to try against a strict policy.
+              process.after(PAUSE, () -> retry(attempt, namenode.machine));
             } else {
               finish(() -> refused.accept(refusal));
             }
           });
     }
 
-    private void retry(int attempt) {
+    private void retry(int attempt, SimNamenode next) {
       if (!over && attempt == sent) {
+        favourite = next;
         send();
       }
     }

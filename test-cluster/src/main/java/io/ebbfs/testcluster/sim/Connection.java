@@ -1,5 +1,6 @@
 package io.ebbfs.testcluster.sim;
 
+import static com.google.common.collect.Iterables.concat;
 import static io.ebbfs.testcluster.sim.History.NEVER;
 
 import io.ebbfs.namenode.replication.Link;
@@ -24,8 +25,8 @@ import java.util.function.Consumer;
 
 /** One heartbeat stream, with the namenode's end of it. The checks listen in here. */
 final class Connection implements Link {
-  /** The blocks whose deletes are on their way to the datanode. */
-  final Set<Long> deletes = new HashSet<>();
+  /** The blocks whose deletes are on their way to the datanode, with the epoch of each. */
+  final Map<Long, Long> deletes = new HashMap<>();
 
   private final World world;
   private final SimNode node;
@@ -46,8 +47,10 @@ final class Connection implements Link {
     this.session = session;
     this.namenode = namenode;
     this.datanode = node.process();
-    this.beats = new Pipe(world.events, namenode.process, () -> node.isCut(Route.BEATS));
-    this.replies = new Pipe(world.events, datanode, () -> node.isCut(Route.REPLIES));
+    this.beats =
+        new Pipe(world.events, namenode.process, () -> node.isCut(Route.BEATS, namenode.machine));
+    this.replies =
+        new Pipe(world.events, datanode, () -> node.isCut(Route.REPLIES, namenode.machine));
     namenode.onKill(() -> replies.send(session::end));
   }
 
@@ -85,11 +88,17 @@ final class Connection implements Link {
   }
 
   private void apply(MonitorCore core, Heartbeat beat, long sentAt) {
-    world.events.log(node, "beat", beat);
+    world.events.log(node, "beats to", namenode.machine, beat);
     core.heartbeat(this, beat);
     if (!ended) {
       long challengedAt = challengesSentAt.getOrDefault(beat.getAnsweredChallenge(), NEVER);
-      world.witnesses.heard(node, beat, sentAt, challengedAt);
+      namenode.witnesses.heard(node, beat, sentAt, challengedAt);
+      for (ReplicaChange change :
+          concat(beat.getChangesList(), beat.getReport().getReplicasList())) {
+        if (change.getLength() > 0 && namenode.leads()) {
+          world.history.of(change.getBlockId()).reported(node);
+        }
+      }
       for (ReplicaChange change : beat.getChangesList()) {
         if (change.getKind() == Kind.STORED) {
           stored.add(change.getBlockId());
@@ -137,26 +146,27 @@ final class Connection implements Link {
 
   @Override
   public void send(HeartbeatReply reply) {
-    world.events.log(node, "is told", reply);
+    world.events.log(node, "is told by", namenode.machine, reply);
     if (reply.getChallenge() > 0) {
       challengesSentAt.put(reply.getChallenge(), world.events.now());
     }
     for (Command command : reply.getCommandsList()) {
       if (command.getAction() == Action.DNA_INVALIDATE) {
-        command.getIdsList().forEach(block -> world.promises.deleteOrdered(node, block));
-        deletes.addAll(command.getIdsList());
+        command.getIdsList().forEach(block -> world.promises.deleteOrdered(namenode, node, block));
+        command.getIdsList().forEach(block -> deletes.put(block, reply.getEpoch()));
       }
       for (Transfer transfer : command.getTransfersList()) {
         SimNode target = world.nodeWithId(command.getTarget().getId());
-        world.promises.copyOrdered(transfer, node, target);
+        world.promises.copyOrdered(namenode, transfer, node, target);
       }
     }
-    replies.send(() -> session.received(reply));
+    long decidedIn = namenode.epoch();
+    replies.send(() -> session.received(reply, decidedIn));
   }
 
   @Override
   public void close(Failure reason) {
-    world.events.log(node, "is hung up on:", reason);
+    world.events.log(node, "is hung up on by", namenode.machine, reason);
     ended = true;
     replies.send(() -> session.closed(reason));
   }

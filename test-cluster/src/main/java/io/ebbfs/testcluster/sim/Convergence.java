@@ -34,7 +34,13 @@ final class Convergence {
   }
 
   private Optional<String> inNamenode() {
-    MonitorCore core = world.namenode.run().core;
+    if (!world.namenodes.leader().isServing()) {
+      return Optional.of("no namenode is the active");
+    }
+    if (world.namenodes.all().stream().anyMatch(each -> each.run().core.safeMode().isOutOfDate())) {
+      return Optional.of("a namenode takes itself for an old copy");
+    }
+    MonitorCore core = world.namenodes.leader().core;
     if (!core.inspector().isSettled() || journal.hasGarbage()) {
       return Optional.of("the namenode has not settled");
     }
@@ -96,7 +102,7 @@ final class Convergence {
     List<SimNode> inService = staying.stream().filter(journal::isEligible).toList();
     for (Map.Entry<Long, BlockRow> block : journal.blocks().entrySet()) {
       BlockRow row = block.getValue();
-      Need need = Need.of(row, inService, journal, world.namenode.config());
+      Need need = Need.of(row, inService, journal, world.namenodes.config());
       List<SimNode> holders =
           staying.stream().filter(n -> n.storage.hasGood(block.getKey(), row.getLength())).toList();
       if (!row.hasLength()) {
@@ -124,7 +130,7 @@ final class Convergence {
     if (policy.getSharesCount() == 0 || journal.names(policy, holder)) {
       return false;
     }
-    double maxFill = world.namenode.config().get(Settings.MOVE_MAX_FILL);
+    double maxFill = world.namenodes.config().get(Settings.MOVE_MAX_FILL);
     Set<String> couldTake = new HashSet<>();
     for (SimNode other : inService) {
       List<SimNode> exchanged = holders.stream().map(n -> n.equals(holder) ? other : n).toList();

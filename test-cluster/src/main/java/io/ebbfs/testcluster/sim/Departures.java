@@ -98,7 +98,7 @@ final class Departures {
             ? NO_EARLY_MAINTENANCE
             : NO_EARLY_DECOMMISSION;
     Start start = requireNonNull(starts.get(node));
-    List<SimNode> inService = world.witnesses.inService();
+    List<SimNode> inService = world.witnesses().inService();
     Map<Long, BlockRow> held = heldBy(node, start.openBlocks());
     long since = start.time();
     for (Map.Entry<Long, BlockRow> block : held.entrySet()) {
@@ -122,7 +122,7 @@ final class Departures {
               // of.
               boolean known =
                   (stay != null && stay.reportedAt != NEVER) || wereOpen.contains(block);
-              if (known && world.witnesses.mayHold(node, block)) {
+              if (known && world.witnesses().mayHold(node, block)) {
                 held.put(block, row);
               }
             });
@@ -134,7 +134,7 @@ final class Departures {
     Map<Long, List<SimNode>> witnesses = new LinkedHashMap<>();
     blocks.forEach(
         (id, row) ->
-            witnesses.put(id, without(gone, world.witnesses.of(id, row.getLength(), since))));
+            witnesses.put(id, without(gone, world.witnesses().of(id, row.getLength(), since))));
     return witnesses;
   }
 
@@ -155,9 +155,14 @@ final class Departures {
     committed.put(evidence.node(), evidence);
   }
 
+  /** An edit that a new leader has not found in the log is lost for good. */
+  void forgetUncommitted() {
+    committed.clear();
+  }
+
   /** The monitor has just said so. Returns what a removal would rest on. */
   List<Evidence> safeToRemove(List<SimNode> nodes, long askedAt) {
-    List<SimNode> inService = without(nodes, world.witnesses.inService());
+    List<SimNode> inService = without(nodes, world.witnesses().inService());
     List<Evidence> all = new ArrayList<>();
     for (SimNode node : nodes) {
       Map<Long, List<SimNode>> witnesses = witnessesOf(heldBy(node, Set.of()), askedAt, nodes);
@@ -172,7 +177,7 @@ final class Departures {
     Predicate<SimNode> goesOn =
         node ->
             !nodes.contains(node)
-                && world.witnesses.hasAnswered(node, askedAt)
+                && world.witnesses().hasAnswered(node, askedAt)
                 && (journal.isStaying(node)
                     || journal.stateOf(node) == AdminState.DECOMMISSION_INPROGRESS);
     for (SimNode node : nodes) {
@@ -181,7 +186,7 @@ final class Departures {
               (id, row) -> {
                 List<SimNode> servers =
                     row.hasLength()
-                        ? world.witnesses.serving(id, row.getLength(), askedAt)
+                        ? world.witnesses().serving(id, row.getLength(), askedAt)
                         : row.getMembersList().stream().map(world::nodeWithId).toList();
                 events.require(
                     servers.stream().anyMatch(goesOn),

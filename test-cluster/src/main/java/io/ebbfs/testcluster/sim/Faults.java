@@ -51,13 +51,16 @@ final class Faults {
             this::damage,
             this::rot,
             this::changeMachines,
-            node -> upsetNamenode(),
+            node -> upset(events.oneOf(sim.namenodes.all())),
             node -> toggleCeiling());
     List<Consumer<SimNode>> mix = new ArrayList<>(all);
     mix.removeIf(fault -> events.chance(0.5));
     storm.atRandom(
         events.oneOf(List.of(400, 1000, 3000)) * MILLISECOND,
         () -> strike(mix.isEmpty() ? all : mix));
+    if (sim.namenodes.arePair()) {
+      storm.atRandom(events.oneOf(List.of(1500, 4000)) * MILLISECOND, this::upsetPair);
+    }
   }
 
   private void strike(List<Consumer<SimNode>> mix) {
@@ -113,22 +116,48 @@ final class Faults {
     }
   }
 
-  private void upsetNamenode() {
-    SimNamenode namenode = sim.namenode;
+  private void upset(SimNamenode namenode) {
     Actor process = namenode.run().process;
     switch (events.random().nextInt(5)) {
       case 0 -> namenode.restart();
       case 1 -> briefly(namenode::kill, namenode::start);
       case 2 -> briefly(namenode::cutPower, namenode::start);
-      case 3 -> briefly(() -> namenode.holdSafeMode(true), () -> namenode.holdSafeMode(false));
+      case 3 ->
+          briefly(() -> sim.namenodes.holdSafeMode(true), () -> sim.namenodes.holdSafeMode(false));
       default -> briefly(process::pause, process::resume);
+    }
+  }
+
+  private void upsetPair() {
+    count++;
+    Namenodes pair = sim.namenodes;
+    SimNamenode active = pair.leader().machine;
+    SimNamenode either = events.oneOf(pair.all());
+    Actor process = active.run().process;
+    switch (events.random().nextInt(10)) {
+      case 0 -> upset(either);
+      case 1 -> pair.zkfc.handOver();
+      case 2 -> pair.zkfc.elect(pair.otherThan(active));
+      case 3 -> pair.all().forEach(pair.zkfc::elect);
+      case 4 -> briefly(process::pause, process::resume);
+      case 5 -> briefly(active.log::cut, active.log::reconnect);
+      case 6 -> pair.all().forEach(each -> briefly(each.log::cut, each.log::reconnect));
+      case 7 -> either.log.nextAppend = pair.log.anyFailure();
+      case 8 ->
+          briefly(
+              () -> either.log.lag = events.random().nextLong(3 * SECOND),
+              () -> either.log.lag = 0);
+      default -> {
+        List<SimNode> some = sim.world.nodes().stream().filter(node -> events.chance(0.4)).toList();
+        briefly(() -> either.cutFrom.addAll(some), either.cutFrom::clear);
+      }
     }
   }
 
   private void toggleCeiling() {
     Map.Entry<Setting<?>, String> ceiling = events.oneOf(CEILINGS.entrySet().asList());
     briefly(
-        () -> sim.namenode.reconfigure(ceiling.getKey(), ceiling.getValue()),
-        () -> sim.namenode.reconfigure(ceiling.getKey(), ""));
+        () -> sim.namenodes.reconfigure(ceiling.getKey(), ceiling.getValue()),
+        () -> sim.namenodes.reconfigure(ceiling.getKey(), ""));
   }
 }

@@ -18,6 +18,12 @@ final class History {
   final List<CopyOrder> copies = new ArrayList<>();
   final List<DeleteOrder> deletes = new ArrayList<>();
 
+  /** The most blocks that any monitor has judged without a break. */
+  long mostBlocksInATurn;
+
+  /** How many commands datanodes have refused for their epoch. */
+  int refusedCommands;
+
   private final Map<Long, BlockHistory> blocks = new HashMap<>();
   private final Events events;
 

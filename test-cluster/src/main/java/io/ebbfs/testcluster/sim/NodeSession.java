@@ -5,6 +5,7 @@ import static io.ebbfs.testcluster.sim.Events.MILLISECOND;
 import static io.ebbfs.testcluster.sim.Events.SECOND;
 
 import io.ebbfs.proto.Command;
+import io.ebbfs.proto.Command.Action;
 import io.ebbfs.proto.ErrorCode;
 import io.ebbfs.proto.Failure;
 import io.ebbfs.proto.Heartbeat;
@@ -28,11 +29,15 @@ import java.util.Queue;
 final class NodeSession {
   private static final int SILENT_INTERVALS = 10;
 
+  /** The terms of a reply's commands. Only the checks know in which epoch they were decided. */
+  private record Order(long epoch, long startBy, long decidedIn) {}
+
   final Connection connection;
 
   private final World world;
   private final Events events;
   private final SimNode node;
+  private final NamenodeRun namenode;
   private final Actor process;
   private final Queue<ReplicaChange> changes = new ArrayDeque<>();
   private final List<TransferFailure> failures = new ArrayList<>();
@@ -40,9 +45,16 @@ final class NodeSession {
   private final Map<Long, Long> lastListedByReport = new HashMap<>();
   private final Map<Long, SimTransfer> transfers = new LinkedHashMap<>();
   private final List<Long> beatsSentAt = new ArrayList<>();
+
+  /** The deletes that it has accepted and not yet got to. */
+  private final Map<Long, Order> queuedDeletes = new LinkedHashMap<>();
+
+  private long shownEpoch;
+  private boolean welcomed;
   private long interval = SECOND;
   private long repliedAt;
   private long challenge;
+  private long answeredChallenge;
   private boolean beatPlanned;
   private boolean ended;
 
@@ -50,13 +62,13 @@ final class NodeSession {
     this.world = world;
     this.events = world.events;
     this.node = node;
+    this.namenode = namenode;
     this.process = node.process();
     this.connection = new Connection(world, node, this, namenode);
     this.repliedAt = events.now();
   }
 
   void open() {
-    node.storage.reportTo(this::report);
     keepBeating();
   }
 
@@ -70,7 +82,7 @@ final class NodeSession {
     }
   }
 
-  private void report(ReplicaChange change) {
+  void report(ReplicaChange change) {
     if (!ended) {
       changes.add(change);
       beatSoon();
@@ -104,7 +116,9 @@ final class NodeSession {
     if (!permits.isEmpty()) {
       beat.setReport(chunk(permits.remove()));
     }
-    connection.beat(beat.setAnsweredChallenge(challenge).build());
+    // An answer is a witness for a proof, which a namenode that has been replaced must not get.
+    answeredChallenge = node.isCurrent(shownEpoch) ? challenge : answeredChallenge;
+    connection.beat(beat.setAnsweredChallenge(answeredChallenge).build());
     if (!permits.isEmpty()) {
       beatSoon();
     }
@@ -123,22 +137,40 @@ final class NodeSession {
         .build();
   }
 
-  void received(HeartbeatReply reply) {
+  void received(HeartbeatReply reply, long decidedIn) {
     if (ended) {
       return;
     }
     repliedAt = events.now();
     if (reply.hasWelcome()) {
+      welcomed = true;
       node.clusterId = reply.getWelcome().getClusterId();
       interval = reply.getWelcome().getHeartbeatIntervalMillis() * MILLISECOND;
     }
-    node.highestEpoch = Math.max(node.highestEpoch, reply.getEpoch());
+    if (reply.getEpoch() != shownEpoch) {
+      shownEpoch = reply.getEpoch();
+      challenge = 0;
+      answeredChallenge = 0;
+    }
+    node.see(shownEpoch);
     node.highestTxid = Math.max(node.highestTxid, reply.getTxid());
-    boolean current = reply.getEpoch() == node.highestEpoch;
-    node.refusesCopies = reply.getRefuseCopies();
+    boolean current = node.isCurrent(shownEpoch);
     long sentAt = beatsSentAt.get((int) Math.max(0, reply.getSequence() - 1));
     long startBy = current ? sentAt + reply.getExpiresAfterMillis() * MILLISECOND : -1;
-    reply.getCommandsList().forEach(command -> obey(command, startBy));
+    Order order = new Order(shownEpoch, startBy, decidedIn);
+    if (current) {
+      node.refusesCopies = reply.getRefuseCopies();
+    }
+    for (Command command : reply.getCommandsList()) {
+      // A copy or a delete that is refused is answered as one that has expired.
+      boolean expires =
+          command.getAction() == Action.DNA_TRANSFER
+              || command.getAction() == Action.DNA_INVALIDATE;
+      if (current || expires) {
+        obey(command, order);
+      }
+      world.history.refusedCommands += !current && expires ? 1 : 0;
+    }
     if (reply.hasPermit()) {
       permits.add(reply.getPermit());
       beatSoon();
@@ -149,30 +181,33 @@ final class NodeSession {
     }
   }
 
-  private void obey(Command command, long startBy) {
+  private void obey(Command command, Order order) {
     switch (command.getAction()) {
       case DNA_TRANSFER -> {
         SimNode target = world.nodeWithId(command.getTarget().getId());
-        command.getTransfersList().forEach(order -> transfer(order, target, startBy));
+        command.getTransfersList().forEach(copy -> transfer(copy, target, order));
       }
       case DNA_WITHDRAW ->
           command.getIdsList().stream()
               .map(transfers::get)
               .filter(Objects::nonNull)
               .forEach(SimTransfer::withdraw);
-      case DNA_INVALIDATE -> command.getIdsList().forEach(block -> delete(block, startBy));
+      case DNA_INVALIDATE -> command.getIdsList().forEach(block -> delete(block, order));
       case DNA_RECOVERBLOCK -> command.getIdsList().forEach(node.storage::recover);
-      case DNA_VERIFY -> command.getIdsList().forEach(this::verify);
+      case DNA_VERIFY -> command.getIdsList().forEach(block -> verify(block, order));
       case DNA_REGISTER -> end();
       case DNA_SHUTDOWN -> node.kill();
       default -> throw new IllegalArgumentException("Unknown command " + command);
     }
   }
 
-  private void transfer(Transfer order, SimNode target, long startBy) {
-    SimTransfer transfer = new SimTransfer(events, node, target, order, this::transferFailed);
-    transfers.put(order.getId(), transfer);
-    transfer.start(startBy);
+  private void transfer(Transfer copy, SimNode target, Order order) {
+    if (events.now() <= order.startBy()) {
+      world.promises.obeyed(node, order.decidedIn());
+    }
+    SimTransfer transfer = new SimTransfer(events, node, target, copy, this::transferFailed);
+    transfers.put(copy.getId(), transfer);
+    transfer.start(order.startBy());
   }
 
   private void transferFailed(TransferFailure failure) {
@@ -180,41 +215,69 @@ final class NodeSession {
     beatSoon();
   }
 
-  private void delete(long block, long startBy) {
-    connection.deletes.remove(block);
-    node.queuedDeletes.put(block, this);
-    process.after(
-        events.about(world.setup.deleteNanos()),
-        () -> {
-          if (node.queuedDeletes.remove(block, this) && events.now() <= startBy) {
-            node.storage.delete(block);
-          } else {
-            report(
-                ReplicaChange.newBuilder().setKind(Kind.DELETE_DROPPED).setBlockId(block).build());
-          }
-        });
+  private void delete(long block, Order order) {
+    connection.deletes.remove(block, order.epoch());
+    if (!node.isCurrent(order.epoch())) {
+      reportDropped(block);
+      return;
+    }
+    queuedDeletes.put(block, order);
+    process.after(events.about(world.setup.deleteNanos()), () -> carryOutDelete(block, order));
   }
 
-  private void verify(long block) {
+  private void carryOutDelete(long block, Order order) {
+    if (!queuedDeletes.remove(block, order)) {
+      return;
+    }
+    if (events.now() > order.startBy()) {
+      reportDropped(block);
+      return;
+    }
+    world.promises.obeyed(node, order.decidedIn());
+    world.promises.deleting(node, block);
+    node.storage.delete(block);
+  }
+
+  private void reportDropped(long block) {
+    report(ReplicaChange.newBuilder().setKind(Kind.DELETE_DROPPED).setBlockId(block).build());
+  }
+
+  boolean owesDelete(long block, long epoch) {
+    Order queued = queuedDeletes.get(block);
+    return (queued != null && queued.epoch() >= epoch)
+        || connection.deletes.getOrDefault(block, -1L) >= epoch;
+  }
+
+  void dropCommands() {
+    queuedDeletes.keySet().forEach(this::reportDropped);
+    queuedDeletes.clear();
+    transfers.values().forEach(SimTransfer::withdraw);
+  }
+
+  private void verify(long block, Order order) {
     SimReplica replica = node.storage.find(block);
     long beganAt = events.now();
     process.after(
         replica == null ? 0 : replica.disk.rate.book(replica.length),
         () -> {
-          if (ended || (replica != null && replica.disk.failed)) {
+          if (ended || !node.isCurrent(order.epoch()) || (replica != null && replica.disk.failed)) {
             return;
           }
           if (Objects.equals(replica, node.storage.find(block))) {
             node.storage.verify(block, beganAt);
           } else {
-            verify(block);
+            verify(block, order);
           }
         });
   }
 
   /** The namenode has closed the stream. */
   void closed(Failure reason) {
-    if (!ended && reason.getCode() == ErrorCode.REFUSED) {
+    // A refused registration shows no epoch, so the real node asks the namenode for its role.
+    boolean binding =
+        !world.namenodes.arePair()
+            || (welcomed ? node.isCurrent(shownEpoch) : namenode.epoch() >= node.highestEpoch);
+    if (!ended && binding && reason.getCode() == ErrorCode.REFUSED) {
       node.kill();
     } else {
       end();
@@ -224,10 +287,10 @@ final class NodeSession {
   void end() {
     if (!ended && process.isRunning()) {
       ended = true;
-      node.queuedDeletes.clear();
+      queuedDeletes.clear();
       transfers.values().stream().filter(SimTransfer::isPaced).forEach(SimTransfer::withdraw);
       connection.hangUp();
-      node.sessionEnded();
+      node.sessionEnded(namenode.machine);
     }
   }
 }

@@ -37,6 +37,7 @@ import io.ebbfs.proto.RefreshNodesRequest;
 import io.ebbfs.proto.StartDrainRequest;
 import io.ebbfs.proto.Verdict.Answer;
 import io.ebbfs.proto.rows.HostsRow;
+import io.ebbfs.testcluster.sim.NamenodeRun.Visit;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
@@ -46,10 +47,12 @@ import java.util.TreeMap;
 import java.util.TreeSet;
 import java.util.function.BiConsumer;
 import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
 
 /** Gives admin commands, and keeps the hosts files. The namenode's own functions decide them. */
 final class Operator {
   private static final String WHO = "operator";
+  private static final long PAUSE = 250 * MILLISECOND;
 
   private interface Decision<T> {
     T make(Transaction tx, Census census) throws EbbException;
@@ -138,49 +141,68 @@ final class Operator {
 
   @CanIgnoreReturnValue
   Reply<Finding> okToStop(List<SimNode> nodes) {
-    Reply<Finding> reply = new Reply<>();
-    long askedAt = world.events.now();
-    inquire(
-        Question.OK_TO_STOP,
-        nodes,
-        finding -> {
-          if (finding.answer() == Answer.YES) {
-            world.departures.okToStop(nodes, askedAt);
-          }
-          world.events.after(0, () -> reply.answer(finding));
+    return call(
+        (visit, reply) -> {
+          long askedAt = world.events.now();
+          inquire(
+              visit,
+              Question.OK_TO_STOP,
+              nodes,
+              finding -> {
+                if (visit.answers()) {
+                  if (finding.answer() == Answer.YES) {
+                    world.departures.okToStop(nodes, askedAt);
+                  }
+                  world.events.after(0, () -> reply.answer(finding));
+                }
+              });
         });
-    return reply;
   }
 
   @CanIgnoreReturnValue
   Reply<Finding> safeToRemove(List<SimNode> nodes) {
-    Reply<Finding> reply = new Reply<>();
-    judgeRemoval(nodes, (finding, evidence) -> world.events.after(0, () -> reply.answer(finding)));
-    return reply;
+    return call(
+        (visit, reply) ->
+            judgeRemoval(
+                visit,
+                nodes,
+                (finding, evidence) -> {
+                  if (visit.answers()) {
+                    world.events.after(0, () -> reply.answer(finding));
+                  }
+                }));
   }
 
   /** The answer is empty if an edit overtook the verdict. */
   @CanIgnoreReturnValue
   Reply<Optional<Outcome>> remove(List<SimNode> nodes, boolean force) {
-    Reply<Optional<Outcome>> reply = new Reply<>();
-    NamenodeRun namenode = world.namenode.run();
-    namenode.tell(MonitorCore::holdTrims);
-    reply.whenCome(() -> namenode.tell(MonitorCore::releaseTrims));
-    judgeRemoval(
-        nodes,
-        (finding, evidence) ->
-            namenode.process.after(
-                world.events.about(world.setup.commitNanos()),
-                () -> decide(removal(nodes, finding, evidence, force), reply)));
-    return reply;
+    return call(
+        (visit, reply) -> {
+          NamenodeRun namenode = visit.namenode;
+          namenode.tell(MonitorCore::holdTrims);
+          Runnable release = () -> namenode.tell(MonitorCore::releaseTrims);
+          judgeRemoval(
+              visit,
+              nodes,
+              (finding, evidence) -> {
+                var removal = removal(namenode, nodes, finding, evidence, force);
+                namenode.process.after(
+                    world.events.about(world.setup.commitNanos()),
+                    () -> decide(visit, removal, reply, release));
+              });
+        });
   }
 
   private Decision<Optional<Outcome>> removal(
-      List<SimNode> nodes, Finding finding, List<Evidence> evidence, boolean force) {
+      NamenodeRun namenode,
+      List<SimNode> nodes,
+      Finding finding,
+      List<Evidence> evidence,
+      boolean force) {
     return (tx, census) -> {
       List<Evidence> claimed =
           evidence.stream()
-              .filter(each -> !force)
+              .filter(each -> !force && namenode.leads())
               .filter(
                   each ->
                       tx.require(Schema.NODES, idOf(each.node())).getAdminState()
@@ -198,24 +220,27 @@ final class Operator {
     };
   }
 
-  private void judgeRemoval(List<SimNode> nodes, BiConsumer<Finding, List<Evidence>> then) {
+  private void judgeRemoval(
+      Visit visit, List<SimNode> nodes, BiConsumer<Finding, List<Evidence>> then) {
     long askedAt = world.events.now();
     inquire(
+        visit,
         Question.SAFE_TO_REMOVE,
         nodes,
         finding ->
             then.accept(
                 finding,
-                finding.answer() == Answer.YES
+                finding.answer() == Answer.YES && visit.namenode.leads()
                     ? world.departures.safeToRemove(nodes, askedAt)
                     : List.of()));
   }
 
   /** The nodes must have registered. */
-  private void inquire(Question question, List<SimNode> nodes, Consumer<Finding> then) {
+  private void inquire(
+      Visit visit, Question question, List<SimNode> nodes, Consumer<Finding> then) {
     world.events.log(WHO, "asks", question, nodes);
     Consumer<Finding> logged = finding -> world.events.log(WHO, "is told of", nodes, finding);
-    world.namenode.run().tell(core -> core.inquire(question, idsOf(nodes), logged.andThen(then)));
+    visit.namenode.tell(core -> core.inquire(question, idsOf(nodes), logged.andThen(then)));
   }
 
   // Pools, policies and the balancer
@@ -266,19 +291,51 @@ final class Operator {
   }
 
   private <T> Reply<T> decide(Decision<T> decision) {
+    return call((visit, reply) -> decide(visit, decision, reply, () -> {}));
+  }
+
+  private <T> void decide(Visit visit, Decision<T> decision, Reply<T> reply, Runnable atEnd) {
+    visit.namenode.tell(
+        core -> {
+          Census census = core.inspector().census();
+          visit.namenode.submit(
+              tx -> decision.make(tx, census),
+              answer -> {
+                atEnd.run();
+                if (visit.answers()) {
+                  reply.answer(answer);
+                }
+              },
+              refusal -> {
+                atEnd.run();
+                if (refusal.code() != ErrorCode.STANDBY && visit.answers()) {
+                  refused(reply, refusal);
+                }
+              });
+        });
+  }
+
+  private <T> Reply<T> call(BiConsumer<Visit, Reply<T>> command) {
     Reply<T> reply = new Reply<>();
-    decide(decision, reply);
+    pursue(command, reply, null);
     return reply;
   }
 
-  private <T> void decide(Decision<T> decision, Reply<T> reply) {
-    NamenodeRun namenode = world.namenode.run();
-    namenode.tell(
-        core -> {
-          Census census = core.inspector().census();
-          namenode.submit(
-              tx -> decision.make(tx, census), reply::answer, refusal -> refused(reply, refusal));
-        });
+  /** In a pair, a command is given again whenever its namenode can no longer answer it. */
+  private <T> void pursue(
+      BiConsumer<Visit, Reply<T>> command, Reply<T> reply, @Nullable Visit latest) {
+    if (reply.hasCome()) {
+      return;
+    }
+    Optional<Visit> visit = Optional.ofNullable(latest).filter(Visit::mayAnswer);
+    if (visit.isEmpty()) {
+      visit = world.namenodes.leader().visit().filter(Visit::mayAnswer);
+      visit.ifPresent(begun -> command.accept(begun, reply));
+    }
+    Visit underWay = visit.orElse(null);
+    if (world.namenodes.arePair()) {
+      world.events.after(PAUSE, () -> pursue(command, reply, underWay));
+    }
   }
 
   private void refused(Reply<?> reply, EbbException refusal) {
@@ -295,11 +352,11 @@ final class Operator {
   }
 
   private HostsLists inForce(Transaction tx) {
-    return world.namenode.run().hosts.in(tx);
+    return world.namenodes.leader().hosts.in(tx);
   }
 
   private ReplicationSettings replication() {
-    return ReplicationSettings.from(world.namenode.config());
+    return ReplicationSettings.from(world.namenodes.config());
   }
 
   private static NodeId idOf(SimNode node) {

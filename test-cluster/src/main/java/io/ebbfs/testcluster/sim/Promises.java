@@ -3,6 +3,8 @@ package io.ebbfs.testcluster.sim;
 import static io.ebbfs.testcluster.sim.Check.ACKNOWLEDGED_IS_DURABLE;
 import static io.ebbfs.testcluster.sim.Check.NO_LOSS;
 import static io.ebbfs.testcluster.sim.Check.NO_OVERFILL;
+import static io.ebbfs.testcluster.sim.Check.NO_STALE_ANSWER;
+import static io.ebbfs.testcluster.sim.Check.NO_STALE_COMMAND;
 import static io.ebbfs.testcluster.sim.Check.NO_UNSAFE_DELETE;
 import static io.ebbfs.testcluster.sim.Check.NO_WRONG_SEAL;
 import static io.ebbfs.testcluster.sim.Check.NO_WRONG_TARGET;
@@ -40,12 +42,18 @@ final class Promises implements Journal.Listener {
 
   // Commands
 
-  void copyOrdered(Transfer order, SimNode source, SimNode target) {
+  /**
+   * One that has been replaced cannot know better. What counts is which of its orders are obeyed.
+   */
+  void copyOrdered(NamenodeRun by, Transfer order, SimNode source, SimNode target) {
     long block = order.getBlockId();
     history.copies.add(new CopyOrder(events.now(), block, source, target));
+    if (!by.leads()) {
+      return;
+    }
     BlockRow row = requireNonNullElse(journal.block(block), BlockRow.getDefaultInstance());
     events.require(
-        mayTake(target, row) && !target.owesDelete(block),
+        mayTake(target, row) && !target.owesDelete(block, by.epoch()),
         NO_WRONG_TARGET,
         "blk_%d is sent to %s, which is %s, in pool %s, or is yet to delete it",
         block,
@@ -53,10 +61,10 @@ final class Promises implements Journal.Listener {
         journal.stateOf(target),
         journal.poolOf(target));
     // The modelled target holds to the limit that it is given.
-    double maxFill = world.namenode.config().get(Settings.MOVE_MAX_FILL);
+    double maxFill = world.namenodes.config().get(Settings.MOVE_MAX_FILL);
     events.require(
         (order.getMaxFill() > 0 && order.getMaxFill() <= maxFill)
-            || world.witnesses.countPlainCopies(block, row.getLength()) < row.getReplication(),
+            || world.witnesses().countPlainCopies(block, row.getLength()) < row.getReplication(),
         NO_OVERFILL,
         "blk_%d has lost no copy, and yet may fill %s",
         block,
@@ -67,8 +75,11 @@ final class Promises implements Journal.Listener {
     return journal.isEligible(node) && journal.allows(journal.policyOf(block), node);
   }
 
-  void deleteOrdered(SimNode node, long block) {
+  void deleteOrdered(NamenodeRun by, SimNode node, long block) {
     history.deletes.add(new DeleteOrder(events.now(), block, node));
+    if (!by.leads()) {
+      return;
+    }
     history.of(block).on(node).condemnedAt = events.now();
     events.require(
         block <= journal.lastBlockId(),
@@ -81,9 +92,9 @@ final class Promises implements Journal.Listener {
       return;
     }
     long since = Math.max(0, history.of(block).on(node).firstStoredAt);
-    List<SimNode> before = world.witnesses.of(block, row.getLength(), since);
+    List<SimNode> before = world.witnesses().of(block, row.getLength(), since);
     List<SimNode> after = before.stream().filter(other -> !other.equals(node)).toList();
-    Need need = Need.of(row, world.witnesses.inService(), journal, config);
+    Need need = Need.of(row, world.witnesses().inService(), journal, config);
     int racks = Math.min(need.racks(), journal.racksOf(before));
     events.require(
         row.hasLength()
@@ -96,6 +107,47 @@ final class Promises implements Journal.Listener {
         block,
         need,
         after);
+  }
+
+  // Failovers
+
+  void answered(SimNamenode by, long epoch) {
+    events.require(
+        epoch >= world.namenodes.epoch(),
+        NO_STALE_ANSWER,
+        "%s answers from the rows of epoch %d, and epoch %d has taken over",
+        by,
+        epoch,
+        world.namenodes.epoch());
+  }
+
+  /** A node begins a copy or a delete. The epoch is the true one, and not what the reply showed. */
+  void obeyed(SimNode node, long decidedIn) {
+    events.require(
+        decidedIn >= node.highestEpoch,
+        NO_STALE_COMMAND,
+        "%s has seen epoch %d, and obeys a namenode of epoch %d",
+        node,
+        node.highestEpoch,
+        decidedIn);
+  }
+
+  /** Two namenodes' deletes together must leave a copy, or else a fault must have taken it. */
+  void deleting(SimNode node, long block) {
+    BlockRow row = journal.block(block);
+    if (row != null && node.storage.hasGood(block, row.getLength())) {
+      events.require(
+          history.of(block).stays.entrySet().stream()
+              .filter(stay -> !stay.getKey().equals(node))
+              .anyMatch(
+                  stay ->
+                      stay.getValue().lostAt != History.NEVER
+                          || stay.getKey().storage.find(block) != null),
+          NO_UNSAFE_DELETE,
+          "%s deletes the last copy of blk_%d",
+          node,
+          block);
+    }
   }
 
   // Writes

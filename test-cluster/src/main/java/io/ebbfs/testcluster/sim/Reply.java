@@ -6,31 +6,27 @@ import io.ebbfs.common.EbbException;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
-/** What comes of an operator's command. Nothing does if the namenode stops first. */
+/** What comes of an operator's command. Nothing does if a namenode that is alone stops first. */
 final class Reply<T> {
   private @Nullable T answer;
   private @Nullable EbbException refusal;
-  private Runnable atEnd = () -> {};
   private Consumer<T> next = unused -> {};
 
   void answer(T value) {
-    answer = value;
-    atEnd.run();
-    next.accept(value);
+    if (!hasCome()) {
+      answer = value;
+      next.accept(value);
+    }
   }
 
   void refuse(EbbException why) {
-    refusal = why;
-    atEnd.run();
+    if (!hasCome()) {
+      refusal = why;
+    }
   }
 
   void then(Consumer<T> action) {
     next = action;
-  }
-
-  /** Whether it is an answer or a refusal. */
-  void whenCome(Runnable action) {
-    atEnd = action;
   }
 
   boolean hasCome() {

@@ -3,36 +3,38 @@ package io.ebbfs.testcluster.sim;
 import static java.util.Objects.requireNonNull;
 
 import io.ebbfs.common.EbbException;
-import io.ebbfs.common.config.Config;
-import io.ebbfs.common.config.Setting;
 import io.ebbfs.namenode.editlog.Edit;
 import io.ebbfs.namenode.editlog.Edit.RowChange;
+import io.ebbfs.namenode.editlog.LogFollower;
 import io.ebbfs.namenode.editlog.RowStore;
-import io.ebbfs.namenode.editlog.Schema;
-import io.ebbfs.namenode.editlog.Schema.Counter;
 import io.ebbfs.namenode.editlog.Transaction;
 import io.ebbfs.namenode.namespace.Namespace;
-import io.ebbfs.namenode.replication.Ceilings;
-import java.util.ArrayList;
+import java.util.HashSet;
 import java.util.List;
-import java.util.Map;
+import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
-/** The namenode's machine: its rows, which outlive its process, and the process that runs now. */
+/** A namenode's machine: its rows, which outlive its process, and the process that runs now. */
 final class SimNamenode implements AutoCloseable {
   private static final String CLUSTER_ID = "simulated";
+  private static final int MOST_UNSYNCED_EDITS = 40;
+
+  final String name;
+
+  /** Only one of a pair uses it. */
+  final SimLog.Access log;
+
+  /** The datanodes that a partition keeps from this namenode alone. */
+  final Set<SimNode> cutFrom = new HashSet<>();
 
   private final World world;
-  private final List<Edit> edits = new ArrayList<>();
-  private Config config;
   private RowStore store = RowStore.inMemory(CLUSTER_ID, Namespace::format);
   private @Nullable NamenodeRun run;
-  private int editsShown;
-  private boolean restored;
 
-  SimNamenode(World world, Config config) {
+  SimNamenode(World world, String name, SimLog.Access log) {
     this.world = world;
-    this.config = config;
+    this.name = name;
+    this.log = log;
   }
 
   /** The latest run, which may have ended. */
@@ -40,32 +42,44 @@ final class SimNamenode implements AutoCloseable {
     return requireNonNull(run);
   }
 
-  Config config() {
-    return config;
-  }
-
-  int editCount() {
-    return edits.size();
-  }
-
   void start() {
     if (run == null || !run.process.isRunning()) {
-      world.witnesses.forgetAll();
-      run = new NamenodeRun(world, store, config, this::committed, this::showNextEdit);
+      world.events.log(this, "starts");
+      run = new NamenodeRun(world, this, store);
     }
   }
 
   /** As by kill -9: the datanodes learn at once that their connections broke. */
   void kill() {
     run().closeConnections();
-    cutPower();
+    halt();
   }
 
+  /** One of a pair loses the rows that it had not synced, and must read them from the log again. */
   void cutPower() {
-    world.events.log("namenode", "stops");
+    halt();
+    if (world.namenodes.arePair()) {
+      long synced = store.logPosition() - world.events.random().nextInt(MOST_UNSYNCED_EDITS);
+      rewindTo(Math.max(0, synced));
+    }
+  }
+
+  private void halt() {
+    world.events.log(this, "stops");
     run().process.stop();
-    while (editsShown < edits.size()) {
-      showNextEdit();
+    if (!world.namenodes.arePair()) {
+      world.commits.showUpTo(Long.MAX_VALUE);
+    }
+  }
+
+  private void rewindTo(long position) {
+    store.close();
+    store = RowStore.inMemory(CLUSTER_ID, Namespace::format);
+    try {
+      new LogFollower(store, world.namenodes.log.upTo(position), edit -> {}, world.events::now)
+          .advanceTo(position);
+    } catch (EbbException e) {
+      throw new IllegalStateException(e);
     }
   }
 
@@ -74,18 +88,29 @@ final class SimNamenode implements AutoCloseable {
     start();
   }
 
+  /** Ends every fault. */
+  void mend() {
+    start();
+    run().process.resume();
+    cutFrom.clear();
+    log.reconnect();
+    log.lag = 0;
+    log.nextAppend = SimLog.Fate.ACKNOWLEDGED;
+  }
+
   /** Starts from the first so many edits. The checks go on judging by the rows that were lost. */
   void restoreBackup(int editCount) {
     kill();
-    world.events.log("namenode", "is restored from edit", editCount);
-    restored = true;
+    world.events.log(this, "is restored from edit", editCount);
+    world.commits.freeze();
+    List<Edit> edits = world.commits.all().subList(0, editCount);
     store.close();
     store =
         RowStore.inMemory(
             CLUSTER_ID,
             tx -> {
               Namespace.format(tx);
-              edits.subList(0, editCount).forEach(edit -> edit.changes().forEach(c -> redo(tx, c)));
+              edits.forEach(edit -> edit.changes().forEach(change -> redo(tx, change)));
             });
     start();
   }
@@ -99,41 +124,9 @@ final class SimNamenode implements AutoCloseable {
     }
   }
 
-  /** As by 'dfsadmin -safemode enter' and 'leave'. */
-  void holdSafeMode(boolean held) {
-    world.events.log("operator", held ? "enters" : "leaves", "safe mode");
-    run()
-        .submit(
-            tx -> {
-              tx.put(Schema.COUNTERS, Counter.SAFE_MODE, held ? 1L : 0L);
-              return held;
-            },
-            done -> {});
-  }
-
-  /** Changes a live setting. */
-  void reconfigure(Setting<?> setting, String value) {
-    try {
-      config = config.with(Map.of(setting.key(), value));
-    } catch (EbbException e) {
-      throw new IllegalArgumentException(e);
-    }
-    world.events.log("namenode", "sets", setting.key(), value);
-    Ceilings ceilings = Ceilings.from(config);
-    run().tell(core -> core.setCeilings(ceilings));
-  }
-
-  private void committed(Edit edit) {
-    if (!restored) {
-      edits.add(edit);
-    }
-  }
-
-  /** The checks learn of an edit when the monitor does, so they blame it for none that it lacks. */
-  private void showNextEdit() {
-    if (!restored) {
-      world.journal.apply(edits.get(editsShown++), world.promises);
-    }
+  @Override
+  public String toString() {
+    return name;
   }
 
   @Override

@@ -6,11 +6,10 @@ import io.ebbfs.namenode.nodes.Pool;
 import io.ebbfs.proto.NodeAddress;
 import io.ebbfs.proto.Registration;
 import java.util.EnumSet;
-import java.util.HashMap;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
-import org.jspecify.annotations.Nullable;
 
 /** A modelled datanode's machine, and all that can befall it. */
 final class SimNode {
@@ -51,9 +50,6 @@ final class SimNode {
   /** It takes orders to copy, and does nothing about them. */
   boolean ignoresTransfers;
 
-  /** The deletes that it has accepted and not yet got to, with the session that brought each. */
-  final Map<Long, NodeSession> queuedDeletes = new HashMap<>();
-
   long highestEpoch;
   long highestTxid;
   String clusterId = "";
@@ -63,7 +59,7 @@ final class SimNode {
   private Actor process;
   private int runs;
   private boolean destroyed;
-  private @Nullable NodeSession session;
+  private final Map<SimNamenode, NodeSession> sessions = new LinkedHashMap<>();
 
   SimNode(World world, String id, String name, String rack, Hardware hardware) {
     this.world = world;
@@ -93,14 +89,33 @@ final class SimNode {
     return cut.contains(route);
   }
 
-  /** Whether a delete of the block has left the namenode, and may yet be carried out. */
-  boolean owesDelete(long block) {
-    return queuedDeletes.containsKey(block)
-        || (session != null && session.connection.deletes.contains(block));
+  boolean isCut(Route route, SimNamenode from) {
+    return isCut(route) || from.cutFrom.contains(this);
   }
 
+  /** Whether a delete of the block, of this epoch or a later one, may yet be carried out. */
+  boolean owesDelete(long block, long epoch) {
+    return sessions.values().stream().anyMatch(session -> session.owesDelete(block, epoch));
+  }
+
+  /** To the leader. */
   boolean hasJustReported(long block) {
+    NamenodeRun leader = world.namenodes.leader();
+    NodeSession session = sessions.get(leader.machine);
     return session != null && session.connection.hasCarried(block);
+  }
+
+  /** Before it acts on a higher epoch, it drops every command of the earlier ones. */
+  void see(long epoch) {
+    if (epoch > highestEpoch) {
+      highestEpoch = epoch;
+      sessions.values().forEach(NodeSession::dropCommands);
+    }
+  }
+
+  /** A standby shows the epoch 0. */
+  boolean isCurrent(long epoch) {
+    return epoch != 0 && epoch == highestEpoch;
   }
 
   Registration registration() {
@@ -127,31 +142,32 @@ final class SimNode {
       log("starts");
       runs++;
       process = new Actor(world.events);
-      process.after(world.events.latency(), this::connect);
+      storage.reportTo(change -> sessions.values().forEach(session -> session.report(change)));
+      for (SimNamenode namenode : world.namenodes.all()) {
+        process.after(world.events.latency(), () -> connect(namenode));
+      }
     }
   }
 
-  private void connect() {
-    NamenodeRun namenode = world.namenode.run();
-    if (namenode.process.isRunning() && !isCut(Route.BEATS) && !isCut(Route.REPLIES)) {
-      session = new NodeSession(world, this, namenode);
+  private void connect(SimNamenode to) {
+    if (to.run().process.isRunning() && !isCut(Route.BEATS, to) && !isCut(Route.REPLIES, to)) {
+      NodeSession session = new NodeSession(world, this, to.run());
+      sessions.put(to, session);
       session.open();
     } else {
-      sessionEnded();
+      sessionEnded(to);
     }
   }
 
-  void sessionEnded() {
-    session = null;
-    process.after(world.events.about(RECONNECT), this::connect);
+  void sessionEnded(SimNamenode with) {
+    sessions.remove(with);
+    process.after(world.events.about(RECONNECT), () -> connect(with));
   }
 
   /** As by kill -9: the kernel closes its connections, and keeps what was flushed. */
   void kill() {
     log("is killed");
-    if (session != null) {
-      session.connection.hangUp();
-    }
+    sessions.values().forEach(session -> session.connection.hangUp());
     halt(/* powerLost= */ false);
   }
 
@@ -163,8 +179,7 @@ final class SimNode {
 
   private void halt(boolean powerLost) {
     process.stop();
-    session = null;
-    queuedDeletes.clear();
+    sessions.clear();
     storage.crash(powerLost);
   }
 
@@ -201,21 +216,17 @@ final class SimNode {
     cut.clear();
   }
 
-  /** Both ends learn that the heartbeat stream broke, and what was on its way is lost. */
+  /** Both ends learn that each heartbeat stream broke, and what was on its way is lost. */
   void resetConnection() {
-    if (session != null) {
-      log("has its connection reset");
-      session.connection.reset();
-    }
+    log("has its connections reset");
+    sessions.values().forEach(session -> session.connection.reset());
   }
 
   void failDisk(SimDisk disk) {
     log("loses", disk.id);
     disk.failed = true;
     storage.all().stream().filter(replica -> replica.disk.equals(disk)).forEach(storage::lose);
-    if (session != null) {
-      session.beatSoon();
-    }
+    sessions.values().forEach(NodeSession::beatSoon);
   }
 
   void setFull(boolean full) {

@@ -54,6 +54,7 @@ final class Simulation implements AutoCloseable {
     private final Map<String, String> settings = new HashMap<>();
     private int nodes = 6;
     private int racks = 1;
+    private boolean pair;
     private List<String> pools = List.of(Pool.DEFAULT_NAME);
     private Hardware hardware = new Hardware(1, 1_000_000 * MIB, 100 * MIB, 1000 * MIB);
     private Setup setup = Setup.USUAL;
@@ -74,6 +75,13 @@ final class Simulation implements AutoCloseable {
     @CanIgnoreReturnValue
     Builder racks(int count) {
       racks = count;
+      return this;
+    }
+
+    /** Two namenodes, nn1 and nn2, of which the first begins as the active. */
+    @CanIgnoreReturnValue
+    Builder pair(boolean paired) {
+      pair = paired;
       return this;
     }
 
@@ -119,8 +127,11 @@ final class Simulation implements AutoCloseable {
       try {
         Config config = Config.of(Path.of("/"), settings);
         Simulation sim =
-            new Simulation(new World(new Events(seed, trace), setup, config), hardware);
-        sim.namenode.start();
+            new Simulation(new World(new Events(seed, trace), setup, config, pair), hardware);
+        sim.namenodes.all().forEach(SimNamenode::start);
+        if (pair) {
+          sim.namenodes.zkfc.start();
+        }
         for (int i = 0; i < nodes; i++) {
           sim.addNode("/r" + (i % racks + 1), pools.get(i / racks % pools.size()));
         }
@@ -133,7 +144,11 @@ final class Simulation implements AutoCloseable {
   }
 
   final World world;
+  final Namenodes namenodes;
+
+  /** The only one, or the first of a pair. */
   final SimNamenode namenode;
+
   final Operator operator;
   final Client client;
 
@@ -143,7 +158,8 @@ final class Simulation implements AutoCloseable {
 
   private Simulation(World world, Hardware hardware) {
     this.world = world;
-    this.namenode = world.namenode;
+    this.namenodes = world.namenodes;
+    this.namenode = namenodes.all().get(0);
     this.operator = new Operator(world);
     this.client = new Client(world, "client");
     this.hardware = hardware;
@@ -289,7 +305,7 @@ final class Simulation implements AutoCloseable {
   // What the namenode says and does
 
   MonitorCore monitor() {
-    return namenode.run().core;
+    return namenodes.leader().core;
   }
 
   ClusterReport report() {
@@ -355,11 +371,11 @@ final class Simulation implements AutoCloseable {
 
   /** Requires that for a while nothing is copied or deleted without a new edit, as in a loop. */
   void stayQuiet() {
-    int edits = namenode.editCount();
+    int edits = world.commits.count();
     int orders = copies().size() + deletes().size();
     run(Duration.ofMillis(1500));
     world.events.require(
-        copies().size() + deletes().size() == orders || namenode.editCount() > edits,
+        copies().size() + deletes().size() == orders || world.commits.count() > edits,
         Check.CONVERGENCE,
         "blocks are moved again after all had come to rest");
   }
@@ -382,6 +398,6 @@ final class Simulation implements AutoCloseable {
 
   @Override
   public void close() {
-    namenode.close();
+    namenodes.close();
   }
 }

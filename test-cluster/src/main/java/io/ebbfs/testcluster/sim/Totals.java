@@ -19,7 +19,9 @@ final class Totals {
     MAINTAINED("in maintenance"),
     REMOVED("removed"),
     STOPPED("stops on a yes"),
-    POLICIES("policies set");
+    POLICIES("policies set"),
+    FAILOVERS("failovers"),
+    REFUSED("commands refused for their epoch");
 
     private final String words;
 

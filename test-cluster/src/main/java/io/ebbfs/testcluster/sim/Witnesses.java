@@ -1,22 +1,22 @@
 package io.ebbfs.testcluster.sim;
 
-import static com.google.common.collect.Iterables.concat;
 import static io.ebbfs.testcluster.sim.History.NEVER;
 
 import io.ebbfs.common.config.Config;
 import io.ebbfs.common.config.Settings;
 import io.ebbfs.namenode.editlog.NodeRows;
 import io.ebbfs.proto.Heartbeat;
-import io.ebbfs.proto.ReplicaChange;
 import java.util.ArrayList;
+import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 
 /**
- * Which copies the namenode has the right to count on, going by the disks and by what has crossed
- * the wire. No protocol can know of a fault that came after a node's last word, so a copy that was
- * lost since then still counts.
+ * Which copies one run of a namenode has the right to count on, going by the disks and by what has
+ * crossed the wire. No protocol can know of a fault that came after a node's last word, so a copy
+ * that was lost since then still counts.
  */
 final class Witnesses {
   /**
@@ -28,6 +28,7 @@ final class Witnesses {
   private static final Word SILENCE = new Word(NEVER, NEVER);
 
   private final Map<SimNode, Word> lastWords = new LinkedHashMap<>();
+  private final Set<SimNode> reported = new HashSet<>();
   private final World world;
   private final long deadAfter;
 
@@ -36,17 +37,16 @@ final class Witnesses {
     this.deadAfter = config.get(Settings.DEAD_AFTER).toNanos();
   }
 
-  /** A new namenode has heard nothing. */
-  void forgetAll() {
-    lastWords.clear();
+  /** What a node said before still shows that it lives, but vouches for no copy. */
+  void epochBegan() {
+    lastWords.replaceAll((node, word) -> new Word(word.sentAt(), NEVER));
+    reported.clear();
   }
 
   void heard(SimNode node, Heartbeat beat, long sentAt, long challengedAt) {
     lastWords.put(node, new Word(sentAt, Math.max(challengedAt, lastWord(node).challengedAt())));
-    for (ReplicaChange change : concat(beat.getChangesList(), beat.getReport().getReplicasList())) {
-      if (change.getLength() > 0) {
-        world.history.of(change.getBlockId()).reported(node);
-      }
+    if (beat.getReport().getLast()) {
+      reported.add(node);
     }
   }
 
@@ -61,9 +61,15 @@ final class Witnesses {
         || (lostAt != NEVER && lostAt >= lastWord(node).sentAt());
   }
 
-  /** The staying nodes with a good copy that have answered a challenge from after {@code since}. */
+  /**
+   * The staying nodes with a good copy that have reported in this epoch, and answered a challenge
+   * from after {@code since}.
+   */
   List<SimNode> of(long block, long length, long since) {
-    return serving(block, length, since).stream().filter(world.journal::isStaying).toList();
+    return serving(block, length, since).stream()
+        .filter(world.journal::isStaying)
+        .filter(reported::contains)
+        .toList();
   }
 
   boolean hasAnswered(SimNode node, long since) {
@@ -82,7 +88,7 @@ final class Witnesses {
               Word word = lastWord(node);
               boolean lostSince = stay.lostAt >= word.sentAt() && stay.lostLength >= length;
               if (hasAnswered(node, since)
-                  && !node.owesDelete(block)
+                  && !node.owesDelete(block, node.highestEpoch)
                   && (lostSince || node.storage.hasGood(block, length))) {
                 witnesses.add(node);
               }

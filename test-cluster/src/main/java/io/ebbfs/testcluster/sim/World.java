@@ -13,22 +13,27 @@ final class World {
   final Setup setup;
   final History history;
   final Journal journal = new Journal();
-  final Witnesses witnesses;
+  final Commits commits;
   final Promises promises;
   final Departures departures;
-  final SimNamenode namenode;
+  final Namenodes namenodes;
 
   private final Map<String, SimNode> nodesById = new LinkedHashMap<>();
 
   @SuppressWarnings("NullAway") // The parts keep this world, and use it only once it runs.
-  World(Events events, Setup setup, Config config) {
+  World(Events events, Setup setup, Config config, boolean pair) {
     this.events = events;
     this.setup = setup;
     this.history = new History(events);
-    this.witnesses = new Witnesses(this, config);
+    this.commits = new Commits(this);
     this.promises = new Promises(this, config);
     this.departures = new Departures(this, config);
-    this.namenode = new SimNamenode(this, config);
+    this.namenodes = new Namenodes(this, config, pair);
+  }
+
+  /** What the leader has heard. */
+  Witnesses witnesses() {
+    return namenodes.leader().witnesses;
   }
 
   /** A blank machine, not yet started. Its id is its name, unless that has been used before. */

@@ -20,13 +20,13 @@ class CeilingsTest extends Story {
     sim.drain("dn1");
     assertThat(mostPendingIn(ofSeconds(1))).isEqualTo(1);
 
-    sim.namenode.reconfigure(Settings.MAX_STREAMS, "3");
+    sim.namenodes.reconfigure(Settings.MAX_STREAMS, "3");
     assertThat(mostPendingIn(ofSeconds(1))).isEqualTo(3);
 
-    sim.namenode.reconfigure(Settings.MAX_STREAMS, "");
+    sim.namenodes.reconfigure(Settings.MAX_STREAMS, "");
     assertThat(mostPendingIn(ofSeconds(1))).as("the credit of two disks").isEqualTo(8);
 
-    sim.namenode.reconfigure(Settings.MAX_STREAMS, "2");
+    sim.namenodes.reconfigure(Settings.MAX_STREAMS, "2");
     sim.run(ofSeconds(1));
     assertThat(mostPendingIn(ofSeconds(1))).isEqualTo(2);
     sim.converge(ofSeconds(20));
@@ -49,11 +49,11 @@ class CeilingsTest extends Story {
     sim.run(ofSeconds(3));
     assertThat(copiesInTwoIterations()).isEqualTo(2 * 2 * 4);
 
-    sim.namenode.reconfigure(Settings.WORK_MULTIPLIER, "10");
+    sim.namenodes.reconfigure(Settings.WORK_MULTIPLIER, "10");
     sim.run(ofSeconds(3));
     assertThat(copiesInTwoIterations()).isEqualTo(2 * 10 * 4);
 
-    sim.namenode.reconfigure(Settings.WORK_MULTIPLIER, "");
+    sim.namenodes.reconfigure(Settings.WORK_MULTIPLIER, "");
     sim.awaitDecommissioned(ofMillis(500), "dn1");
   }
 
@@ -79,7 +79,7 @@ class CeilingsTest extends Story {
     sim.run(ofSeconds(3));
     assertThat(nodesToldToDelete()).isBetween(3L, 4L);
 
-    sim.namenode.reconfigure(Settings.INVALIDATE_SHARE, "");
+    sim.namenodes.reconfigure(Settings.INVALIDATE_SHARE, "");
     sim.converge(ofMillis(500));
   }
 
@@ -98,12 +98,12 @@ class CeilingsTest extends Story {
     assertThat(sim.monitor().tally().copiesTimedOut.sum()).isZero();
     sim.converge(ofSeconds(3));
 
-    sim.namenode.reconfigure(Settings.PENDING_TIMEOUT, "");
+    sim.namenodes.reconfigure(Settings.PENDING_TIMEOUT, "");
     sim.client.setReplication("/second", 3);
     sim.run(ofMinutes(4));
     assertThat(sim.report().getPendingReplications()).isPositive();
 
-    sim.namenode.reconfigure(Settings.PENDING_TIMEOUT, "1m");
+    sim.namenodes.reconfigure(Settings.PENDING_TIMEOUT, "1m");
     sim.converge(SOON);
   }
 }

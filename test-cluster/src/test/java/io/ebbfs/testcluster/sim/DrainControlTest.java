@@ -173,7 +173,7 @@ class DrainControlTest extends Story {
     switch (room) {
       case "a node" -> sim.addNode("/r1");
       case "a delete" -> sim.client.delete("/ballast");
-      default -> sim.namenode.reconfigure(Settings.MOVE_MAX_FILL, "0.96");
+      default -> sim.namenodes.reconfigure(Settings.MOVE_MAX_FILL, "0.96");
     }
 
     sim.awaitDecommissioned(ofSeconds(5), "dn1");

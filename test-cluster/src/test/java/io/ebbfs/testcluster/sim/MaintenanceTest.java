@@ -145,7 +145,7 @@ class MaintenanceTest extends Story {
     sim.put("/f", 2, 1, BLOCK, "dn1", "dn2");
     enterMaintenance(ofHours(1), "dn1");
     sim.node("dn1").emptyDisks();
-    sim.namenode.holdSafeMode(true);
+    sim.namenodes.holdSafeMode(true);
 
     if (drained) {
       start(drainOf("dn1"));

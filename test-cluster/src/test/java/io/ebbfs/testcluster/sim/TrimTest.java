@@ -204,7 +204,7 @@ class TrimTest extends Story {
   void anOldBackupDeletesNothingAndSaysWhy() {
     sim = cluster(3).start();
     sim.put("/f", 1, 5, BLOCK);
-    int backup = sim.namenode.editCount();
+    int backup = sim.world.commits.count();
     sim.client.setReplication("/f", 3);
     sim.put("/later", 3, 5, BLOCK);
 

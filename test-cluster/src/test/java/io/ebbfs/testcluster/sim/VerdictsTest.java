@@ -54,11 +54,11 @@ class VerdictsTest extends Story {
       sim.namenode.restart();
     }
     sim.run(SOON);
-    int edits = sim.namenode.editCount();
+    int edits = sim.world.commits.count();
 
     assertThat(safeToRemove("dn1")).isEqualTo(namenodeRestarts ? Answer.CANNOT_TELL : Answer.NO);
 
-    assertThat(sim.namenode.editCount()).isEqualTo(edits);
+    assertThat(sim.world.commits.count()).isEqualTo(edits);
     assertThatThrownBy(() -> sim.await(sim.operator.remove(nodes("dn1"), false)))
         .hasMessageContaining("not proven safe");
     assertThat(sim.await(sim.operator.remove(nodes("dn1"), true))).isPresent();
