@@ -2,6 +2,7 @@ package io.ebbfs.testcluster.sim;
 
 import static io.ebbfs.testcluster.sim.Events.SECOND;
 
+import com.google.protobuf.ByteString;
 import io.ebbfs.common.EbbException;
 import io.ebbfs.common.EditLog;
 import io.ebbfs.proto.ErrorCode;
@@ -25,7 +26,7 @@ final class SimLog {
     FOUND_BY_TAKEOVER
   }
 
-  private record Entry(byte[] bytes, long appendedAt) {}
+  private record Entry(ByteString bytes, long appendedAt) {}
 
   private final Events events;
   private final List<Entry> entries = new ArrayList<>();
@@ -104,7 +105,7 @@ final class SimLog {
       List<byte[]> read = new ArrayList<>();
       int next = (int) position;
       while (isReadable(next) && read.size() < ENTRIES_PER_READ) {
-        read.add(entries.get(next++).bytes());
+        read.add(entries.get(next++).bytes().toByteArray());
       }
       owedWait = isReadable(next) ? Duration.ZERO : wait;
       return new Entries(read, !isReadable(next));
@@ -158,7 +159,7 @@ final class SimLog {
         }
         Fate fate = cut ? anyFailure() : nextAppend;
         nextAppend = Fate.ACKNOWLEDGED;
-        Entry entry = new Entry(bytes, events.now());
+        Entry entry = new Entry(ByteString.copyFrom(bytes), events.now());
         if (fate == Fate.FOUND_BY_TAKEOVER) {
           inDoubt = entry;
         } else if (fate != Fate.LOST) {

@@ -13,6 +13,7 @@ class BulkWorkTest extends Story {
   private static final int NODES = 40;
   private static final int BLOCKS = 12_000;
   private static final int SLICE = 32;
+  private static final long SMALL = 64 << 10;
 
   @Test
   void excludingAndRecommissioningHalfOfTheClusterIsDoneInSmallSteps() {
@@ -23,8 +24,7 @@ class BulkWorkTest extends Story {
             .setup(new Setup(SLICE, SLICE, MILLISECOND, MILLISECOND))
             .start();
     for (int i = 0; i < NODES; i++) {
-      sim.create("/f" + i, 3, 1 << 16)
-          .write((long) BLOCKS / NODES << 16, Durability.CLOSE);
+      sim.create("/f" + i, 3, SMALL).write(SMALL * BLOCKS / NODES, Durability.CLOSE);
     }
     sim.await(
         "all is written",
