@@ -31,10 +31,16 @@ public final class JournalingOutbox implements Outbox {
 
   private final NamespaceWriter writer;
   private final Consumer<Proof> proofs;
+  private long epoch;
 
   public JournalingOutbox(NamespaceWriter writer, Consumer<Proof> proofs) {
     this.writer = writer;
     this.proofs = proofs;
+  }
+
+  @Override
+  public void epochBegan(long epoch) {
+    this.epoch = epoch;
   }
 
   @Override
@@ -86,11 +92,15 @@ public final class JournalingOutbox implements Outbox {
     LOG.info("{}", Printable.of(sentence));
   }
 
+  /** A deposed active may take over again before its writer gets to what it had concluded. */
   private void journal(String what, Consumer<Transaction> change) {
+    long askedIn = epoch;
     writer
         .submit(
             tx -> {
-              change.accept(tx);
+              if (tx.get(Counter.EPOCH) == askedIn) {
+                change.accept(tx);
+              }
               return true;
             })
         .exceptionally(

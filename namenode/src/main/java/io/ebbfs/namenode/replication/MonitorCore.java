@@ -123,6 +123,7 @@ public final class MonitorCore {
   /** What nodes reported under an earlier epoch is asked for again. */
   public void epochBegan(long epoch) {
     ledger.sessions().setEpoch(epoch);
+    outbox.epochBegan(epoch);
     if (!ledger.safeMode().isStandby()) {
       ledger.nodes().all().forEach(membership::distrust);
     }

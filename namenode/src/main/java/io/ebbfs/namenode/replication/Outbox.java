@@ -6,6 +6,9 @@ import io.ebbfs.proto.rows.InventoryRow;
 
 /** What the core asks of the world. No method blocks or calls back into the core. */
 public interface Outbox {
+  /** What is asked from now on rests on the rows of this epoch, and holds in no later one. */
+  default void epochBegan(long epoch) {}
+
   /** Journal this length for an open block. Asked again until the edit arrives. */
   void seal(BlockId block, long length);
 

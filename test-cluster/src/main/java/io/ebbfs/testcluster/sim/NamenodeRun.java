@@ -394,6 +394,11 @@ final class NamenodeRun {
     private final Outbox real = new JournalingOutbox(writer, NamenodeRun.this::commit);
 
     @Override
+    public void epochBegan(long begun) {
+      real.epochBegan(begun);
+    }
+
+    @Override
     public void seal(BlockId block, long length) {
       events.log(machine, "would seal", block, length);
       real.seal(block, length);

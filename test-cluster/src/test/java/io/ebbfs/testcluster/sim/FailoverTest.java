@@ -94,6 +94,24 @@ class FailoverTest extends Story {
   }
 
   @Test
+  void whatADeposedActiveConcludedIsNotCommittedWhenItTakesOverAgain() {
+    startPair(cluster(3));
+    failOver(Ending.CUT_FROM_LOG);
+    // A block that it has not given out makes it take its namespace for an old copy.
+    sim.put("/f", 3, 1, BLOCK);
+    assertThat(first.run().core.safeMode().isOutOfDate()).isTrue();
+    RoleDriver role = first.run().role();
+    role.become(Role.STANDBY, () -> {});
+    sim.await("it has stepped down", ofSeconds(3), role::isIdleStandby);
+
+    first.log.reconnect();
+    sim.namenodes.zkfc.elect(first);
+
+    sim.await("the first serves", SOON, () -> first.run().isServing());
+    sim.converge(SOON);
+  }
+
+  @Test
   void anActiveThatWakesUpReplacedAnswersNoCallThatWasWaitingForIt() {
     startPair(cluster(3));
     NamenodeRun frozen = first.run();
