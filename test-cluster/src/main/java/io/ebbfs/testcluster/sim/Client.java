@@ -11,6 +11,7 @@ import io.ebbfs.proto.MkdirRequest;
 import io.ebbfs.proto.SetAttributesRequest;
 import io.ebbfs.testcluster.sim.NamenodeRun.Call;
 import java.util.concurrent.CompletableFuture;
+import java.util.function.BooleanSupplier;
 import java.util.function.Consumer;
 
 /**
@@ -97,8 +98,9 @@ final class Client {
     private void serve(NamenodeRun namenode, int attempt) {
       namenode.serve(
           call,
-          answer -> finish(() -> answered.accept(answer)),
+          answer -> finish(() -> true, () -> answered.accept(answer)),
           refusal -> {
+            events.log(id, "is turned down in attempt", attempt, refusal.toFailure());
             if (refusal.code() == ErrorCode.STANDBY) {
               process.after(
                   PAUSE, () -> retry(attempt, world.namenodes.otherThan(namenode.machine)));
@@ -106,7 +108,8 @@ final class Client {
               // A writer has something of its own to try against a strict policy.
               process.after(PAUSE, () -> retry(attempt, namenode.machine));
             } else {
-              finish(() -> refused.accept(refusal));
+              // A later attempt may yet succeed.
+              finish(() -> attempt == sent, () -> refused.accept(refusal));
             }
           });
     }
@@ -118,12 +121,12 @@ final class Client {
       }
     }
 
-    private void finish(Runnable outcome) {
+    private void finish(BooleanSupplier counts, Runnable outcome) {
       if (!events.mishap()) {
         process.after(
             events.latency(),
             () -> {
-              if (!over) {
+              if (!over && counts.getAsBoolean()) {
                 over = true;
                 outcome.run();
               }
