@@ -193,6 +193,10 @@ final class SimWriter {
             .setPrevious(finished)
             .addAllExcludedNodes(shunned)
             .build();
+    addBlock(request);
+  }
+
+  private void addBlock(AddBlockRequest request) {
     client.call(
         namenode -> namenode.addBlock(request),
         allocated -> {
@@ -207,7 +211,7 @@ final class SimWriter {
             shunned.clear();
             addBlock();
           } else if (refusal.code() == ErrorCode.STRICT_POLICY) {
-            client.process.after(SECOND, this::addBlock);
+            client.process.after(SECOND, () -> addBlock(request));
           } else {
             giveUp(refusal);
           }
