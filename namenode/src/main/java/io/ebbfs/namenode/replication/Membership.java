@@ -238,7 +238,7 @@ final class Membership {
     outbox.notice(node + " is dead: " + why + ".");
   }
 
-  private void journalLiveness(Datanode node) {
+  void journalLiveness(Datanode node) {
     boolean differs = node.row().getDead() ? node.isLive() : node.isDead();
     if (differs && !ledger.safeMode().isStandby()) {
       outbox.markDead(node.id(), node.isDead());

@@ -68,6 +68,8 @@ final class Roles {
     setStandby(false);
     early.release(Long.MAX_VALUE, heartbeats::received);
     ledger.nodes().all().forEach(membership::distrust);
+    // The other namenode may have given up on a node that this one hears, and is about to rely on.
+    ledger.nodes().all().forEach(membership::journalLiveness);
     gatheringSince = OptionalLong.of(ledger.time().now());
     tick();
   }

@@ -38,6 +38,7 @@ final class ScriptedCluster implements Outbox {
 
   final MonitorCore core;
   final List<Proof> proofs = new ArrayList<>();
+  final List<NodeId> revived = new ArrayList<>();
   private final List<Node> nodes = new ArrayList<>();
   private long nanos;
   private long txid;
@@ -211,7 +212,11 @@ final class ScriptedCluster implements Outbox {
   public void balanced(String outcome) {}
 
   @Override
-  public void markDead(NodeId node, boolean dead) {}
+  public void markDead(NodeId node, boolean dead) {
+    if (!dead) {
+      revived.add(node);
+    }
+  }
 
   @Override
   public void outOfDate(String evidence) {

@@ -42,6 +42,18 @@ class StandbyTest {
   }
 
   @Test
+  void aLiveNodeThatTheOtherNamenodeGaveUpOnIsRevivedWithTheTakeover() {
+    core.nodeChanged(one.id, core.nodes().find(one.id).row().toBuilder().setDead(true).build());
+    cluster.run();
+    assertThat(cluster.revived).isEmpty();
+
+    core.epochBegan(2);
+    core.takeOver();
+
+    assertThat(cluster.revived).containsExactly(one.id);
+  }
+
+  @Test
   void itOrdersAndProvesNothingUntilItTakesOver() {
     Node leaving = cluster.join("default");
     Node empty = cluster.join("default");
