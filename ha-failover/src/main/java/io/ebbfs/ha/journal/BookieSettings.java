@@ -33,7 +33,8 @@ public final class BookieSettings {
     bookie.setNettyMaxFrameSizeBytes(MAX_FRAME_BYTES);
 
     bookie.setServerNumIOThreads(1);
-    bookie.setNumAddWorkerThreads(1);
+    // An add only queues the entry for the journal, which is not worth a change of threads.
+    bookie.setNumAddWorkerThreads(0);
     bookie.setNumReadWorkerThreads(1);
     bookie.setNumHighPriorityWorkerThreads(1);
     bookie.setNumLongPollWorkerThreads(0);

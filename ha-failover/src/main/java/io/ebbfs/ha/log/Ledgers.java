@@ -89,7 +89,7 @@ final class Ledgers implements AutoCloseable {
     // Otherwise one failed node fails an append, for want of a fourth to take its place.
     client.setDelayEnsembleChange(true);
     // Otherwise readers learn that an entry was acknowledged only from the next one.
-    client.setExplictLacInterval(20);
+    client.setExplictLacInterval(50);
     client.setReorderReadSequenceEnabled(true);
     client.setFirstSpeculativeReadTimeout(25);
     client.setMaxSpeculativeReadTimeout(200);
