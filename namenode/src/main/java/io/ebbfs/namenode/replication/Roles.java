@@ -67,6 +67,8 @@ final class Roles {
   void takeOver() {
     setStandby(false);
     early.release(Long.MAX_VALUE, heartbeats::received);
+    // A node may have told only the other namenode of its last copies, and die before it reports.
+    ledger.nodes().all().forEach(Datanode::forgetBlockList);
     ledger.nodes().all().forEach(membership::distrust);
     // The other namenode may have given up on a node that this one hears, and is about to rely on.
     ledger.nodes().all().forEach(membership::journalLiveness);

@@ -42,6 +42,21 @@ class StandbyTest {
   }
 
   @Test
+  void aNodeThatDiesBeforeItReportsToTheNewActiveAnswersForEveryBlock() {
+    cluster.store(1, 0, two);
+    one.drain(0);
+    two.drain(0);
+
+    core.epochBegan(2);
+    core.takeOver();
+    core.linkBroke(one);
+    cluster.run();
+
+    assertThat(one.progress().left().blocks()).isOne();
+    assertThat(cluster.proofs).isEmpty();
+  }
+
+  @Test
   void aLiveNodeThatTheOtherNamenodeGaveUpOnIsRevivedWithTheTakeover() {
     core.nodeChanged(one.id, core.nodes().find(one.id).row().toBuilder().setDead(true).build());
     cluster.run();
