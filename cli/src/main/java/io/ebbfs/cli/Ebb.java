@@ -7,6 +7,7 @@ import io.ebbfs.cli.admin.DfsAdminCommand;
 import io.ebbfs.cli.admin.FsckCommand;
 import io.ebbfs.cli.balancer.BalancerCommand;
 import io.ebbfs.cli.cluster.ClusterCommand;
+import io.ebbfs.cli.console.ConsoleCommand;
 import io.ebbfs.cli.credentials.CertCommand;
 import io.ebbfs.cli.credentials.KeysCommand;
 import io.ebbfs.cli.credentials.TokenCommand;
@@ -80,6 +81,7 @@ public final class Ebb {
           .put("policy", PolicyCommand::new)
           .put("balancer", BalancerCommand::new)
           .put("events", EventsCommand::new)
+          .put("console", ConsoleCommand::new)
           .put("token", TokenCommand::new)
           .put("keys", KeysCommand::new)
           .put("cert", CertCommand::new)

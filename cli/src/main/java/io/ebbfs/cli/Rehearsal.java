@@ -2,10 +2,12 @@ package io.ebbfs.cli;
 
 import static io.ebbfs.common.config.Settings.DATANODE_ADDRESS;
 import static io.ebbfs.common.config.Settings.NAMENODE_ADDRESS;
+import static io.ebbfs.common.config.Settings.NAMENODE_HTTP_ADDRESS;
 import static io.ebbfs.common.config.Settings.REPLICATION;
 import static io.ebbfs.common.config.Settings.TRANSFER_ADDRESS;
 
 import com.google.common.base.Splitter;
+import io.ebbfs.cli.daemon.WebServer;
 import io.ebbfs.cli.shell.Invocation;
 import io.ebbfs.client.EbbAdmin;
 import io.ebbfs.common.Daemon;
@@ -17,6 +19,8 @@ import io.ebbfs.proto.DatanodeReport;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.OutputStream;
+import java.net.Proxy;
+import java.net.URI;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
@@ -48,12 +52,20 @@ public final class Rehearsal {
         Config.of(
             conf,
             Map.of(
-                NAMENODE_ADDRESS.key(), ANY_PORT,
-                DATANODE_ADDRESS.key(), ANY_PORT,
-                TRANSFER_ADDRESS.key(), ANY_PORT));
+                NAMENODE_ADDRESS.key(),
+                ANY_PORT,
+                NAMENODE_HTTP_ADDRESS.key(),
+                ANY_PORT,
+                DATANODE_ADDRESS.key(),
+                ANY_PORT,
+                TRANSFER_ADDRESS.key(),
+                ANY_PORT));
     Provisioning.ensure(anyPorts);
     NameNode.format(anyPorts);
-    try (Daemon namenode = NameNode.start(anyPorts)) {
+    try (Daemon namenode = NameNode.start(anyPorts);
+        WebServer web = WebServer.bind(anyPorts, NAMENODE_HTTP_ADDRESS)) {
+      web.serve(namenode);
+      askForHealth(web);
       String address = namenode.address().toString();
       Files.write(
           conf.resolve(Config.FILE_NAME),
@@ -67,6 +79,14 @@ public final class Rehearsal {
         runCommands(dir);
       }
     }
+  }
+
+  private static void askForHealth(WebServer web) throws IOException {
+    URI.create(web.url() + "/health")
+        .toURL()
+        .openConnection(Proxy.NO_PROXY)
+        .getInputStream()
+        .close();
   }
 
   private static void runCommands(Path dir) throws IOException {

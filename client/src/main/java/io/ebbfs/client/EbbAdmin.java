@@ -17,6 +17,7 @@ import io.ebbfs.proto.ChangePoolRequest;
 import io.ebbfs.proto.CheckBlockRequest;
 import io.ebbfs.proto.CheckedFile;
 import io.ebbfs.proto.ClusterReport;
+import io.ebbfs.proto.ConsoleServiceGrpc;
 import io.ebbfs.proto.ControlDrainRequest;
 import io.ebbfs.proto.CreateTokenRequest;
 import io.ebbfs.proto.DataServiceGrpc;
@@ -32,6 +33,8 @@ import io.ebbfs.proto.EventsPage;
 import io.ebbfs.proto.EventsRequest;
 import io.ebbfs.proto.ExplainRequest;
 import io.ebbfs.proto.Explanation;
+import io.ebbfs.proto.FileServiceGrpc;
+import io.ebbfs.proto.FileStatus;
 import io.ebbfs.proto.Forecast;
 import io.ebbfs.proto.FsckServiceGrpc;
 import io.ebbfs.proto.GetPolicyResponse;
@@ -40,6 +43,10 @@ import io.ebbfs.proto.InspectionToken;
 import io.ebbfs.proto.JudgeRequest;
 import io.ebbfs.proto.LeasedFile;
 import io.ebbfs.proto.LimitRequest;
+import io.ebbfs.proto.ListRequest;
+import io.ebbfs.proto.ListResponse;
+import io.ebbfs.proto.LocateRequest;
+import io.ebbfs.proto.LocateResponse;
 import io.ebbfs.proto.MaintenanceRequest;
 import io.ebbfs.proto.NodeAddress;
 import io.ebbfs.proto.OpenFilesPage;
@@ -50,6 +57,7 @@ import io.ebbfs.proto.Policy;
 import io.ebbfs.proto.PoolList;
 import io.ebbfs.proto.PoolServiceGrpc;
 import io.ebbfs.proto.ReconfigureResponse;
+import io.ebbfs.proto.RedeemTicketRequest;
 import io.ebbfs.proto.RefreshNodesRequest;
 import io.ebbfs.proto.RefreshNodesResponse;
 import io.ebbfs.proto.Removal;
@@ -60,6 +68,7 @@ import io.ebbfs.proto.SafeModeRequest;
 import io.ebbfs.proto.SafeModeStatus;
 import io.ebbfs.proto.SetPolicyRequest;
 import io.ebbfs.proto.StartDrainRequest;
+import io.ebbfs.proto.Ticket;
 import io.ebbfs.proto.TokenServiceGrpc;
 import io.ebbfs.proto.Verdict;
 import io.grpc.MethodDescriptor;
@@ -225,9 +234,45 @@ public final class EbbAdmin implements AutoCloseable {
     return namenode.call(TokenServiceGrpc.getRevokeTokensMethod(), request);
   }
 
+  public Ticket createTicket() throws EbbException {
+    return namenode.call(ConsoleServiceGrpc.getCreateTicketMethod(), Empty.getDefaultInstance());
+  }
+
+  /** Returns the token of a console's session. Only a namenode may ask. */
+  public String redeemTicket(String ticket) throws EbbException {
+    return namenode
+        .call(
+            ConsoleServiceGrpc.getRedeemTicketMethod(),
+            RedeemTicketRequest.newBuilder().setTicket(ticket).build())
+        .getToken();
+  }
+
   public EventsPage eventsAfter(long id) throws EbbException {
+    return events(EventsRequest.newBuilder().setAfter(id).build());
+  }
+
+  public EventsPage events(EventsRequest request) throws EbbException {
+    return namenode.call(EventServiceGrpc.getListEventsMethod(), request);
+  }
+
+  public FileStatus status(EbbPath path) throws EbbException {
     return namenode.call(
-        EventServiceGrpc.getListEventsMethod(), EventsRequest.newBuilder().setAfter(id).build());
+        FileServiceGrpc.getGetStatusMethod(),
+        PathRequest.newBuilder().setPath(path.toString()).build());
+  }
+
+  /** One page of a directory: the entries whose names come after this one. */
+  public ListResponse listAfter(EbbPath directory, String name) throws EbbException {
+    return namenode.call(
+        FileServiceGrpc.getListMethod(),
+        ListRequest.newBuilder().setPath(directory.toString()).setStartAfter(name).build());
+  }
+
+  /** One run of a file's blocks, from the one that holds the offset. */
+  public LocateResponse locate(EbbPath file, long offset) throws EbbException {
+    return namenode.call(
+        FileServiceGrpc.getLocateMethod(),
+        LocateRequest.newBuilder().setPath(file.toString()).setOffset(offset).build());
   }
 
   /** Hands over each entry as it arrives, on the calling thread. */

@@ -30,6 +30,7 @@ import io.ebbfs.namenode.ha.RoleThread;
 import io.ebbfs.namenode.hosts.Resolver;
 import io.ebbfs.namenode.namespace.Namespace;
 import io.ebbfs.namenode.rpc.ActiveOnly;
+import io.ebbfs.namenode.rpc.ConsoleRpc;
 import io.ebbfs.namenode.rpc.Gate;
 import io.ebbfs.namenode.rpc.HaRpc;
 import io.ebbfs.namenode.rpc.HeartbeatRpc;
@@ -148,6 +149,7 @@ public final class NameNode implements Daemon, Authenticator {
     Authenticator tokens = parts.revocations.after(keys);
     Gate gate = gate(tokens, metrics, life);
     services.add(new TokenRpc(new TokenAdmin(keys, parts.writer), gate, life.threads("tokens", 4)));
+    services.add(new ConsoleRpc(config, keys, tokens, life.threads("tickets", 1)));
     RoleReporter reporter = new RoleReporter(store, parts.core.safeMode(), parts.monitor);
     Registrar registrar = new Registrar(parts.applied, parts.core.nodes());
     Admission admission = asked -> parts.writer.submit(tx -> registrar.register(tx, asked));

@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNull;
 import com.google.common.io.MoreFiles;
 import com.google.common.io.RecursiveDeleteOption;
 import io.ebbfs.cli.cluster.Ports;
+import io.ebbfs.cli.daemon.WebServer;
 import io.ebbfs.client.EbbAdmin;
 import io.ebbfs.client.EbbClient;
 import io.ebbfs.common.EbbException;
@@ -51,6 +52,8 @@ public final class MiniCluster implements AutoCloseable {
   private final EbbAdmin admin;
   private final boolean paired;
   private @Nullable NameNode namenode;
+  private boolean servesHttp;
+  private @Nullable WebServer web;
   private UnaryOperator<FileLayer> fileLayer = UnaryOperator.identity();
 
   /** It has no namenode or datanode yet. */
@@ -60,6 +63,7 @@ public final class MiniCluster implements AutoCloseable {
     Files.writeString(includeFile(), "");
     Files.writeString(excludeFile(), "");
     settings.put(Settings.NAMENODE_ADDRESS.key(), ports.next());
+    settings.put(Settings.NAMENODE_HTTP_ADDRESS.key(), ports.next());
     settings.put(Settings.NAME_DIR.key(), "../nn1");
     settings.put(Settings.HOSTS.key(), "dfs.include");
     settings.put(Settings.HOSTS_EXCLUDE.key(), "dfs.exclude");
@@ -142,10 +146,27 @@ public final class MiniCluster implements AutoCloseable {
   /** Returns when it has started and the running datanodes have reported to it. */
   public void startNamenode() throws IOException {
     namenode = NameNode.start(config(), name -> List.of());
+    if (servesHttp) {
+      serveHttp();
+    }
     running.keySet().forEach(this::awaitReported);
   }
 
+  /** Gives the namenode its HTTP server, now and after each restart. Returns its URL. */
+  public String serveHttp() throws EbbException {
+    servesHttp = true;
+    if (web == null) {
+      web = WebServer.bind(config(), Settings.NAMENODE_HTTP_ADDRESS);
+      web.serve(namenode());
+    }
+    return web.url();
+  }
+
   public void stopNamenode() {
+    if (web != null) {
+      web.close();
+      web = null;
+    }
     if (namenode != null) {
       namenode.close();
       namenode = null;

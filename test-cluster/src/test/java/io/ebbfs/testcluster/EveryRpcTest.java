@@ -76,6 +76,8 @@ class EveryRpcTest {
     admit("HaService", "BecomeActive BecomeStandby", ADMIN, ZKFC);
     admit("HeartbeatService", "Heartbeats", DATANODE);
     admit("TokenService", "CreateToken RevokeTokens", ADMIN);
+    admit("ConsoleService", "CreateTicket", VIEWER, ADMIN);
+    admit("ConsoleService", "RedeemTicket", NAMENODE);
     admit("IdentityService", "Identify", USER, VIEWER, ADMIN, DATANODE, NAMENODE, ZKFC);
     admit("IdentityService", "ReplaceToken", DATANODE);
     admit("IdentityService", "GetKeyUse", ADMIN, NAMENODE);
@@ -177,7 +179,9 @@ class EveryRpcTest {
       if (ADMITTED.get(name).contains(good.getKey())) {
         assertThat(answer)
             .as("%s", good.getKey())
-            .matches("(OK|INVALID_ARGUMENT|NOT_FOUND|FAILED_PRECONDITION).*");
+            .matches(
+                "(OK|INVALID_ARGUMENT|NOT_FOUND|FAILED_PRECONDITION|UNAUTHENTICATED This sign-in"
+                    + " link).*");
       } else {
         assertThat(answer).as("%s", good.getKey()).startsWith("PERMISSION_DENIED").contains("role");
       }

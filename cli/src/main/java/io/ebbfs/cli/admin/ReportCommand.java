@@ -54,7 +54,7 @@ final class ReportCommand implements Action {
           report.getDatanodesList().stream()
               .filter(node -> sections.stream().anyMatch(section -> section.lists().test(node)))
               .toList();
-      console.printJson(json -> ReportJson.write(json, report, nodes));
+      console.printJson(new ReportJson(report, nodes));
       return ExitCode.DONE;
     }
     ReportText text = new ReportText(console);

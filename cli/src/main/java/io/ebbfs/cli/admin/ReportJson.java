@@ -1,6 +1,7 @@
 package io.ebbfs.cli.admin;
 
 import com.fasterxml.jackson.core.JsonGenerator;
+import com.google.common.base.Strings;
 import io.ebbfs.cli.shell.Json;
 import io.ebbfs.cli.shell.Labels;
 import io.ebbfs.proto.Capacity;
@@ -10,13 +11,13 @@ import java.io.IOException;
 import java.util.List;
 
 /** {@code dfsadmin -report --json}. Scripts rely on these names. */
-final class ReportJson {
-  private ReportJson() {}
-
-  static void write(JsonGenerator json, ClusterReport report, List<DatanodeReport> nodes)
-      throws IOException {
+public record ReportJson(ClusterReport report, List<DatanodeReport> nodes)
+    implements Json.Document {
+  @Override
+  public void writeFields(JsonGenerator json) throws IOException {
     json.writeStringField("clusterId", report.getClusterId());
     json.writeBooleanField("safeMode", report.getSafeMode().getOn());
+    json.writeStringField("safeModeReason", Strings.emptyToNull(report.getSafeMode().getReason()));
     json.writeBooleanField("settled", report.getSettled());
     writeSpace(json, report.getCapacity());
     json.writeNumberField("blocks", report.getBlocks());

@@ -30,7 +30,7 @@ import picocli.CommandLine.Option;
     footerHeading = "%nExamples:%n",
     footer = {"  ebb balancer", "  ebb balancer -threshold 5", "  ebb balancer -stop"})
 public final class BalancerCommand implements Action {
-  private static final double USUAL_THRESHOLD = 10;
+  public static final double USUAL_THRESHOLD = 10;
   private static final Duration LINE_INTERVAL = Duration.ofSeconds(10);
 
   @Option(

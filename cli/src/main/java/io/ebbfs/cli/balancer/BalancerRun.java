@@ -10,7 +10,7 @@ import io.ebbfs.proto.BalancerStatus;
 import java.io.IOException;
 
 /** The balancer's present or last run, in words and in JSON. */
-record BalancerRun(BalancerStatus status) {
+public record BalancerRun(BalancerStatus status) implements Json.Document {
   /** A run goes on after a restart of the namenode, but one that had ended is forgotten. */
   private boolean isKnown() {
     return status.getThreshold() > 0;
@@ -42,7 +42,7 @@ record BalancerRun(BalancerStatus status) {
   void print(Context context) throws IOException {
     Console console = context.console();
     if (context.json()) {
-      console.printJson(this::write);
+      console.printJson(this);
       return;
     }
     if (!isKnown()) {
@@ -78,7 +78,8 @@ record BalancerRun(BalancerStatus status) {
     return status.getWaitingFor().isEmpty() ? "" : " It waits for " + status.getWaitingFor() + ".";
   }
 
-  private void write(JsonGenerator json) throws IOException {
+  @Override
+  public void writeFields(JsonGenerator json) throws IOException {
     json.writeBooleanField("running", status.getRunning());
     json.writeBooleanField("balanced", isBalanced());
     json.writeObjectField("threshold", isKnown() ? status.getThreshold() : null);

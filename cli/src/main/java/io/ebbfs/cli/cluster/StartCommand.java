@@ -175,5 +175,6 @@ final class StartCommand implements Action {
           .console()
           .note("To use it, set " + Context.CONF_DIR_VARIABLE + " to " + cluster.conf());
     }
+    context.console().note("To see it in a browser, run 'ebb console'.");
   }
 }

@@ -18,6 +18,7 @@ import java.net.ServerSocket;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Instant;
+import java.util.Map;
 import java.util.concurrent.ExecutionException;
 import org.rocksdb.NativeLibraryLoader;
 import org.slf4j.Logger;
@@ -77,25 +78,21 @@ final class Foreground {
 
   void run(String role, Setting<HostAndPort> httpAddress, Starter starter)
       throws IOException, InterruptedException {
-    try (StatusServer status = StatusServer.bind(config, httpAddress);
-        Daemon daemon = starter.start(config);
+    try (WebServer web = WebServer.bind(config, httpAddress);
+        Daemon daemon = starter.start(withPort(httpAddress, web));
         TokenHerald herald =
             daemon instanceof DataNode ? new TokenHerald(config, daemon.metrics()) : null;
         OnExit stop = OnExit.run(() -> stop(role, daemon))) {
       if (herald != null) {
-        status.countDown("datanode.token.seconds-left", herald::expiry);
+        web.countDown("datanode.token.seconds-left", herald::expiry);
       }
       if (usesTls(httpAddress, daemon)) {
         // The servers keep the certificate that they started with, whatever the file holds later.
         Instant expiry = HostCertificate.load(config).expires();
-        status.countDown("tls.certificate.seconds-left", () -> expiry);
+        web.countDown("tls.certificate.seconds-left", () -> expiry);
       }
-      status.serve(daemon);
-      LOG.info(
-          "The {} listens on {}, with /health and /metrics on {}",
-          role,
-          daemon.address(),
-          status.url());
+      web.serve(daemon);
+      LOG.info("The {} listens on {}, and serves HTTP on {}", role, daemon.address(), web.url());
       daemon.ended().get();
     } catch (ExecutionException e) {
       // On stderr, the command's last sentence says it.
@@ -104,6 +101,18 @@ final class Foreground {
       }
       throw new IOException(e.getCause());
     }
+  }
+
+  /**
+   * Where any port would do, the daemon learns which it is: a namenode puts it in sign-in links.
+   */
+  private Config withPort(Setting<HostAndPort> httpAddress, WebServer web) throws EbbException {
+    HostAndPort given = config.get(httpAddress);
+    return given.getPort() == 0
+        ? config.with(
+            Map.of(
+                httpAddress.key(), HostAndPort.fromParts(given.getHost(), web.port()).toString()))
+        : config;
   }
 
   private boolean usesTls(Setting<HostAndPort> httpAddress, Daemon daemon) throws EbbException {

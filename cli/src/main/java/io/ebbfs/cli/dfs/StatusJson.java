@@ -8,7 +8,7 @@ import java.time.Instant;
 import java.util.Locale;
 
 /** A file's or directory's attributes, as {@code -ls} and {@code -stat} give them in JSON. */
-record StatusJson(FileStatus status) implements Json.Document {
+public record StatusJson(FileStatus status) implements Json.Document {
   @Override
   public void writeFields(JsonGenerator json) throws IOException {
     json.writeStringField("type", status.getDirectory() ? "directory" : "file");

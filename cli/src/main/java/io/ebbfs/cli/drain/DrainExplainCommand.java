@@ -1,11 +1,9 @@
 package io.ebbfs.cli.drain;
 
-import com.fasterxml.jackson.core.JsonGenerator;
 import io.ebbfs.cli.shell.Action;
 import io.ebbfs.cli.shell.Console;
 import io.ebbfs.cli.shell.Context;
 import io.ebbfs.cli.shell.ExitCode;
-import io.ebbfs.cli.shell.Json;
 import io.ebbfs.cli.shell.Replicas;
 import io.ebbfs.client.EbbAdmin;
 import io.ebbfs.common.BlockId;
@@ -39,7 +37,7 @@ final class DrainExplainCommand implements Action {
     }
     Console console = context.console();
     if (context.json()) {
-      console.printJson(json -> write(json, explanation));
+      console.printJson(new ExplanationJson(explanation));
       return ExitCode.DONE;
     }
     explanation.getSummaryList().forEach(console::print);
@@ -77,33 +75,5 @@ final class DrainExplainCommand implements Action {
     if (!explained.getRemedy().isEmpty()) {
       console.print("  Remedy: " + explained.getRemedy());
     }
-  }
-
-  private static void write(JsonGenerator json, Explanation explanation) throws IOException {
-    Json.writeStrings(json, "summary", explanation.getSummaryList());
-    Json.writeObjects(json, "blocks", explanation.getBlocksList(), DrainExplainCommand::writeBlock);
-    json.writeNumberField("blocksLeftOut", explanation.getBlocksLeftOut());
-  }
-
-  private static void writeBlock(JsonGenerator json, ExplainedBlock explained) throws IOException {
-    CheckedBlock block = explained.getBlock();
-    json.writeStringField("id", new BlockId(block.getId()).toString());
-    json.writeStringField("path", explained.getPath());
-    json.writeNumberField("length", block.getLength());
-    json.writeNumberField("requiredCopies", block.getRequiredCopies());
-    json.writeNumberField("stayingCopies", block.getStayingCopies());
-    json.writeStringField("state", explained.getState());
-    json.writeStringField("blocked", explained.hasBlocked() ? explained.getBlocked().name() : null);
-    Json.writeObjects(json, "replicas", block.getReplicasList(), Replicas::writeFields);
-    Json.writeObjects(
-        json, "candidates", explained.getCandidatesList(), DrainExplainCommand::writeCandidate);
-    json.writeStringField("remedy", explained.getRemedy());
-  }
-
-  private static void writeCandidate(JsonGenerator json, ExplainedBlock.Candidate node)
-      throws IOException {
-    json.writeStringField("node", node.getNode());
-    json.writeBooleanField("couldTake", node.getCouldTake());
-    json.writeStringField("why", node.getWhy());
   }
 }

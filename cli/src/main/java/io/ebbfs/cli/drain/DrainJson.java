@@ -9,7 +9,7 @@ import io.ebbfs.proto.DrainsResponse;
 import java.io.IOException;
 
 /** {@code drain status --json}. Scripts rely on these names. */
-record DrainJson(DrainsResponse status) implements Json.Document {
+public record DrainJson(DrainsResponse status) implements Json.Document {
   @Override
   public void writeFields(JsonGenerator json) throws IOException {
     Json.writeObjects(json, "drains", status.getDrainsList(), DrainJson::writeDrain);

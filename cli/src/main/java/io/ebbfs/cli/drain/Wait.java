@@ -39,6 +39,14 @@ public final class Wait {
       this.onTheWay = onTheWay;
       this.reached = reached;
     }
+
+    /** Whether some have yet to reach it, and all can. */
+    public boolean isAwaited(DrainsResponse status) {
+      List<AdminState> states = status.getDrainsList().stream().map(DrainStatus::getState).toList();
+      return status.getNotDrainingCount() == 0
+          && states.contains(onTheWay)
+          && List.of(onTheWay, reached).containsAll(states);
+    }
   }
 
   private final Goal goal;
@@ -96,9 +104,7 @@ public final class Wait {
         DrainProgress progress = new DrainProgress(context.console())) {
       DrainsResponse status = poller.first();
       status.getWarningsList().forEach(context.console()::warn);
-      while (strays(status).isEmpty()
-          && !unfinished(status).isEmpty()
-          && poller.waited().compareTo(patience) < 0) {
+      while (goal.isAwaited(status) && poller.waited().compareTo(patience) < 0) {
         progress.show(status.getDrainsList(), poller.waited());
         status = poller.next().orElse(status);
       }

@@ -1,12 +1,9 @@
 package io.ebbfs.cli.events;
 
-import com.fasterxml.jackson.core.JsonGenerator;
-import com.google.common.base.Strings;
 import io.ebbfs.cli.shell.Action;
 import io.ebbfs.cli.shell.Console;
 import io.ebbfs.cli.shell.Context;
 import io.ebbfs.cli.shell.ExitCode;
-import io.ebbfs.cli.shell.Json;
 import io.ebbfs.cli.shell.Labels;
 import io.ebbfs.cli.shell.Poller;
 import io.ebbfs.client.EbbAdmin;
@@ -42,7 +39,7 @@ public final class EventsCommand implements Action {
       }
     }
     if (context.json() && !follow) {
-      console.printJson(json -> Json.writeObjects(json, "events", events, EventsCommand::write));
+      console.printJson(new EventsJson(events));
       return ExitCode.DONE;
     }
     printLines(context, events);
@@ -71,7 +68,7 @@ public final class EventsCommand implements Action {
     Console console = context.console();
     for (Event event : events) {
       if (context.json()) {
-        console.printJsonLine(json -> write(json, event));
+        console.printJsonLine(json -> EventsJson.write(json, event));
       } else {
         console.printFields(
             Labels.time(event.getMillis()),
@@ -81,14 +78,5 @@ public final class EventsCommand implements Action {
             event.getWhat());
       }
     }
-  }
-
-  private static void write(JsonGenerator json, Event event) throws IOException {
-    json.writeNumberField("id", event.getId());
-    json.writeStringField("when", Labels.time(event.getMillis()));
-    json.writeStringField("who", event.getWho());
-    json.writeStringField("kind", event.getKind().name());
-    json.writeStringField("target", Strings.emptyToNull(event.getTarget()));
-    json.writeStringField("what", event.getWhat());
   }
 }

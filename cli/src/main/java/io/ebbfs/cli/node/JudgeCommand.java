@@ -1,12 +1,10 @@
 package io.ebbfs.cli.node;
 
-import com.fasterxml.jackson.core.JsonGenerator;
 import io.ebbfs.cli.drain.Targets;
 import io.ebbfs.cli.shell.Action;
 import io.ebbfs.cli.shell.Console;
 import io.ebbfs.cli.shell.Context;
 import io.ebbfs.cli.shell.ExitCode;
-import io.ebbfs.cli.shell.Json;
 import io.ebbfs.client.EbbAdmin;
 import io.ebbfs.common.EbbException;
 import io.ebbfs.common.text.Units;
@@ -65,7 +63,7 @@ abstract class JudgeCommand implements Action {
   public ExitCode run(Context context) throws IOException {
     Verdict verdict = judge(context);
     if (context.json()) {
-      context.console().printJson(json -> write(json, verdict));
+      context.console().printJson(new VerdictJson(verdict));
     } else {
       print(context.console(), verdict);
     }
@@ -104,13 +102,5 @@ abstract class JudgeCommand implements Action {
               : " Files: " + String.join(", ", verdict.getFilesList());
       console.printf("  In the way: %s.%s", Units.count(verdict.getBlocks(), "block"), files);
     }
-  }
-
-  private static void write(JsonGenerator json, Verdict verdict) throws IOException {
-    json.writeStringField("answer", verdict.getAnswer().name());
-    Json.writeStrings(json, "nodes", verdict.getNodesList());
-    Json.writeStrings(json, "reasons", verdict.getReasonsList());
-    json.writeNumberField("blocks", verdict.getBlocks());
-    Json.writeStrings(json, "files", verdict.getFilesList());
   }
 }

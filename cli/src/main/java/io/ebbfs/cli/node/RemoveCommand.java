@@ -5,7 +5,6 @@ import io.ebbfs.cli.shell.Action;
 import io.ebbfs.cli.shell.Console;
 import io.ebbfs.cli.shell.Context;
 import io.ebbfs.cli.shell.ExitCode;
-import io.ebbfs.cli.shell.Json;
 import io.ebbfs.cli.shell.Outcomes;
 import io.ebbfs.client.EbbAdmin;
 import io.ebbfs.common.text.Units;
@@ -40,13 +39,7 @@ final class RemoveCommand implements Action {
       removal = admin.removeNodes(targets, force);
     }
     Console console = context.console();
-    Outcomes.print(
-        context,
-        removal.getOutcome(),
-        json -> {
-          json.writeNumberField("lostBlocks", removal.getLostBlocks());
-          Json.writeStrings(json, "lostFiles", removal.getLostFilesList());
-        });
+    Outcomes.print(context, removal.getOutcome(), new RemovalJson(removal));
     if (!context.json() && removal.getLostBlocks() > 0) {
       console.printf("Lost: %s, of these files:", Units.count(removal.getLostBlocks(), "block"));
       removal.getLostFilesList().forEach(file -> console.print("  " + file));

@@ -1,11 +1,9 @@
 package io.ebbfs.cli.pool;
 
-import com.fasterxml.jackson.core.JsonGenerator;
 import io.ebbfs.cli.shell.Action;
 import io.ebbfs.cli.shell.Console;
 import io.ebbfs.cli.shell.Context;
 import io.ebbfs.cli.shell.ExitCode;
-import io.ebbfs.cli.shell.Json;
 import io.ebbfs.client.EbbAdmin;
 import io.ebbfs.common.EbbPath;
 import io.ebbfs.proto.GetPolicyResponse;
@@ -31,23 +29,12 @@ final class PolicyGetCommand implements Action {
     }
     Console console = context.console();
     if (context.json()) {
-      console.printJson(json -> write(json, subject, found));
+      console.printJson(new PolicyJson(subject, found));
     } else if (found.hasGoverning()) {
       console.print(Policies.text(found.getGoverning()));
     } else {
       console.print(subject + " has no policy; its replicas follow the weights of the pools.");
     }
     return ExitCode.DONE;
-  }
-
-  private static void write(JsonGenerator json, EbbPath subject, GetPolicyResponse found)
-      throws IOException {
-    json.writeStringField("path", subject.toString());
-    if (found.hasGoverning()) {
-      Json.writeObject(
-          json, "policy", fields -> Policies.writeFields(fields, found.getGoverning()));
-    } else {
-      json.writeNullField("policy");
-    }
   }
 }

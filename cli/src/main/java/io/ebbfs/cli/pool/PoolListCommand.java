@@ -1,11 +1,9 @@
 package io.ebbfs.cli.pool;
 
-import com.fasterxml.jackson.core.JsonGenerator;
 import io.ebbfs.cli.shell.Action;
 import io.ebbfs.cli.shell.Console;
 import io.ebbfs.cli.shell.Context;
 import io.ebbfs.cli.shell.ExitCode;
-import io.ebbfs.cli.shell.Json;
 import io.ebbfs.cli.shell.Table;
 import io.ebbfs.client.EbbAdmin;
 import io.ebbfs.common.text.Units;
@@ -30,7 +28,7 @@ final class PoolListCommand implements Action {
     }
     Console console = context.console();
     if (context.json()) {
-      console.printJson(json -> Json.writeObjects(json, "pools", pools, PoolListCommand::write));
+      console.printJson(new PoolsJson(pools));
       return ExitCode.DONE;
     }
     try (Table table = new Table(console, "  ", -1, -1, 1, 1, 1, 1, 1, 1, 1)) {
@@ -47,7 +45,7 @@ final class PoolListCommand implements Action {
       for (PoolStatus pool : pools) {
         table.add(
             pool.getName(),
-            state(pool),
+            PoolsJson.state(pool),
             String.valueOf(pool.getWeight()),
             String.format(Locale.ROOT, "%.1f%%", 100 * pool.getShare()),
             String.valueOf(pool.getNodes()),
@@ -58,21 +56,5 @@ final class PoolListCommand implements Action {
       }
     }
     return ExitCode.DONE;
-  }
-
-  private static String state(PoolStatus pool) {
-    return pool.getPending() ? "PENDING" : "ACTIVE";
-  }
-
-  private static void write(JsonGenerator json, PoolStatus pool) throws IOException {
-    json.writeStringField("name", pool.getName());
-    json.writeStringField("state", state(pool));
-    json.writeNumberField("weight", pool.getWeight());
-    json.writeNumberField("share", pool.getShare());
-    json.writeNumberField("nodes", pool.getNodes());
-    json.writeNumberField("nodesInService", pool.getNodesInService());
-    json.writeNumberField("capacityBytes", pool.getCapacity().getCapacityBytes());
-    json.writeNumberField("usedBytes", pool.getCapacity().getUsedBytes());
-    json.writeNumberField("remainingBytes", pool.getCapacity().getRemainingBytes());
   }
 }

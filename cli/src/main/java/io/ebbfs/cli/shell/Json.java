@@ -13,9 +13,11 @@ import com.fasterxml.jackson.core.util.DefaultPrettyPrinter;
 import com.fasterxml.jackson.core.util.MinimalPrettyPrinter;
 import com.fasterxml.jackson.core.util.Separators;
 import io.ebbfs.common.text.Printable;
+import java.io.ByteArrayOutputStream;
 import java.io.IOException;
 import java.io.OutputStream;
 import java.io.OutputStreamWriter;
+import java.io.UncheckedIOException;
 import org.jspecify.annotations.Nullable;
 
 /** Writes JSON as it is made, so that a long listing is never held in memory. */
@@ -60,6 +62,17 @@ public final class Json {
       json.writeEndObject();
     }
     json.writeEndArray();
+  }
+
+  /** On one line. */
+  public static byte[] bytesOf(Document document) {
+    ByteArrayOutputStream bytes = new ByteArrayOutputStream();
+    try {
+      writeLine(document, bytes);
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    }
+    return bytes.toByteArray();
   }
 
   static void write(Document document, OutputStream out) throws IOException {

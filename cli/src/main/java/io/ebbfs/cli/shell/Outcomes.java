@@ -17,7 +17,8 @@ public final class Outcomes {
 
   /** For a command that is done once its change is made. */
   public static ExitCode makeAndPrint(Context context, Change change) throws IOException {
-    print(context, make(context, change), json -> {});
+    Outcome outcome = make(context, change);
+    print(context, outcome, new OutcomeJson(outcome));
     return ExitCode.DONE;
   }
 
@@ -27,18 +28,12 @@ public final class Outcomes {
     }
   }
 
-  /** In JSON, the fields of {@code more} follow the outcome's own. */
-  public static void print(Context context, Outcome outcome, Json.Document more)
+  public static void print(Context context, Outcome outcome, Json.Document asJson)
       throws IOException {
     Console console = context.console();
     outcome.getWarningsList().forEach(console::warn);
     if (context.json()) {
-      console.printJson(
-          json -> {
-            Json.writeStrings(json, "changes", outcome.getChangesList());
-            Json.writeStrings(json, "warnings", outcome.getWarningsList());
-            more.writeFields(json);
-          });
+      console.printJson(asJson);
     } else if (outcome.getChangesCount() == 0) {
       console.print("Nothing had to change.");
     } else {

@@ -27,6 +27,10 @@ public final class Headers {
       Metadata.Key.of("ebb-protocol", Metadata.ASCII_STRING_MARSHALLER);
   public static final Metadata.Key<String> AUTHORIZATION =
       Metadata.Key.of("authorization", Metadata.ASCII_STRING_MARSHALLER);
+  public static final Metadata.Key<String> RELAYED_FOR =
+      Metadata.Key.of("ebb-relayed-for", Metadata.ASCII_STRING_MARSHALLER);
+  public static final Metadata.Key<String> RELAYED_BY =
+      Metadata.Key.of("ebb-relayed-by", Metadata.ASCII_STRING_MARSHALLER);
 
   private static final String BEARER = "Bearer ";
 
@@ -43,6 +47,13 @@ public final class Headers {
           protected void checkedStart(Listener<R> replies, Metadata headers) {
             try {
               headers.put(AUTHORIZATION, BEARER + credential.token());
+              credential
+                  .relay()
+                  .ifPresent(
+                      relay -> {
+                        headers.put(RELAYED_FOR, relay.address());
+                        headers.put(RELAYED_BY, relay.voucher());
+                      });
             } catch (EbbException e) {
               throw RpcErrors.toStatus(new EbbException(UNAUTHENTICATED, "%s", e.getMessage()));
             }

@@ -3,6 +3,7 @@ package io.ebbfs.common.security;
 import static io.ebbfs.proto.ErrorCode.INVALID_ARGUMENT;
 import static io.ebbfs.proto.ErrorCode.UNAUTHENTICATED;
 import static java.util.Objects.requireNonNull;
+import static java.util.Objects.requireNonNullElse;
 
 import com.nimbusds.jwt.JWTClaimsSet;
 import com.nimbusds.jwt.SignedJWT;
@@ -17,13 +18,16 @@ import java.util.Locale;
  * What a token says of itself. Only an {@link Authenticator} can tell whether that is true.
  *
  * @param keyId names the key that signed it
+ * @param idExpires when the last token with its id expires: for a console's, the one it was cut
+ *     from
  */
-public record Claims(Principal principal, String keyId) {
+public record Claims(Principal principal, String keyId, Instant idExpires) {
   /** Of any token, so that the record of a revocation need not be kept for ever. */
   public static final Duration LONGEST_LIFETIME = Duration.ofDays(3650);
 
   static final String ROLE = "role";
   static final String GROUPS = "groups";
+  static final String ID_EXPIRES = "id_exp";
 
   public static Claims of(String token) throws EbbException {
     try {
@@ -37,7 +41,9 @@ public record Claims(Principal principal, String keyId) {
               requireNonNull(claims.getJWTID()),
               claims.getIssueTime().toInstant(),
               claims.getExpirationTime().toInstant()),
-          requireNonNull(parsed.getHeader().getKeyID()));
+          requireNonNull(parsed.getHeader().getKeyID()),
+          requireNonNullElse(claims.getDateClaim(ID_EXPIRES), claims.getExpirationTime())
+              .toInstant());
     } catch (ParseException | RuntimeException e) {
       throw notAToken();
     }

@@ -5,6 +5,7 @@ import io.ebbfs.common.config.Config;
 import io.ebbfs.proto.Access.Role;
 import java.nio.file.Path;
 import java.util.Map;
+import java.util.Optional;
 
 /** The token that a caller shows to the namenode. It is asked for at each call. */
 @FunctionalInterface
@@ -12,6 +13,11 @@ public interface Credential {
   String TOKEN_FILE_VARIABLE = "EBB_TOKEN_FILE";
 
   String token() throws EbbException;
+
+  /** Present if the token is another's, for whom the call is passed on. */
+  default Optional<Relay> relay() throws EbbException {
+    return Optional.empty();
+  }
 
   /** The token in the file that EBB_TOKEN_FILE names, else that of the conf directory. */
   static Credential ofUser(Config config) {

@@ -3,6 +3,7 @@ package io.ebbfs.common.security;
 import static io.ebbfs.proto.ErrorCode.INVALID_ARGUMENT;
 import static io.ebbfs.proto.ErrorCode.UNAUTHENTICATED;
 
+import com.google.common.collect.Comparators;
 import com.nimbusds.jose.JOSEException;
 import com.nimbusds.jose.JWSAlgorithm;
 import com.nimbusds.jose.JWSHeader;
@@ -18,6 +19,7 @@ import io.ebbfs.common.EbbException;
 import io.ebbfs.common.text.TextFile;
 import java.nio.file.Path;
 import java.text.ParseException;
+import java.time.Instant;
 import java.util.Date;
 import java.util.List;
 import java.util.UUID;
@@ -90,18 +92,38 @@ public final class SigningKeys {
   }
 
   public String sign(Principal principal) {
-    OctetSequenceKey key = keys.get(0);
+    return sign(keys.get(0), claimsOf(principal).build());
+  }
+
+  /**
+   * The same token, but that it expires by {@code end}. It keeps its id, its time of issue and its
+   * key, so whatever ends the one ends the other.
+   */
+  public String shorten(String token, Instant end) throws EbbException {
+    Principal bearer = verify(token);
+    Claims whole = Claims.of(token);
+    return sign(
+        key(whole.keyId()),
+        claimsOf(bearer)
+            .expirationTime(Date.from(Comparators.min(bearer.expires(), end)))
+            .claim(Claims.ID_EXPIRES, whole.idExpires().getEpochSecond())
+            .build());
+  }
+
+  private static JWTClaimsSet.Builder claimsOf(Principal principal) {
+    return new JWTClaimsSet.Builder()
+        .subject(principal.user())
+        .claim(Claims.GROUPS, principal.groups())
+        .claim(Claims.ROLE, Principal.nameOf(principal.role()))
+        .jwtID(principal.tokenId())
+        .issueTime(Date.from(principal.issued()))
+        .expirationTime(Date.from(principal.expires()));
+  }
+
+  private static String sign(OctetSequenceKey key, JWTClaimsSet claims) {
     SignedJWT token =
         new SignedJWT(
-            new JWSHeader.Builder(JWSAlgorithm.HS256).keyID(key.getKeyID()).build(),
-            new JWTClaimsSet.Builder()
-                .subject(principal.user())
-                .claim(Claims.GROUPS, principal.groups())
-                .claim(Claims.ROLE, Principal.nameOf(principal.role()))
-                .jwtID(principal.tokenId())
-                .issueTime(Date.from(principal.issued()))
-                .expirationTime(Date.from(principal.expires()))
-                .build());
+            new JWSHeader.Builder(JWSAlgorithm.HS256).keyID(key.getKeyID()).build(), claims);
     try {
       token.sign(new MACSigner(key));
     } catch (JOSEException e) {

@@ -12,10 +12,15 @@ import io.ebbfs.common.text.Causes;
 import io.netty.handler.ssl.NotSslRecordException;
 import io.netty.handler.ssl.SslContext;
 import io.netty.handler.ssl.SslContextBuilder;
+import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.security.GeneralSecurityException;
+import java.security.KeyStore;
+import java.security.cert.Certificate;
 import java.security.cert.CertificateException;
 import java.util.Optional;
+import javax.net.ssl.KeyManagerFactory;
 import javax.net.ssl.SSLException;
 
 /** Ebb's TLS: version 1.3, a client checks the server's name, and a token names the client. */
@@ -46,14 +51,36 @@ public final class Tls {
     return SslContextBuilder.forServer(host.key(), host.chain()).protocols(VERSION);
   }
 
+  /** For a server that takes the JDK's form of the host's certificate and key. */
+  public static KeyManagerFactory hostKeys(Config config) throws EbbException {
+    HostCertificate host = HostCertificate.load(config);
+    char[] noPassword = {};
+    try {
+      // The store never leaves memory, and PKCS12 would spend time on stretching its password.
+      KeyStore store = KeyStore.getInstance("JKS");
+      store.load(null, null);
+      store.setKeyEntry("host", host.key(), noPassword, host.chain().toArray(Certificate[]::new));
+      KeyManagerFactory keys =
+          KeyManagerFactory.getInstance(KeyManagerFactory.getDefaultAlgorithm());
+      keys.init(store, noPassword);
+      return keys;
+    } catch (GeneralSecurityException | IOException e) {
+      throw cannotSetUp(e);
+    }
+  }
+
   public static SslContext build(SslContextBuilder builder) throws EbbException {
     try {
       return builder.build();
     } catch (SSLException e) {
-      throw new EbbException(
-              INVALID_ARGUMENT, "Cannot set up TLS (%s); use an RSA or EC key.", Causes.of(e))
-          .causedBy(e);
+      throw cannotSetUp(e);
     }
+  }
+
+  private static EbbException cannotSetUp(Exception e) {
+    return new EbbException(
+            INVALID_ARGUMENT, "Cannot set up TLS (%s); use an RSA or EC key.", Causes.of(e))
+        .causedBy(e);
   }
 
   /**

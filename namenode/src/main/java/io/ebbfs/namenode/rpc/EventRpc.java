@@ -1,5 +1,7 @@
 package io.ebbfs.namenode.rpc;
 
+import static io.ebbfs.proto.ErrorCode.INVALID_ARGUMENT;
+
 import io.ebbfs.common.EbbException;
 import io.ebbfs.common.rpc.Replies;
 import io.ebbfs.namenode.editlog.RowStore;
@@ -23,12 +25,25 @@ public final class EventRpc extends EventServiceGrpc.EventServiceImplBase {
 
   @Override
   public void listEvents(EventsRequest request, StreamObserver<EventsPage> call) {
-    Replies.on(threads, call, () -> pageAfter(request.getAfter()));
+    Replies.on(threads, call, () -> page(request));
   }
 
-  private EventsPage pageAfter(long id) throws EbbException {
+  private EventsPage page(EventsRequest request) throws EbbException {
+    int limit = request.getLimit() == 0 ? EventLog.LONGEST_PAGE : request.getLimit();
+    if (limit < 0 || limit > EventLog.LONGEST_PAGE) {
+      throw new EbbException(
+          INVALID_ARGUMENT,
+          "The limit must be from 1 to %d, not %d.",
+          EventLog.LONGEST_PAGE,
+          limit);
+    }
     try (Snapshot rows = store.snapshot()) {
-      return EventsPage.newBuilder().addAllEvents(EventLog.pageAfter(rows, id)).build();
+      return EventsPage.newBuilder()
+          .addAllEvents(
+              request.hasBefore()
+                  ? EventLog.pageBefore(rows, request.getBefore(), limit)
+                  : EventLog.pageAfter(rows, request.getAfter(), limit))
+          .build();
     }
   }
 }

@@ -25,6 +25,7 @@ import io.grpc.ServerInterceptors;
 import io.grpc.protobuf.ProtoMethodDescriptorSupplier;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.stream.Stream;
@@ -48,7 +49,7 @@ public final class Gate implements ServerInterceptor {
       ServerCall<Q, R> call, Metadata headers, ServerCallHandler<Q, R> next) {
     MethodDescriptor<Q, R> method = call.getMethodDescriptor();
     Access rule = rules.computeIfAbsent(method, Gate::ruleOf);
-    String origin = Headers.origin(call);
+    String origin = relayedFor(headers).orElseGet(() -> Headers.origin(call));
     String token;
     Principal principal = null;
     try {
@@ -70,6 +71,19 @@ public final class Gate implements ServerInterceptor {
     }
     streams.add(admitted);
     return admitted.heardBy(service, () -> streams.remove(admitted));
+  }
+
+  /** The HTTP client that a call is made for, if a namenode vouches for that. */
+  private Optional<String> relayedFor(Metadata headers) {
+    String voucher = headers.get(Headers.RELAYED_BY);
+    try {
+      return voucher != null && tokens.authenticate(voucher).role() == Role.NAMENODE
+          ? Optional.ofNullable(headers.get(Headers.RELAYED_FOR))
+          : Optional.empty();
+    } catch (EbbException notVouchedFor) {
+      // No refusal: the other namenode may sign with a key that has yet to be copied here.
+      return Optional.empty();
+    }
   }
 
   /** Ends the streams whose tokens have since expired, been revoked, or lost their key. */

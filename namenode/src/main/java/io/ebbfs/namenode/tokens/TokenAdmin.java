@@ -100,8 +100,8 @@ public final class TokenAdmin {
     }
     String key = Revocations.keyOfToken(bearer.tokenId());
     String what = "Revoked the token %s of %s.".formatted(bearer.tokenId(), bearer.user());
-    return await(
-        writer.submit(tx -> put(tx, key, neededFor(bearer.expires()), who, bearer.user(), what)));
+    Instant expiry = Claims.of(token).idExpires();
+    return await(writer.submit(tx -> put(tx, key, neededFor(expiry), who, bearer.user(), what)));
   }
 
   private String revokeId(String id, String who) throws EbbException {

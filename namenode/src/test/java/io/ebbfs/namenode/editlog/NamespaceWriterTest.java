@@ -74,7 +74,7 @@ class NamespaceWriterTest {
     freeBytes.set(1 << 30);
     events.record("me", Event.Kind.BACKED_UP, "", "kept");
 
-    assertThat(writer.submit(tx -> EventLog.pageAfter(tx, 0)).join())
+    assertThat(writer.submit(tx -> EventLog.pageAfter(tx, 0, EventLog.LONGEST_PAGE)).join())
         .extracting(Event::getWhat)
         .containsExactly("kept");
   }

@@ -26,15 +26,29 @@ class EventLogTest {
     try (RowStore store = RowStore.open(dir);
         Snapshot rows = store.snapshot()) {
       List<Long> ids = new ArrayList<>();
-      List<Event> page = EventLog.pageAfter(rows, -7);
+      List<Event> page = EventLog.pageAfter(rows, -7, EventLog.LONGEST_PAGE);
       while (!page.isEmpty()) {
         assertThat(page).hasSize(1000).allSatisfy(event -> ids.add(event.getId()));
-        page = EventLog.pageAfter(rows, ids.get(ids.size() - 1));
+        page = EventLog.pageAfter(rows, ids.get(ids.size() - 1), EventLog.LONGEST_PAGE);
       }
 
       assertThat(ids).isEqualTo(LongStream.rangeClosed(6, 10_005).boxed().toList());
       assertThat(rows.get(Schema.EVENTS, 5L)).isNull();
-      assertThat(EventLog.pageAfter(rows, Long.MAX_VALUE)).isEmpty();
+      assertThat(EventLog.pageAfter(rows, Long.MAX_VALUE, EventLog.LONGEST_PAGE)).isEmpty();
+
+      long first = ids.get(0);
+      long last = ids.get(ids.size() - 1);
+      assertThat(EventLog.pageAfter(rows, first, 2))
+          .extracting(Event::getId)
+          .containsExactly(first + 1, first + 2);
+      assertThat(EventLog.pageBefore(rows, Long.MAX_VALUE, 2))
+          .extracting(Event::getId)
+          .containsExactly(last - 1, last);
+      assertThat(EventLog.pageBefore(rows, first + 2, 5))
+          .extracting(Event::getId)
+          .containsExactly(first, first + 1);
+      assertThat(EventLog.pageBefore(rows, first, 5)).isEmpty();
+      assertThat(EventLog.pageBefore(rows, Long.MIN_VALUE, 5)).isEmpty();
     }
   }
 }

@@ -1,5 +1,6 @@
 package io.ebbfs.cli.daemon;
 
+import static io.ebbfs.common.config.Settings.DATANODE_HTTP_ADDRESS;
 import static io.ebbfs.common.config.Settings.NAMENODE_ADDRESS;
 import static io.ebbfs.common.config.Settings.NAMENODE_HTTP_ADDRESS;
 import static io.ebbfs.common.config.Settings.NAME_DIR;
@@ -8,11 +9,11 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import com.codahale.metrics.MetricRegistry;
 import com.google.common.net.HostAndPort;
+import io.ebbfs.cli.http.HttpPort;
 import io.ebbfs.client.EbbAdmin;
 import io.ebbfs.common.Daemon;
 import io.ebbfs.common.EbbException;
 import io.ebbfs.common.config.Config;
-import io.ebbfs.common.config.Endpoint;
 import io.ebbfs.common.config.Settings;
 import io.ebbfs.common.security.Principal;
 import io.ebbfs.common.security.Provisioning;
@@ -44,7 +45,7 @@ import org.junit.jupiter.api.io.TempDir;
 
 /** The HTTP pages of a namenode, and of a daemon that must ask it. Both use TLS. */
 @Timeout(60)
-class StatusServerTest {
+class WebServerTest {
   @TempDir Path dir;
   private Config config;
   private NameNode namenode;
@@ -63,10 +64,16 @@ class StatusServerTest {
         Config.of(
             dir,
             Map.of(
-                NAME_DIR.key(), "nn",
-                NAMENODE_ADDRESS.key(), "127.0.0.1:0",
-                NAMENODE_HTTP_ADDRESS.key(), "127.0.0.1:0",
-                Settings.TLS.key(), "always"));
+                NAME_DIR.key(),
+                "nn",
+                NAMENODE_ADDRESS.key(),
+                "127.0.0.1:0",
+                NAMENODE_HTTP_ADDRESS.key(),
+                "127.0.0.1:0",
+                DATANODE_HTTP_ADDRESS.key(),
+                "127.0.0.1:0",
+                Settings.TLS.key(),
+                "always"));
     Provisioning.ensure(config);
     NameNode.format(config);
     namenode = NameNode.start(config);
@@ -85,10 +92,16 @@ class StatusServerTest {
   void onlyHealthIsOpen() throws IOException {
     String stranger = SigningKeys.generate().sign(bearer(Role.ADMIN, 3600));
     for (Daemon daemon : List.of(namenode, keyless())) {
-      try (StatusServer server = serve(daemon)) {
+      try (WebServer server = serve(daemon)) {
         assertThat(ask(server, "GET /health", "")).startsWith("HTTP/1.1 200").endsWith("\r\nok\n");
         assertThat(ask(server, "HEAD /health", "")).startsWith("HTTP/1.1 200").endsWith("\r\n");
-        for (String request : List.of("GET /metrics", "GET /", "POST /health", "GET /health/x")) {
+        for (String request :
+            List.of(
+                "GET /metrics",
+                "GET /jmx",
+                "GET /admin/v1/nodes",
+                "POST /health",
+                "GET /health/x")) {
           assertThat(ask(server, request, ""))
               .startsWith("HTTP/1.1 401")
               .contains("www-authenticate: Bearer");
@@ -112,7 +125,7 @@ class StatusServerTest {
   void anOutageKeepsOnlyTheTokensThatWereLastAccepted() throws IOException {
     String kept = token(Role.VIEWER);
     String revoked = token(Role.VIEWER);
-    try (StatusServer server = serve(keyless());
+    try (WebServer server = serve(keyless());
         EbbAdmin admin = EbbAdmin.connect(config)) {
       assertThat(metrics(server, kept)).startsWith("HTTP/1.1 200");
       assertThat(metrics(server, revoked)).startsWith("HTTP/1.1 200");
@@ -131,7 +144,7 @@ class StatusServerTest {
   @Test
   void silentClientsMakeRoomForOthers() throws IOException {
     List<Socket> silent = new ArrayList<>();
-    try (StatusServer server = serve(namenode)) {
+    try (WebServer server = serve(namenode)) {
       for (int i = 0; i < HttpPort.MOST_CONNECTIONS; i++) {
         silent.add(
             new Socket(InetAddress.getLoopbackAddress(), URI.create(server.url()).getPort()));
@@ -151,9 +164,12 @@ class StatusServerTest {
     return new Keyless(namenode.address(), new MetricRegistry(), new CompletableFuture<>());
   }
 
-  private StatusServer serve(Daemon daemon) throws EbbException {
-    StatusServer server =
-        new StatusServer(config, Endpoint.of(config, NAMENODE_HTTP_ADDRESS), Duration.ZERO);
+  private WebServer serve(Daemon daemon) throws EbbException {
+    WebServer server =
+        new WebServer(
+            config,
+            daemon instanceof NameNode ? NAMENODE_HTTP_ADDRESS : DATANODE_HTTP_ADDRESS,
+            Duration.ZERO);
     server.serve(daemon);
     return server;
   }
@@ -166,14 +182,18 @@ class StatusServerTest {
     return keys.sign(bearer(role, 3600));
   }
 
-  private String metrics(StatusServer server, String token) throws IOException {
+  private String metrics(WebServer server, String token) throws IOException {
     return ask(server, "GET /metrics", token);
   }
 
-  private String ask(StatusServer server, String request, String token) throws IOException {
+  private String ask(WebServer server, String request, String token) throws IOException {
     try (Socket socket = sockets.createSocket("127.0.0.1", URI.create(server.url()).getPort())) {
       String header = token.isEmpty() ? "" : "Authorization: Bearer " + token + "\r\n";
-      socket.getOutputStream().write((request + " HTTP/1.1\r\n" + header + "\r\n").getBytes(UTF_8));
+      socket
+          .getOutputStream()
+          .write(
+              (request + " HTTP/1.1\r\nHost: x\r\nConnection: close\r\n" + header + "\r\n")
+                  .getBytes(UTF_8));
       return new String(socket.getInputStream().readAllBytes(), UTF_8);
     }
   }

@@ -1,4 +1,4 @@
-package io.ebbfs.cli.daemon;
+package io.ebbfs.cli.http;
 
 import static io.ebbfs.proto.ErrorCode.UNREACHABLE;
 import static java.nio.charset.StandardCharsets.UTF_8;

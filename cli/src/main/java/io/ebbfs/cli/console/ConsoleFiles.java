@@ -1,0 +1,66 @@
+package io.ebbfs.cli.console;
+
+import static java.util.Objects.requireNonNull;
+
+import io.ebbfs.cli.http.Answers;
+import io.vertx.ext.web.Router;
+import io.vertx.ext.web.RoutingContext;
+import java.io.IOException;
+import java.io.InputStream;
+import java.io.UncheckedIOException;
+import java.util.HashMap;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+
+/** Serves the console's files, which hold no data, straight from the jar. */
+public final class ConsoleFiles {
+  static final String HOME = "/console/";
+
+  private static final String POLICY =
+      "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self'; connect-src 'self';"
+          + " base-uri 'none'; form-action 'none'; frame-ancestors 'none';"
+          + " require-trusted-types-for 'script'";
+
+  /** Nothing else is served: the classes of this package lie beside the files. */
+  private static final Map<String, String> TYPES =
+      Map.of(
+          "html", "text/html; charset=utf-8",
+          "js", "text/javascript; charset=utf-8",
+          "css", "text/css; charset=utf-8",
+          "svg", "image/svg+xml");
+
+  private final Map<String, byte[]> read = new HashMap<>();
+
+  public void mount(Router router) {
+    router.getWithRegex("/(?:console)?").handler(exchange -> exchange.redirect(HOME));
+    router.get(HOME).handler(exchange -> send(exchange, "index", "html"));
+    router
+        .getWithRegex(
+            HOME + "(?<name>[\\w/-]+)\\.(?<extension>" + String.join("|", TYPES.keySet()) + ")")
+        .handler(
+            exchange ->
+                send(exchange, exchange.pathParam("name"), exchange.pathParam("extension")));
+  }
+
+  private void send(RoutingContext exchange, String name, String extension) {
+    byte[] file = read.computeIfAbsent(name + "." + extension, ConsoleFiles::read);
+    if (file == null) {
+      exchange.fail(404);
+      return;
+    }
+    exchange
+        .response()
+        .putHeader("content-security-policy", POLICY)
+        .putHeader("referrer-policy", "no-referrer");
+    Answers.send(exchange, requireNonNull(TYPES.get(extension)), file);
+  }
+
+  private static byte @Nullable [] read(String name) {
+    try (InputStream file =
+        ConsoleFiles.class.getResourceAsStream("/io/ebbfs/cli/console/" + name)) {
+      return file == null ? null : file.readAllBytes();
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    }
+  }
+}

@@ -1,0 +1,72 @@
+package io.ebbfs.cli.http;
+
+import static io.ebbfs.proto.ErrorCode.LIMIT_EXCEEDED;
+
+import com.google.common.util.concurrent.ThreadFactoryBuilder;
+import io.ebbfs.common.EbbException;
+import io.vertx.core.Context;
+import io.vertx.ext.web.RoutingContext;
+import java.time.Duration;
+import java.util.concurrent.ExecutorService;
+import java.util.concurrent.Future;
+import java.util.concurrent.RejectedExecutionException;
+import java.util.concurrent.SynchronousQueue;
+import java.util.concurrent.ThreadPoolExecutor;
+import java.util.concurrent.TimeUnit;
+
+/** Threads for one kind of request that blocks. One that finds them all busy is refused at once. */
+public final class Lane implements AutoCloseable {
+  private static final Duration IDLE = Duration.ofSeconds(30);
+
+  /** Makes the body of an answer. */
+  @FunctionalInterface
+  public interface Work {
+    byte[] run() throws EbbException, InterruptedException;
+  }
+
+  private final ExecutorService threads;
+  private final int width;
+
+  public Lane(String name, int width) {
+    this.width = width;
+    this.threads =
+        new ThreadPoolExecutor(
+            0,
+            width,
+            IDLE.toSeconds(),
+            TimeUnit.SECONDS,
+            new SynchronousQueue<>(),
+            new ThreadFactoryBuilder().setNameFormat(name + "-%d").setDaemon(true).build());
+  }
+
+  /** The work is interrupted if the client leaves. */
+  public void answer(RoutingContext exchange, String type, Work work) {
+    Context loop = exchange.vertx().getOrCreateContext();
+    try {
+      Future<?> running =
+          threads.submit(
+              () -> {
+                try {
+                  byte[] body = work.run();
+                  loop.runOnContext(unused -> Answers.send(exchange, type, body));
+                } catch (EbbException | RuntimeException | Error e) {
+                  loop.runOnContext(unused -> exchange.fail(e));
+                } catch (InterruptedException e) {
+                  // Nobody is left to answer.
+                }
+              });
+      exchange.response().closeHandler(unused -> running.cancel(true));
+    } catch (RejectedExecutionException e) {
+      exchange.fail(
+          new EbbException(
+              LIMIT_EXCEEDED,
+              "%d such requests are in progress, which is the limit; try again.",
+              width));
+    }
+  }
+
+  @Override
+  public void close() {
+    threads.shutdownNow();
+  }
+}
