@@ -27,6 +27,7 @@
         <!-- By name, as formatting and issuing certificates leave secrets in a checkout's conf/. -->
         <include>conf/dfs.exclude</include>
         <include>conf/dfs.include</include>
+        <include>conf/ebb.alerts.yml</include>
         <include>conf/ebb.env</include>
         <include>conf/ebb.properties</include>
         <include>conf/hosts.example.json</include>

@@ -49,6 +49,7 @@ public final class DataNode implements Daemon {
     OwnAddresses own = OwnAddresses.of(config);
     Network network = new Network("datanode", config);
     parts.register(network::close);
+    metrics.register("rpc", network.calls());
     FileLayer files = layer.apply(new LocalFiles(metrics.counter(ReplicaStore.SYNCS)));
     ReplicaStore store = parts.register(new ReplicaStore(config, files, metrics));
     BlockVerifier tokens = new BlockVerifier(Ticker.systemTicker());

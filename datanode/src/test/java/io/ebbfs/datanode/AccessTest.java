@@ -133,7 +133,7 @@ class AccessTest extends Rig {
     expect(method, write(node, NEW, LENGTH - 1, b), token, REPLICA_CLOSED);
     node.assertHolds(NEW, LENGTH);
     second.assertHolds(NEW, LENGTH);
-    assertThat(third.count("bytes.written")).isZero();
+    assertThat(third.count("written.bytes")).isZero();
   }
 
   @Test
@@ -197,7 +197,7 @@ class AccessTest extends Rig {
     var own = network.channel(node.daemon().address());
     closer.register(own::shutdownNow);
     new Node(node.daemon(), node.session(), own, node.dir()).assertHolds(3, 16 * MIB);
-    assertThat(node.count("bytes.read")).isLessThan(readers * 2L * MIB);
+    assertThat(node.count("read.bytes")).isLessThan(readers * 2L * MIB);
   }
 
   private void pass(Duration time) {

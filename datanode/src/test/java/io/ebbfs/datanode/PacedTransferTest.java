@@ -30,14 +30,14 @@ class PacedTransferTest extends Rig {
     for (int block = 1; block <= lengths.length; block++) {
       int length = lengths[block - 1];
       long rate = 2L * length;
-      long before = source.count("transfer.bytes.sent");
+      long before = source.count("transfer.sent.bytes");
       source.write(block, length);
       Stopwatch clock = Stopwatch.createStarted();
       source.session().transfer(target.address(), paced(block, length, rate));
       eventually()
           .until(
               () -> {
-                long sent = source.count("transfer.bytes.sent") - before;
+                long sent = source.count("transfer.sent.bytes") - before;
                 double seconds = (double) clock.elapsed().toNanos() / 1e9 + EARLY_SECONDS;
                 assertThat((double) sent).isLessThanOrEqualTo(seconds * (double) rate);
                 return sent == length;
@@ -106,7 +106,7 @@ class PacedTransferTest extends Rig {
     assertFails(source, 1, Side.UNKNOWN, ErrorCode.REFUSED);
     target.daemon().close();
     assertFails(source, 2, Side.UNKNOWN, ErrorCode.UNREACHABLE);
-    assertThat(source.count("transfer.bytes.sent")).isEqualTo(5000);
+    assertThat(source.count("transfer.sent.bytes")).isEqualTo(5000);
   }
 
   @Test
@@ -121,7 +121,7 @@ class PacedTransferTest extends Rig {
     source.session().transfer(target.address(), copies);
     eventually()
         .failFast(() -> source.count("transfer.failures") > 0)
-        .until(() -> target.count("transfer.bytes.received") == 1100 * 8192);
+        .until(() -> target.count("transfer.received.bytes") == 1100 * 8192);
   }
 
   static Transfer paced(long block, long length, long bytesPerSecond) {

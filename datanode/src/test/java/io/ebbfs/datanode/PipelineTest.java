@@ -232,7 +232,7 @@ class PipelineTest extends Rig {
       writer.send(TestData.packet(bytes, from, from + MIB), BUFFER);
     }
     assertThat(writer.ack().hasFailure()).isTrue();
-    assertThat(node.count("bytes.written")).isBetween(1L, 8L * MIB);
+    assertThat(node.count("written.bytes")).isBetween(1L, 8L * MIB);
   }
 
   @Test

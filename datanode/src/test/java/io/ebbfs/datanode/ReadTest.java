@@ -51,7 +51,7 @@ class ReadTest extends Rig {
     Iterator<Packet> slow = node.packets(1, 0, 24 * MIB);
     ByteString bytes = slow.next().getData();
     node.assertHolds(1, 24 * MIB);
-    assertThat(node.count("bytes.read") - 24 * MIB).isLessThan(8 * MIB);
+    assertThat(node.count("read.bytes") - 24 * MIB).isLessThan(8 * MIB);
 
     node.session().command(Command.Action.DNA_INVALIDATE, 1L);
     node.session().await("ABSENT 1 0");

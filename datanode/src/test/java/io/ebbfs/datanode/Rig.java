@@ -149,7 +149,7 @@ abstract class Rig {
     }
 
     long reservedBytes() {
-      return (Long) daemon.metrics().getGauges().get("bytes.reserved").getValue();
+      return (Long) daemon.metrics().getGauges().get("reserved.bytes").getValue();
     }
 
     long remainingBytes() {

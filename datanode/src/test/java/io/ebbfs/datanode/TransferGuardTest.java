@@ -73,7 +73,7 @@ class TransferGuardTest extends Rig {
       assertThat(source.getInputStream().read()).isEqualTo(-1);
     }
     assertThat(rest(send(target, wholeCopy(1, 10, copyToken(target, 1, 10))))).isEmpty();
-    assertThat(target.count("transfer.bytes.received")).isZero();
+    assertThat(target.count("transfer.received.bytes")).isZero();
   }
 
   @Test
@@ -103,7 +103,7 @@ class TransferGuardTest extends Rig {
       source.getOutputStream().write(wholeCopy(1, 10, refusal.getKey()));
       assertThat(answer(source)).isEqualTo(new Answer(FAILED, refusal.getValue()));
     }
-    assertThat(target.count("transfer.bytes.received")).isZero();
+    assertThat(target.count("transfer.received.bytes")).isZero();
     source.getOutputStream().write(wholeCopy(1, 10, copyToken(target, 1, 10)));
     assertThat(answer(source).type()).isEqualTo(DONE);
     target.assertHolds(1, 10);
@@ -221,7 +221,7 @@ class TransferGuardTest extends Rig {
     assertFails(source, 1, Side.TARGET, ErrorCode.UNAUTHENTICATED);
     source.session().transfer(plain.address(), copy(1, 1).toBuilder().setId(2).build());
     assertThat(source.session().awaitFailure(2).getSide()).isEqualTo(Side.TARGET);
-    assertThat(source.count("transfer.bytes.sent")).isZero();
+    assertThat(source.count("transfer.sent.bytes")).isZero();
     assertThat(rest(send(target, hello(helloToken(target))))).doesNotContain("EbbT");
 
     source.session().transfer(target.address(), copy(1, 1));

@@ -51,7 +51,7 @@ class TransferTest extends Rig {
     eventually().until(() -> target.session().changes().size() == 301);
     assertThat(target.session().story()).endsWith("STORED 1000 " + (40 * MIB + 1));
     assertThat(target.count("syncs") - syncsBefore).isLessThan(300);
-    assertThat(target.count("transfer.bytes.received")).isEqualTo(40 * MIB + 1 + 300 * 5000);
+    assertThat(target.count("transfer.received.bytes")).isEqualTo(40 * MIB + 1 + 300 * 5000);
     target.assertHolds(1000, 40 * MIB + 1);
     LongStream.rangeClosed(1, 300).forEach(block -> target.assertHolds(block, 5000));
     assertThat(source.count("transfer.failures")).isZero();
@@ -174,7 +174,7 @@ class TransferTest extends Rig {
       assertThat(target.getInputStream().readNBytes(MIB)).hasSize(MIB);
     }
     assertFails(source, 1, Side.UNKNOWN, ErrorCode.UNREACHABLE);
-    assertThat(source.count("transfer.bytes.sent")).isLessThan(40 * MIB);
+    assertThat(source.count("transfer.sent.bytes")).isLessThan(40 * MIB);
     assertThat(source.session().story()).containsExactly("STORED 1 41943040");
   }
 
@@ -189,7 +189,7 @@ class TransferTest extends Rig {
     piece.getData().writeTo(source.getOutputStream());
 
     assertThat(source.getInputStream().readAllBytes()).startsWith(5);
-    assertThat(target.count("transfer.bytes.received")).isEqualTo(4096);
+    assertThat(target.count("transfer.received.bytes")).isEqualTo(4096);
     Path scratch = target.dir().resolve("scratch");
     eventually().until(() -> target.remainingBytes() == 10 * MIB && filesIn(scratch).isEmpty());
     assertThat(target.session().changes()).isEmpty();

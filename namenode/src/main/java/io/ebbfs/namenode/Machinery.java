@@ -35,7 +35,6 @@ import io.ebbfs.namenode.namespace.Housekeeper;
 import io.ebbfs.namenode.namespace.Leases;
 import io.ebbfs.namenode.namespace.RunningTime;
 import io.ebbfs.namenode.replication.MonitorCore;
-import io.ebbfs.namenode.status.MonitorGauges;
 import io.ebbfs.namenode.tokens.Revocations;
 import java.time.InstantSource;
 import java.util.List;
@@ -114,7 +113,6 @@ final class Machinery implements Duties {
     life.onStop(monitor::close);
     decommission.start();
     life.onStop(decommission::close);
-    MonitorGauges.register(metrics, core.tally(), inbox, store);
 
     blocks = new MonitoredBlocks(core, inbox, new Random(), config.get(Settings.MIN_REPLICATION));
     DiskGuard diskGuard = new DiskGuard(store::freeBytes, settings::current, inbox, metrics);

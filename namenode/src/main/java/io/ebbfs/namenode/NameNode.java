@@ -36,6 +36,10 @@ import io.ebbfs.namenode.rpc.HaRpc;
 import io.ebbfs.namenode.rpc.HeartbeatRpc;
 import io.ebbfs.namenode.rpc.IdentityRpc;
 import io.ebbfs.namenode.rpc.TokenRpc;
+import io.ebbfs.namenode.status.ClusterReadings;
+import io.ebbfs.namenode.status.NamenodeReadings;
+import io.ebbfs.namenode.status.Observatory;
+import io.ebbfs.namenode.status.Observed;
 import io.ebbfs.namenode.tokens.TokenAdmin;
 import io.grpc.BindableService;
 import io.grpc.Server;
@@ -48,7 +52,7 @@ import java.util.concurrent.CompletableFuture;
 import org.jspecify.annotations.Nullable;
 
 /** A running namenode, and the ways to make its directory. */
-public final class NameNode implements Daemon, Authenticator {
+public final class NameNode implements Daemon, Authenticator, Observed {
   private static final Duration RECHECK_STREAMS_EVERY = Duration.ofMillis(250);
   private static final Duration SYNC_EVERY = Duration.ofSeconds(1);
 
@@ -56,7 +60,7 @@ public final class NameNode implements Daemon, Authenticator {
   private final MetricRegistry metrics;
   private final Serving serving;
 
-  private record Serving(HostAndPort address, Authenticator tokens) {}
+  private record Serving(HostAndPort address, Authenticator tokens, Observatory observatory) {}
 
   public static boolean isFormatted(Config config) {
     return RowStore.isFormatted(config.get(Settings.NAME_DIR));
@@ -143,6 +147,7 @@ public final class NameNode implements Daemon, Authenticator {
     }
     Network network = new Network("namenode", config);
     life.onStop(network::close);
+    metrics.register("rpc", network.calls());
     Machinery parts = new Machinery(config, store, resolver, metrics, life);
     RollingBlockKeys blockKeys = new RollingBlockKeys(config, Ticker.systemTicker());
     List<BindableService> services = new ArrayList<>(Services.on(parts, blockKeys, life));
@@ -177,7 +182,17 @@ public final class NameNode implements Daemon, Authenticator {
       roles.start();
       life.onStop(roles::close);
     }
-    return new Serving(endpoint.at(server.getPort()), tokens);
+    return new Serving(endpoint.at(server.getPort()), tokens, observe(parts, keeper, metrics));
+  }
+
+  private static Observatory observe(
+      Machinery parts, @Nullable RoleKeeper keeper, MetricRegistry metrics) {
+    Path dir = parts.config.get(Settings.NAME_DIR).normalize();
+    Observatory observatory = new Observatory(dir, parts.store, parts.core, parts.inbox, keeper);
+    metrics.registerGauge(
+        "namenode", () -> NamenodeReadings.of(observatory, parts.monitor.sinceLastTurn()));
+    metrics.register("cluster", new ClusterReadings(observatory, parts.watches::lastSeen));
+    return observatory;
   }
 
   private static Gate gate(Authenticator tokens, MetricRegistry metrics, Lifetime life) {
@@ -241,6 +256,11 @@ public final class NameNode implements Daemon, Authenticator {
   @Override
   public Principal authenticate(String token) throws EbbException {
     return serving.tokens().authenticate(token);
+  }
+
+  @Override
+  public Observatory observatory() {
+    return serving.observatory();
   }
 
   @Override

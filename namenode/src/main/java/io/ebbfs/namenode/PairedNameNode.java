@@ -17,6 +17,8 @@ import io.ebbfs.namenode.editlog.RowStore;
 import io.ebbfs.namenode.ha.Bootstrap;
 import io.ebbfs.namenode.ha.PairedDirectory;
 import io.ebbfs.namenode.hosts.Resolver;
+import io.ebbfs.namenode.status.Observatory;
+import io.ebbfs.namenode.status.Observed;
 import io.ebbfs.proto.ErrorCode;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CountDownLatch;
@@ -25,7 +27,7 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /** Runs a namenode of a pair, and gives it the active's rows whenever the log cannot. */
-final class PairedNameNode implements Daemon, Authenticator {
+final class PairedNameNode implements Daemon, Authenticator, Observed {
   private static final Logger LOG = LoggerFactory.getLogger(NameNode.class);
 
   private final MetricRegistry metrics = new MetricRegistry();
@@ -81,7 +83,7 @@ final class PairedNameNode implements Daemon, Authenticator {
 
   private boolean bootstrap() throws EbbException {
     // The log outlives the restart, and so do its gauges.
-    metrics.removeMatching((name, metric) -> !name.startsWith("log."));
+    metrics.removeMatching((name, metric) -> !log.metrics().getNames().contains(name));
     running.close();
     return Bootstrap.run(config, identity, stopping);
   }
@@ -94,6 +96,11 @@ final class PairedNameNode implements Daemon, Authenticator {
   @Override
   public Principal authenticate(String token) throws EbbException {
     return running.authenticate(token);
+  }
+
+  @Override
+  public Observatory observatory() {
+    return running.observatory();
   }
 
   @Override

@@ -3,6 +3,7 @@ package io.ebbfs.testcluster;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
+import io.ebbfs.common.metrics.Readings;
 import io.ebbfs.proto.AdminState;
 import io.ebbfs.proto.Blocked;
 import io.ebbfs.proto.DrainStatus;
@@ -45,7 +46,7 @@ abstract class ClusterTest {
   }
 
   long gauge(String name) {
-    return (Long) cluster.namenode().metrics().getGauges().get(name).getValue();
+    return Readings.of(cluster.namenode().metrics()).numbers().get(name).get(Map.of()).longValue();
   }
 
   void copyDataDir(String from, String to) throws IOException {

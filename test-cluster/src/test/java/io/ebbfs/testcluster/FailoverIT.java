@@ -1,5 +1,7 @@
 package io.ebbfs.testcluster;
 
+import static java.util.Map.entry;
+import java.util.ArrayList;
 import static io.ebbfs.common.config.Settings.CLIENT_RETRY_FOR;
 import static io.ebbfs.testcluster.Workbench.CHECKOUT;
 import static org.assertj.core.api.Assertions.assertThat;
@@ -123,6 +125,37 @@ class FailoverIT {
 
   private DrainStatus drain() throws Exception {
     return admin.drains(LEAVING).getDrains(0);
+  }
+
+  @Test
+  @Order(0)
+  void everyKindOfDaemonServesTheDocumentedMetrics() throws Exception {
+    String every = "Every daemon";
+    String calls = "Namenodes and datanodes";
+    String directory = "Namenodes, journal nodes and ZooKeeper";
+    List<String> standby = List.of(every, calls, directory, "Namenodes", "Namenodes of a pair");
+    List<String> active = new ArrayList<>(standby);
+    active.addAll(List.of("The active namenode", "The active of a pair"));
+    Map<String, List<String>> headings =
+        Map.ofEntries(
+            entry(before.active(), active),
+            entry(before.standby(), standby),
+            entry("dn1", List.of(every, calls, "Datanodes")),
+            entry("zkfc1", List.of(every, "ZKFCs")),
+            entry("jn1", List.of(every, directory, "Journal nodes")),
+            entry("zk1", List.of(every, directory, "ZooKeeper")));
+    String token = TokenFile.read(cluster.confDir().resolve("token"));
+    MonitoringPage docs = new MonitoringPage();
+    List<Scrape> scrapes = new ArrayList<>();
+
+    for (String name : headings.keySet()) {
+      Scrape scrape = new Scrape(cluster.page(name, "/metrics", token));
+      docs.assertLists(scrape, headings.get(name));
+      scrapes.add(scrape);
+    }
+    for (Scrape scrape : scrapes) {
+      Promtool.check(scrape);
+    }
   }
 
   @Test
@@ -252,7 +285,7 @@ class FailoverIT {
         .untilAsserted(
             () ->
                 assertThat(cluster.page(active, "/metrics", token).lines())
-                    .contains("log_journal_nodes 3.0", "log_under_replicated_ledgers 0.0"));
+                    .contains("ebb_log_journal_nodes 3.0", "ebb_log_under_replicated_ledgers 0.0"));
   }
 
   @Test

@@ -12,6 +12,7 @@ import io.ebbfs.common.EbbException;
 import io.ebbfs.common.EditLog;
 import io.ebbfs.common.config.Config;
 import io.ebbfs.common.config.Settings;
+import io.ebbfs.common.metrics.Readings;
 import io.ebbfs.common.security.Secrets;
 import io.ebbfs.ha.log.BookKeeperEditLog;
 import io.ebbfs.namenode.NameNode;
@@ -173,7 +174,11 @@ final class MiniPair implements AutoCloseable {
     }
 
     long gauge(String name) {
-      return ((Number) daemon.metrics().getGauges().get(name).getValue()).longValue();
+      return (long) reading(name);
+    }
+
+    double reading(String name) {
+      return Readings.of(daemon.metrics()).numbers().get(name).get(Map.of());
     }
   }
 }

@@ -336,6 +336,28 @@ class PairFailoverTest {
   }
 
   @Test
+  void theClustersFiguresAndTheRoleMoveWithAFailover() throws IOException {
+    files.small(3);
+    long beganMillis = System.currentTimeMillis();
+
+    Member next = pair.failOver();
+
+    Scrape active = Scrape.of(next.daemon);
+    Scrape standby = Scrape.of(next.other().daemon);
+    assertThat(active.sum("ebb_ha_active")).isOne();
+    assertThat(active.sum("ebb_blocks")).isEqualTo(3);
+    assertThat(standby.sum("ebb_ha_active") + standby.sum("ebb_safe_mode")).isZero();
+    assertThat(standby.names()).doesNotContain("ebb_blocks", "ebb_drains_completed_total");
+    assertThat(Jmx.of(next.daemon).text("FSNamesystem", "tag.HAState")).isEqualTo("active");
+    Jmx former = Jmx.of(next.other().daemon);
+    assertThat(former.text("NameNodeStatus", "State")).isEqualTo("standby");
+    assertThat(former.number("NameNodeStatus", "LastHATransitionTime"))
+        .isGreaterThanOrEqualTo(beganMillis);
+    assertThat(former.text("FSNamesystemState", "FSState")).isEqualTo("Operational");
+    assertThat(former.number("FSNamesystem", "BlocksTotal")).isEqualTo(3);
+  }
+
+  @Test
   void aBlankStandbyCopiesTheNamespaceAndBecomesHot() throws IOException {
     files.small(20);
     Member blank = pair.standby();
@@ -344,8 +366,8 @@ class PairFailoverTest {
     blank.start();
 
     until("it is hot", () -> blank.status().getHot());
-    assertThat(blank.gauge("blocks")).isEqualTo(20);
-    assertThat(blank.gauge("blocks.missing")).isZero();
+    assertThat(Jmx.of(blank.daemon).number("FSNamesystem", "BlocksTotal")).isEqualTo(20);
+    assertThat(Jmx.of(blank.daemon).number("FSNamesystem", "MissingBlocks")).isZero();
     assertThat(pair.failOver()).isEqualTo(blank);
     files.assertIntact();
   }

@@ -134,7 +134,7 @@ class PairSetUpTest {
   void aStandbyThatTheLogLeavesBehindCopiesTheNamespaceWhileItRuns() throws IOException {
     Member standby = pair.standby();
     standby.log.shut();
-    until("its lag shows", () -> standby.gauge("ha.lag-millis") > 500);
+    until("its lag shows", () -> standby.reading("ha.lag.seconds") > 0.5);
     EbbPath last = writeUntilTrimmedPast(standby.gauge("ha.log.position"), "/running");
 
     standby.log.open();
@@ -142,8 +142,10 @@ class PairSetUpTest {
     awaitLevelWithActive(standby);
     pair.failOver();
     assertThat(pair.cluster.client().find(last)).isPresent();
-    assertThat(standby.gauge("ha.lag-millis")).isZero();
-    until("the log's own metrics show", () -> standby.gauge("log.journal-nodes") == 3);
+    assertThat(standby.reading("ha.lag.seconds")).isZero();
+    until(
+        "the log's own metrics show",
+        () -> Scrape.of(standby.daemon).sum("ebb_log_journal_nodes") == 3);
   }
 
   @Test

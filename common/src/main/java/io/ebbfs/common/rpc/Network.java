@@ -1,5 +1,6 @@
 package io.ebbfs.common.rpc;
 
+import com.codahale.metrics.Gauge;
 import com.google.common.math.IntMath;
 import com.google.common.net.HostAndPort;
 import io.ebbfs.common.EbbException;
@@ -8,6 +9,7 @@ import io.ebbfs.common.config.Config;
 import io.ebbfs.common.config.Endpoint;
 import io.ebbfs.common.config.Setting;
 import io.ebbfs.common.config.Settings;
+import io.ebbfs.common.metrics.Readings;
 import io.ebbfs.common.security.Credential;
 import io.ebbfs.common.security.Tls;
 import io.grpc.BindableService;
@@ -53,6 +55,7 @@ public final class Network implements AutoCloseable {
 
   private final Config config;
   private final EventLoopGroup loops;
+  private final CallMetrics calls = new CallMetrics();
   private @Nullable SslContext clientTls;
 
   public Network(String name, Config config) {
@@ -67,6 +70,11 @@ public final class Network implements AutoCloseable {
   /** These are NIO loops, for channels of {@link NioSocketChannel}'s family. */
   public EventLoopGroup loops() {
     return loops;
+  }
+
+  /** The latencies and errors of the calls that its servers answer. */
+  public Gauge<Readings> calls() {
+    return calls;
   }
 
   /** As {@link #channel(HostAndPort)}, with a token on every call. */
@@ -122,6 +130,7 @@ public final class Network implements AutoCloseable {
             .channelFactory(this::listener)
             .addTransportFilter(doorman)
             .intercept(doorman)
+            .addStreamTracerFactory(calls)
             .maxConcurrentCallsPerConnection(backstop(Settings.CALLS_PER_CONNECTION))
             .handshakeTimeout(HANDSHAKE.toSeconds(), TimeUnit.SECONDS)
             .keepAliveTime(PING.toSeconds(), TimeUnit.SECONDS)

@@ -1,8 +1,10 @@
 package io.ebbfs.datanode.heartbeat;
 
 import com.codahale.metrics.MetricRegistry;
+import com.google.common.base.Strings;
 import io.ebbfs.common.EbbException;
 import io.ebbfs.common.config.Config;
+import io.ebbfs.common.config.Endpoint;
 import io.ebbfs.common.config.NamenodeAddress;
 import io.ebbfs.common.config.Settings;
 import io.ebbfs.common.rpc.Network;
@@ -32,6 +34,7 @@ public final class Heartbeats implements Closeable {
   private final String hostname;
   private final ReplicaStore store;
   private final String runId = UUID.randomUUID().toString();
+  private final Endpoint http;
   private final List<Reporter> reporters;
 
   public Heartbeats(
@@ -48,6 +51,7 @@ public final class Heartbeats implements Closeable {
     this.address = address;
     this.hostname = hostname;
     this.store = store;
+    this.http = Endpoint.of(config, Settings.DATANODE_HTTP_ADDRESS);
     List<NamenodeAddress> namenodes = NamenodeAddress.all(config);
     NodeIdentity identity = store.disks().identity();
     Epochs epochs = new Epochs(identity, transfers, NamenodeAddress.isPair(config));
@@ -107,6 +111,9 @@ public final class Heartbeats implements Closeable {
         .setHighestEpoch(identity.epoch())
         .setHighestTxid(identity.txid())
         .setPoolPending(config.get(Settings.POOL_PENDING))
+        .setHttpPort(http.bind().getPort())
+        .setHttpTls(http.usesTls())
+        .setVersion(Strings.nullToEmpty(Heartbeats.class.getPackage().getImplementationVersion()))
         .build();
   }
 

@@ -43,8 +43,8 @@ public final class DataService extends DataServiceGrpc.DataServiceImplBase imple
     this.store = store;
     this.self = store.disks().identity().id();
     this.peers = new Peers(network, clientTimeout);
-    this.bytesRead = metrics.counter("bytes.read");
-    this.bytesWritten = metrics.counter("bytes.written");
+    this.bytesRead = metrics.counter("read.bytes");
+    this.bytesWritten = metrics.counter("written.bytes");
   }
 
   @Override

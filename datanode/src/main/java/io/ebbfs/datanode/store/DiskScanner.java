@@ -51,7 +51,7 @@ final class DiskScanner implements AutoCloseable {
                 periodNanos / TURNS_PER_PERIOD, Breaks.SHORTEST_NANOS, Breaks.LONGEST_NANOS));
     this.breaks = new Breaks(disk.directory.health, REST_PER_WORK_WHEN_IDLE);
     this.suspects = suspects;
-    this.scannedBytes = metrics.counter("bytes.scanned");
+    this.scannedBytes = metrics.counter("scanned.bytes");
     this.worker = new Worker("datanode-scan", metrics, this::takeTurn);
   }
 

@@ -101,12 +101,15 @@ final class DiskSpace {
 
   DiskStatus.Builder status() {
     sample();
-    synchronized (this) {
-      return DiskStatus.newBuilder()
-          .setCapacityBytes(capacityBytes)
-          .setUsedBytes(usedBytes)
-          .setRemainingBytes(remainingBytes());
-    }
+    return lastStatus();
+  }
+
+  /** Asks nothing of a disk that may hang. */
+  synchronized DiskStatus.Builder lastStatus() {
+    return DiskStatus.newBuilder()
+        .setCapacityBytes(capacityBytes)
+        .setUsedBytes(usedBytes)
+        .setRemainingBytes(remainingBytes());
   }
 
   /** Asks outside the lock, which network threads take. */

@@ -7,6 +7,7 @@ import com.google.common.io.Closer;
 import io.ebbfs.common.EbbException;
 import io.ebbfs.common.config.Config;
 import io.ebbfs.common.config.Settings;
+import io.ebbfs.common.metrics.Readings;
 import io.ebbfs.datanode.files.FileLayer;
 import io.ebbfs.proto.DiskStatus;
 import io.ebbfs.proto.ReplicaChange;
@@ -15,6 +16,7 @@ import java.io.IOException;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.atomic.AtomicInteger;
 import org.jspecify.annotations.Nullable;
@@ -119,6 +121,27 @@ public final class Disks implements Closeable {
 
   long reservedBytes() {
     return disks.stream().mapToLong(disk -> disk.space.reservedBytes()).sum();
+  }
+
+  Readings readings() {
+    Readings readings = new Readings();
+    unopened.forEach(root -> readings.add("disk.failed", labelOf(root), true));
+    for (Disk disk : disks) {
+      Map<String, String> label = labelOf(disk.directory.root);
+      readings.add("disk.failed", label, disk.hasFailed());
+      if (!disk.hasFailed()) {
+        DiskStatus.Builder space = disk.space.lastStatus();
+        readings
+            .add("disk.capacity.bytes", label, space.getCapacityBytes())
+            .add("disk.used.bytes", label, space.getUsedBytes())
+            .add("disk.remaining.bytes", label, space.getRemainingBytes());
+      }
+    }
+    return readings;
+  }
+
+  private static Map<String, String> labelOf(Path root) {
+    return Map.of("disk", root.normalize().toString());
   }
 
   public NodeIdentity identity() {

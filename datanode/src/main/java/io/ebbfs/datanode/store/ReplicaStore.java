@@ -79,8 +79,8 @@ public final class ReplicaStore implements Closeable {
     chores.register(suspects::close);
     this.verifier = new Verifier(disks, writes, lanes, suspects, this::report, metrics);
     chores.register(verifier::close);
-    metrics.registerGauge("disks.failed", () -> (long) disks.failedCount());
-    metrics.registerGauge("bytes.reserved", disks::reservedBytes);
+    metrics.registerGauge("disks", disks::readings);
+    metrics.registerGauge("reserved.bytes", disks::reservedBytes);
     try {
       for (Disk disk : disks.all()) {
         start(disk, config, metrics);

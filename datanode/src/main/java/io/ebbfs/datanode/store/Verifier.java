@@ -53,7 +53,7 @@ final class Verifier implements AutoCloseable {
     this.lanes = lanes;
     this.suspects = suspects;
     this.reports = reports;
-    this.verifiedBytes = metrics.counter("bytes.verified");
+    this.verifiedBytes = metrics.counter("verified.bytes");
     this.restarts = metrics.counter(Worker.RESTARTS);
     this.readers =
         disks.all().stream()

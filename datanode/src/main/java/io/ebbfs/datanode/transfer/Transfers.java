@@ -65,7 +65,7 @@ public final class Transfers implements Closeable {
     SslContext tls = wanted.usesTls() ? Tls.build(Tls.forServer(config)) : null;
     this.store = store;
     this.timeout = config.get(Settings.SOCKET_TIMEOUT);
-    this.bytesSent = metrics.counter("transfer.bytes.sent");
+    this.bytesSent = metrics.counter("transfer.sent.bytes");
     this.loops =
         new MultiThreadIoEventLoopGroup(
             Math.max(
@@ -78,7 +78,7 @@ public final class Transfers implements Closeable {
         server(
                 tls,
                 new Reception(tokens, store.disks().identity().id()),
-                metrics.counter("transfer.bytes.received"))
+                metrics.counter("transfer.received.bytes"))
             .bind(wanted.bind())
             .awaitUninterruptibly();
     if (!bound.isSuccess()) {

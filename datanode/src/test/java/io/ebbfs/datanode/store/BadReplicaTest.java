@@ -60,7 +60,7 @@ class BadReplicaTest {
     }
     Counter scanned;
     try (TestStore store = new TestStore(dir, "a", null, Map.of(SCAN, "10s"))) {
-      scanned = store.metrics.counter("bytes.scanned");
+      scanned = store.metrics.counter("scanned.bytes");
       eventually().until(() -> scanned.getCount() > 0);
       store.corrupt(1);
     }

@@ -46,7 +46,7 @@ class DiskTroubleTest {
       store.delete(2);
       assertThatThrownBy(() -> await(store.store.close(synced))).hasMessageContaining("has failed");
       assertThat(store.report()).containsExactly("STORED 5 100");
-      assertThat(store.gauge("bytes.reserved")).isZero();
+      assertThat(store.gauge("reserved.bytes")).isZero();
     }
     try (TestStore store = new TestStore(dir, "a,b")) {
       assertThat(store.report()).contains("STORED 1 100", "STORED 2 2097152", "SALVAGED 3 100");
@@ -189,13 +189,13 @@ class DiskTroubleTest {
       }
       for (Durability durability : List.of(Durability.BUFFER, Durability.FLUSH, Durability.SYNC)) {
         OpenReplica replica = store.store.create(++block, MIB);
-        assertThat(store.gauge("bytes.reserved")).isEqualTo(MIB);
+        assertThat(store.gauge("reserved.bytes")).isEqualTo(MIB);
         outcomes.add(catchThrowable(() -> grow(replica, 0, 100, durability)));
         outcomes.add(catchThrowable(() -> await(store.store.close(replica))));
       }
 
       assertThat(outcomes).anyMatch(Objects::nonNull);
-      assertThat(store.gauge("bytes.reserved")).isZero();
+      assertThat(store.gauge("reserved.bytes")).isZero();
     }
   }
 }

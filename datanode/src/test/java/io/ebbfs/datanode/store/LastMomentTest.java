@@ -24,7 +24,7 @@ class LastMomentTest {
       IncomingCopy copy = store.receive(1, length, 0);
       store.store.refuseCopies(true);
       assertThatThrownBy(() -> await(copy.commit())).hasMessageContaining("is leaving");
-      assertThat(store.gauge("bytes.reserved")).isZero();
+      assertThat(store.gauge("reserved.bytes")).isZero();
       assertThat(filesIn(dir.resolve("d/scratch"))).isEmpty();
     }
     try (TestStore store = new TestStore(dir, "d")) {
@@ -44,7 +44,7 @@ class LastMomentTest {
       store.put(4, 1);
       assertThatThrownBy(() -> await(second.commit())).hasMessageContaining("5% full");
       assertThat(store.report()).containsExactly("STORED 1 3145728", "STORED 4 1");
-      assertThat(store.gauge("bytes.reserved")).isEqualTo(50 * MIB);
+      assertThat(store.gauge("reserved.bytes")).isEqualTo(50 * MIB);
     }
   }
 }

@@ -66,6 +66,7 @@ public final class JournalNode extends AssembledDaemon {
     LOG.info("This is journal node {}", dir.nodeId());
 
     metrics.register("journal.registered", (Gauge<Integer>) () -> registered ? 1 : 0);
+    metrics.registerGauge("directory.free.bytes", dir.root().toFile()::getUsableSpace);
     Worker registrar =
         new Worker("journal-registration", metrics, () -> stayRegistered(registration, dir));
     parts.register(registrar::close);

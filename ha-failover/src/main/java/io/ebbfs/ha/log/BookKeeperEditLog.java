@@ -5,7 +5,6 @@ import static io.ebbfs.proto.ErrorCode.IN_PROGRESS;
 import static io.ebbfs.proto.ErrorCode.IO_ERROR;
 import static io.ebbfs.proto.ErrorCode.REFUSED;
 
-import com.codahale.metrics.Gauge;
 import com.codahale.metrics.MetricRegistry;
 import com.google.common.collect.Lists;
 import io.ebbfs.common.EbbException;
@@ -13,12 +12,12 @@ import io.ebbfs.common.EditLog;
 import io.ebbfs.common.Worker;
 import io.ebbfs.common.config.Config;
 import io.ebbfs.common.config.NamenodeAddress;
+import io.ebbfs.common.metrics.Readings;
 import io.ebbfs.ha.log.JournalNodes.RollCall;
 import io.ebbfs.ha.log.ListZnode.Versioned;
 import io.ebbfs.ha.zookeeper.Quorum;
 import java.time.Duration;
 import java.util.Optional;
-import java.util.function.ToLongFunction;
 import org.apache.bookkeeper.client.api.WriteHandle;
 import org.apache.curator.framework.CuratorFramework;
 import org.jspecify.annotations.Nullable;
@@ -75,10 +74,6 @@ public final class BookKeeperEditLog implements EditLog {
 
   static BookKeeperEditLog open(Config config, Duration fenceLife) throws EbbException {
     BookKeeperEditLog log = new BookKeeperEditLog(config, fenceLife);
-    log.gauge("ledgers", LogStatus::ledgers);
-    log.gauge("bytes", LogStatus::bytes);
-    log.gauge("under-replicated-ledgers", LogStatus::underReplicated);
-    log.gauge("journal-nodes", LogStatus::journalNodes);
     log.znode.startWatching();
     log.chores.start();
     return log;
@@ -183,19 +178,25 @@ public final class BookKeeperEditLog implements EditLog {
     return Optional.ofNullable(appender).flatMap(LogAppender::status);
   }
 
-  /**
-   * The {@linkplain #status status} as gauges, which are 0 on a standby. Each name begins with
-   * "log.".
-   */
+  /** Its workers' restarts, and the {@linkplain #status status} if there is one. */
   @Override
   public MetricRegistry metrics() {
-    MetricRegistry prefixed = new MetricRegistry();
-    prefixed.registerAll("log", metrics);
-    return prefixed;
+    MetricRegistry whole = new MetricRegistry();
+    whole.registerGauge("log", this::readings);
+    return whole;
   }
 
-  private void gauge(String name, ToLongFunction<LogStatus> figure) {
-    metrics.register(name, (Gauge<Long>) () -> status().map(figure::applyAsLong).orElse(0L));
+  private Readings readings() {
+    Readings readings = Readings.of(metrics);
+    status()
+        .ifPresent(
+            seen ->
+                readings
+                    .add("log.ledgers", seen.ledgers())
+                    .add("log.bytes", seen.bytes())
+                    .add("log.under-replicated-ledgers", seen.underReplicated())
+                    .add("log.journal-nodes", seen.journalNodes()));
+    return readings;
   }
 
   private LedgerList checked(LedgerList list) throws EbbException {

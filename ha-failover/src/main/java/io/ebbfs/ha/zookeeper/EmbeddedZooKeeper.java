@@ -100,6 +100,7 @@ public final class EmbeddedZooKeeper extends AssembledDaemon {
     parts.register(() -> release(bound.join()));
     address = listener.endpoint().at(connections.getLocalPort());
     metrics.register("zookeeper.connections", (Gauge<Integer>) server::getNumAliveConnections);
+    metrics.registerGauge("directory.free.bytes", dir::getUsableSpace);
 
     Worker purger = new Worker("zookeeper-purge", metrics, () -> purge(dir));
     parts.register(purger::close);

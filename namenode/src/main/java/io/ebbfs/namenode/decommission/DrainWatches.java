@@ -7,6 +7,7 @@ import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.toMap;
 
 import com.google.common.base.Suppliers;
+import com.google.common.collect.Maps;
 import io.ebbfs.common.EbbException;
 import io.ebbfs.common.NodeId;
 import io.ebbfs.common.config.Config;
@@ -35,6 +36,7 @@ public final class DrainWatches {
   private final MonitorInbox monitor;
   private final FileNames files;
   private final Supplier<Config> settings;
+  private volatile Map<NodeId, DrainStatus> lastSeen = Map.of();
 
   /**
    * The monitor's rows and counters at one moment, so that a drain that has ended shows as ended.
@@ -69,7 +71,15 @@ public final class DrainWatches {
             (node, progress) ->
                 watchOf(progress)
                     .observe(progress, requireNonNull(allowances.get(node)), look.millis()));
+    lastSeen =
+        Map.copyOf(
+            Maps.transformValues(look.inProgress(), each -> watchOf(each).status(each).build()));
     return look;
+  }
+
+  /** The drains in progress at the last look, without what blocks them. It waits for nothing. */
+  public Map<NodeId, DrainStatus> lastSeen() {
+    return lastSeen;
   }
 
   private DrainWatch watchOf(DrainProgress progress) {

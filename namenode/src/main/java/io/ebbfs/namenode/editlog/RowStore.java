@@ -69,6 +69,10 @@ public final class RowStore implements AutoCloseable {
   private volatile boolean closed;
   private volatile long lastTxid;
   private volatile long logPosition;
+  private volatile Checkpoint lastSync = new Checkpoint(0, 0);
+
+  /** At that time, every edit that had been applied was on this disk, the last being that one. */
+  public record Checkpoint(long txid, long millis) {}
 
   private RowStore(Env env, Path rows, boolean create, LongSupplier freeBytes)
       throws RocksDBException {
@@ -270,6 +274,7 @@ public final class RowStore implements AutoCloseable {
       }
       lastTxid = rows.get(Counter.TXID);
       logPosition = rows.get(Counter.LOG_POSITION);
+      lastSync = new Checkpoint(lastTxid, System.currentTimeMillis());
     }
   }
 
@@ -316,7 +321,9 @@ public final class RowStore implements AutoCloseable {
   }
 
   Edit commit(Transaction tx) throws RocksDBException {
-    return apply(tx, synced);
+    Edit edit = apply(tx, synced);
+    lastSync = new Checkpoint(edit.txid(), tx.nowMillis());
+    return edit;
   }
 
   /** For an edit that the shared log has made durable, and has just before {@code nextPosition}. */
@@ -343,12 +350,20 @@ public final class RowStore implements AutoCloseable {
   /** Returns a position in the shared log before which the rows now need no entry again. */
   public long sync() {
     long position = logPosition;
+    Checkpoint begun = new Checkpoint(lastTxid, System.currentTimeMillis());
     try {
       db.syncWal();
     } catch (RocksDBException e) {
       throw View.diskFailure(e);
     }
+    lastSync = begun;
     return position;
+  }
+
+  /** It is now, unless edits of the shared log wait for a {@link #sync}. */
+  public Checkpoint checkpoint() {
+    Checkpoint last = lastSync;
+    return last.txid() == lastTxid ? new Checkpoint(last.txid(), System.currentTimeMillis()) : last;
   }
 
   /** Waits for open snapshots. The writer must have been closed. */

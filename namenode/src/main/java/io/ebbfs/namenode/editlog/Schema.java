@@ -114,6 +114,8 @@ public final class Schema {
     RELEASED_EPOCH,
     LAST_BLOCK_ID,
     LAST_INODE_ID,
+    /** How many there are. Those of a deleted tree count until they are reclaimed. */
+    INODES,
     /** Garbage is a queue, whose keys are above the first of these and up to the second. */
     GARBAGE_RECLAIMED,
     GARBAGE_QUEUED,

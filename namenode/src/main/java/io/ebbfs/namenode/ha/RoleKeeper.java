@@ -83,6 +83,7 @@ public final class RoleKeeper {
   private volatile Role role = Role.STANDBY;
   private volatile @Nullable Term term;
   private volatile boolean caughtUp;
+  private volatile long changedMillis;
   private volatile String lastChange = "";
   private volatile String logTrouble = "";
   private @Nullable Phase phase;
@@ -148,6 +149,11 @@ public final class RoleKeeper {
   /** How old a standby's rows may be. It is 0 for the active. */
   public Duration lag() {
     return role == Role.ACTIVE ? Duration.ZERO : follower.lag();
+  }
+
+  /** When it last became or ceased to be the active, or 0. */
+  public long changedMillis() {
+    return changedMillis;
   }
 
   /** The parts of the status that are the keeper's. */
@@ -376,6 +382,9 @@ public final class RoleKeeper {
   private void changeTo(Role next, String why) {
     if (!why.equals(lastChange)) {
       LOG.info("{} is {}. {}", id, next, Printable.of(why));
+    }
+    if ((next == Role.ACTIVE) != (role == Role.ACTIVE)) {
+      changedMillis = System.currentTimeMillis();
     }
     lastChange = why;
     role = next;

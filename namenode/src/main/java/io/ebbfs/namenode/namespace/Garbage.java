@@ -25,6 +25,7 @@ public final class Garbage {
   static void discard(Transaction tx, Inode inode) {
     tx.delete(Schema.ENTRIES, inode.key());
     tx.delete(Schema.INODES, inode.id());
+    tx.put(Schema.COUNTERS, Counter.INODES, tx.get(Counter.INODES) - 1);
     Policies.drop(tx, inode);
     if (inode.row().getOpen()) {
       OpenFile.openBlock(tx, inode).ifPresent(block -> tx.delete(Schema.BLOCKS, block));

@@ -110,6 +110,7 @@ record Inode(EntryKey key, InodeRow row) {
 
   /** Begins the row of a new child, which takes this directory's group. */
   InodeRow.Builder newChild(Transaction tx, User owner, int mode) {
+    tx.next(Counter.INODES);
     return InodeRow.newBuilder()
         .setId(tx.next(Counter.LAST_INODE_ID))
         .setModifiedMillis(tx.nowMillis())

@@ -25,6 +25,7 @@ public final class Namespace {
             .setGroup("supergroup")
             .setMode(Inode.DIRECTORY_MODE)
             .build();
+    tx.next(Counter.INODES);
     new Inode(Inode.ROOT_KEY, root).insert(tx);
   }
 }

@@ -7,6 +7,7 @@ import io.ebbfs.proto.Capacity;
 import io.ebbfs.proto.DiskStatus;
 import io.ebbfs.proto.Liveness;
 import io.ebbfs.proto.NodeAddress;
+import io.ebbfs.proto.Registration;
 import io.ebbfs.proto.rows.NodeRow;
 
 /** One datanode: its journaled row, and what its heartbeats have said since the namenode began. */
@@ -17,7 +18,7 @@ public final class Datanode {
   private volatile Liveness liveness;
   private volatile boolean reported;
   private volatile ImmutableList<Disk> disks = ImmutableList.of();
-  private volatile String runId = "";
+  private volatile Registration registration = Registration.getDefaultInstance();
   private boolean blockListKnown;
   private int failedDisks;
 
@@ -144,11 +145,16 @@ public final class Datanode {
 
   /** Of the process that connected last. */
   public String runId() {
-    return runId;
+    return registration.getRunId();
   }
 
-  public void setRunId(String runId) {
-    this.runId = runId;
+  /** Of the same process, or blank. */
+  public Registration registration() {
+    return registration;
+  }
+
+  public void setRegistration(Registration registration) {
+    this.registration = registration;
   }
 
   /** Those in service. */

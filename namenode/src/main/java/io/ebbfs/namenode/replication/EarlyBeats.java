@@ -60,6 +60,10 @@ final class EarlyBeats {
     }
   }
 
+  long replicas() {
+    return byLink.values().stream().mapToLong(backlog -> backlog.replicas).sum();
+  }
+
   void forget(Link link) {
     byLink.remove(link);
   }

@@ -1,6 +1,8 @@
 package io.ebbfs.namenode.replication;
 
 import static com.google.common.collect.ImmutableMap.toImmutableMap;
+import static com.google.common.collect.ImmutableMultiset.toImmutableMultiset;
+import static io.ebbfs.proto.AdminState.REMOVED;
 import static io.ebbfs.proto.Blocked.Reason.AWAITING_REPORT;
 import static io.ebbfs.proto.Blocked.Reason.COPY_FAILING;
 import static io.ebbfs.proto.Blocked.Reason.NOT_ENOUGH_NODES;
@@ -11,6 +13,7 @@ import static io.ebbfs.proto.Blocked.Reason.SAFE_MODE;
 import static io.ebbfs.proto.Blocked.Reason.STRICT_POLICY;
 import static java.util.Objects.requireNonNull;
 
+import com.google.common.collect.Maps;
 import io.ebbfs.common.BlockId;
 import io.ebbfs.common.NodeId;
 import io.ebbfs.namenode.blocks.Block;
@@ -25,6 +28,8 @@ import io.ebbfs.proto.ClusterReport;
 import io.ebbfs.proto.DatanodeReport;
 import java.util.ArrayList;
 import java.util.Arrays;
+import java.util.Collection;
+import java.util.EnumSet;
 import java.util.List;
 import java.util.Map;
 import java.util.function.Predicate;
@@ -53,6 +58,7 @@ public final class Inspector {
   private final FullReports fullReports;
   private final CopyPlanner planner;
   private final Balancer balancer;
+  private final Roles roles;
 
   Inspector(
       Ledger ledger,
@@ -60,7 +66,9 @@ public final class Inspector {
       CopyPlanner planner,
       Membership membership,
       FullReports fullReports,
-      Balancer balancer) {
+      Balancer balancer,
+      Roles roles) {
+    this.roles = roles;
     this.planner = planner;
     this.balancer = balancer;
     this.ledger = ledger;
@@ -93,6 +101,12 @@ public final class Inspector {
 
   /** The datanodes stand in the order in which the monitor learnt of them. */
   public ClusterReport report(long nowMillis) {
+    return totals()
+        .addAllDatanodes(ledger.nodes().all().stream().map(n -> report(n, nowMillis)).toList())
+        .build();
+  }
+
+  private ClusterReport.Builder totals() {
     NeededReplications needed = ledger.needed();
     return ClusterReport.newBuilder()
         .setSafeMode(ledger.safeMode().status())
@@ -106,9 +120,49 @@ public final class Inspector {
         .setMissingBlocksWithOneReplica(assessor.countMissingSingles())
         .setBlocksWithCorruptReplicas(assessor.countWithBadReplicas())
         .setMisplacedBlocks(needed.at(Priority.MISPLACED).getLongCardinality())
-        .setHighestPriorityBlocks(needed.at(Priority.ONE_LEFT).getLongCardinality())
-        .addAllDatanodes(ledger.nodes().all().stream().map(n -> report(n, nowMillis)).toList())
-        .build();
+        .setHighestPriorityBlocks(needed.at(Priority.ONE_LEFT).getLongCardinality());
+  }
+
+  public Vitals vitals() {
+    List<Datanode> members = members();
+    List<Datanode> undead = members.stream().filter(node -> !node.isDead()).toList();
+    Collection<Drain> drains = ledger.drains().all();
+    return new Vitals(
+        totals().build(),
+        Maps.toMap(
+            EnumSet.allOf(Priority.class), each -> ledger.needed().at(each).getLongCardinality()),
+        Maps.toMap(PARKED, this::blockedOn),
+        members.stream()
+            .map(node -> new Vitals.NodeKind(node.liveness(), node.adminState()))
+            .collect(toImmutableMultiset()),
+        drains.stream().map(this::progress).toList(),
+        undead.stream().mapToLong(Datanode::failedDisks).sum(),
+        undead.stream().mapToLong(node -> node.isReported() ? 0 : node.disks().size()).sum(),
+        assessor.surplus().getLongCardinality(),
+        RoaringBitmap.or(drains.stream().map(drain -> drain.awaitingReport).iterator())
+            .getLongCardinality(),
+        roles.earlyReplicas());
+  }
+
+  public List<NodeVitals> nodes(long nowMillis) {
+    return members().stream()
+        .map(
+            node ->
+                new NodeVitals(
+                    report(node, nowMillis),
+                    node.row().getReplaced(),
+                    node.registration(),
+                    node.disks().stream().map(Disk::status).toList(),
+                    node.disks().stream().mapToInt(disk -> disk.receiving().copies()).sum()))
+        .toList();
+  }
+
+  private List<Datanode> members() {
+    return ledger.nodes().all().stream().filter(node -> node.adminState() != REMOVED).toList();
+  }
+
+  public List<BlockId> missing(int most) {
+    return first(most, ledger.needed().at(Priority.MISSING));
   }
 
   private DatanodeReport report(Datanode node, long nowMillis) {
@@ -222,9 +276,11 @@ public final class Inspector {
   }
 
   private List<BlockId> examples(RoaringBitmap slots) {
-    return Arrays.stream(slots.limit(EXAMPLES).toArray())
-        .mapToObj(slot -> blockAt(slot).id())
-        .toList();
+    return first(EXAMPLES, slots);
+  }
+
+  private List<BlockId> first(int most, RoaringBitmap slots) {
+    return Arrays.stream(slots.limit(most).toArray()).mapToObj(slot -> blockAt(slot).id()).toList();
   }
 
   private Block blockAt(int slot) {

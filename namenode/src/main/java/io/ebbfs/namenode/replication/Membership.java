@@ -147,7 +147,7 @@ final class Membership {
     if (older != null) {
       askToRegister(older, "A newer session has begun.");
     }
-    node.setRunId(runId);
+    node.setRegistration(registration);
     outbox.notice(node + " has connected.");
     return ledger.sessions().open(node, link);
   }

@@ -93,7 +93,7 @@ public final class MonitorCore {
     Writability writability = new Writability(ledger.nodes(), config.get(Settings.MIN_REPLICATION));
     verdicts = new Verdicts(ledger, tracker, writability);
     audit = new Audit(ledger, assessor, outbox);
-    inspector = new Inspector(ledger, assessor, planner, membership, fullReports, balancer);
+    inspector = new Inspector(ledger, assessor, planner, membership, fullReports, balancer, roles);
   }
 
   // State that any thread may read

@@ -3,7 +3,7 @@ package io.ebbfs.namenode.replication;
 import io.ebbfs.namenode.blocks.Health;
 
 /** How badly a block needs a copy, worst first. */
-enum Priority {
+public enum Priority {
   ONE_LEFT,
   UNDER_A_THIRD,
   UNDER_REPLICATED,

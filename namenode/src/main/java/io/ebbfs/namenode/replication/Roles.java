@@ -120,6 +120,10 @@ final class Roles {
     }
   }
 
+  long earlyReplicas() {
+    return early.replicas();
+  }
+
   void editsApplied() {
     early.release(tracker.lastBlockId(), heartbeats::received);
   }

@@ -4,6 +4,17 @@ import io.ebbfs.proto.SafeModeStatus;
 
 /** Why repair, deletes and writes are held back, if they are. Any thread may read it. */
 public final class SafeMode {
+  public static final String STARTING_REASON =
+      "The namenode has just started; it ends when the datanodes have reported.";
+
+  /** What may hold it on, other than being the standby. */
+  public enum Cause {
+    STARTING,
+    OPERATOR,
+    DISK_LOW,
+    OUT_OF_DATE
+  }
+
   private volatile boolean starting = true;
   private volatile boolean standby;
   private volatile boolean gathering;
@@ -24,6 +35,15 @@ public final class SafeMode {
   /** A datanode has seen later edits than this namespace has. */
   public boolean isOutOfDate() {
     return !outOfDate.isEmpty();
+  }
+
+  public boolean has(Cause cause) {
+    return switch (cause) {
+      case STARTING -> starting;
+      case OPERATOR -> heldByOperator;
+      case DISK_LOW -> !diskLow.isEmpty();
+      case OUT_OF_DATE -> isOutOfDate();
+    };
   }
 
   public boolean isOn() {
@@ -59,7 +79,7 @@ public final class SafeMode {
     } else if (standby) {
       reason = "The namenode is the standby.";
     } else if (starting) {
-      reason = "The namenode has just started; it ends when the datanodes have reported.";
+      reason = STARTING_REASON;
     }
     return SafeModeStatus.newBuilder()
         .setOn(!reason.isEmpty())

@@ -46,6 +46,7 @@ class SchemaTest {
             "EPOCH",
             "LAST_BLOCK_ID",
             "LAST_INODE_ID",
+            "INODES",
             "GARBAGE_RECLAIMED",
             "GARBAGE_QUEUED",
             "PROOF_BARRIER_TXID",

@@ -441,6 +441,7 @@ final class ServedNamespace implements AutoCloseable {
     eventually(housekeeper::isIdle);
     assertThat(count(Schema.ENTRIES)).isEqualTo(1);
     assertThat(count(Schema.INODES)).isEqualTo(1);
+    assertThat(this.<Long>edit(tx -> tx.get(Schema.Counter.INODES))).isOne();
     assertThat(
             List.<Table<?, ?>>of(
                 Schema.CONTENTS, Schema.EXTENTS, Schema.BLOCKS, Schema.LEASES, Schema.GARBAGE))

@@ -9,13 +9,12 @@ import static io.ebbfs.proto.Command.Action.DNA_WITHDRAW;
 import static io.ebbfs.proto.JudgeRequest.Question.SAFE_TO_REMOVE;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import com.codahale.metrics.MetricRegistry;
 import io.ebbfs.common.BlockId;
 import io.ebbfs.common.config.Config;
 import io.ebbfs.common.config.Settings;
 import io.ebbfs.namenode.replication.DrainProgress.Obstacle;
 import io.ebbfs.namenode.replication.ScriptedCluster.Node;
-import io.ebbfs.namenode.status.MonitorGauges;
+import io.ebbfs.namenode.status.NamenodeReadings;
 import io.ebbfs.proto.ErrorCode;
 import io.ebbfs.proto.JudgeRequest.Question;
 import io.ebbfs.proto.Refusals;
@@ -176,8 +175,6 @@ class MidwayTest {
 
   @Test
   void refusedCopiesAreCountedByReasonAndNotAsFailures() {
-    MetricRegistry metrics = new MetricRegistry();
-    MonitorGauges.register(metrics, cluster.core.tally(), null, null);
     cluster.store(1, 0, first);
     Node target = cluster.join("new");
     first.drain(0);
@@ -186,9 +183,11 @@ class MidwayTest {
     first.isRefused(ErrorCode.NODE_LEAVING);
     target.become(READ_ONLY);
 
-    assertThat(metrics.getGauges().get("copies.refused.full").getValue()).isEqualTo(1L);
-    assertThat(metrics.getGauges().get("copies.refused.leaving").getValue()).isEqualTo(2L);
-    assertThat(metrics.getGauges().get("copies.failed").getValue()).isEqualTo(0L);
+    assertThat(NamenodeReadings.of(cluster.core.tally()).numbers())
+        .containsEntry(
+            "copies.refused",
+            Map.of(Map.of("reason", "full"), 1.0, Map.of("reason", "leaving"), 2.0))
+        .containsEntry("copies.failed", Map.of(Map.of(), 0.0));
     assertThat(first.progress().tally().getRefusals())
         .isEqualTo(Refusals.newBuilder().setTargetFull(1).setTargetLeaving(2).build());
   }
