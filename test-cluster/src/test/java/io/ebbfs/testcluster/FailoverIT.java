@@ -1,9 +1,8 @@
 package io.ebbfs.testcluster;
 
-import static java.util.Map.entry;
-import java.util.ArrayList;
 import static io.ebbfs.common.config.Settings.CLIENT_RETRY_FOR;
 import static io.ebbfs.testcluster.Workbench.CHECKOUT;
+import static java.util.Map.entry;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
@@ -27,6 +26,7 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.attribute.FileTime;
 import java.time.Duration;
+import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.HashSet;
 import java.util.List;

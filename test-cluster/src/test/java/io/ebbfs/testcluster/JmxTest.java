@@ -76,7 +76,9 @@ class JmxTest extends ClusterTest {
     cluster.admin().startMaintenance(List.of("dn2"), Duration.ofHours(1));
     until(
         "it is counted",
-        () -> jmx.node("EnteringMaintenanceNodes", "node2").path("maintenanceOnlyReplicas").asInt() == 2);
+        () ->
+            jmx.node("EnteringMaintenanceNodes", "node2").path("maintenanceOnlyReplicas").asInt()
+                == 2);
     assertThat(listed("EnteringMaintenanceNodes", "node2").get("underReplicatedBlocks").intValue())
         .isEqualTo(2);
     assertThat(adminState("node2")).isEqualTo("Entering Maintenance");
@@ -133,7 +135,9 @@ class JmxTest extends ClusterTest {
       assertThat(fieldsOf(jmx.bean(bean)))
           .containsExactlyElementsOf(
               Lists.asList(
-                  "name", "modelerType", new MonitoringPage().partsOf(bean).toArray(String[]::new)));
+                  "name",
+                  "modelerType",
+                  new MonitoringPage().partsOf(bean).toArray(String[]::new)));
     }
     for (String pattern : List.of(NAMENODE + "*", "Hadoop:*", "Had*:service=Name?ode,*")) {
       assertThat(jmx.beans(pattern, null).findValuesAsText("name"))

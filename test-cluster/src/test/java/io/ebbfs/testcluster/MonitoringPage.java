@@ -64,7 +64,8 @@ final class MonitoringPage {
     return find("(?m)^\\| `(ebb_\\w+)` \\| (\\w+) \\|(.*)\\| (.+) \\|$", part)
         .map(
             row ->
-                new Family(row.group(1), row.group(2), Set.copyOf(quoted(row.group(3))), row.group(4)))
+                new Family(
+                    row.group(1), row.group(2), Set.copyOf(quoted(row.group(3))), row.group(4)))
         .toList();
   }
 

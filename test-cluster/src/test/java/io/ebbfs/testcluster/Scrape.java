@@ -14,7 +14,8 @@ import java.util.regex.Pattern;
 record Scrape(String text) {
   record Family(String name, String type, Set<String> labels, String help) {}
 
-  private static final Pattern HEADER = Pattern.compile("# HELP (\\S+) (.*)\n# TYPE \\1 (\\w+)\n(.*)");
+  private static final Pattern HEADER =
+      Pattern.compile("# HELP (\\S+) (.*)\n# TYPE \\1 (\\w+)\n(.*)");
   private static final Pattern LABEL = Pattern.compile("(\\w+)=\"(?:[^\"\\\\]|\\\\.)*+\"");
 
   static Scrape of(Daemon daemon) {
