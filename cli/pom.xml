@@ -58,7 +58,7 @@
     </dependency>
     <dependency>
       <groupId>io.prometheus</groupId>
-      <artifactId>prometheus-metrics-instrumentation-dropwizard</artifactId>
+      <artifactId>prometheus-metrics-model</artifactId>
       <version>${prometheus.version}</version>
     </dependency>
     <dependency>
