@@ -73,6 +73,7 @@ class EbbTest {
         "policy unset",
         "balancer",
         "events",
+        "console",
         "fsck"
       })
   void helpHasExamples(String command) {

@@ -56,11 +56,15 @@ public final class ProcessCluster implements AutoCloseable {
     return dir.root().resolve("conf");
   }
 
-  /** For a client in this process. */
+  /** Where a daemon serves HTTP. */
+  public String httpUrl(String name) throws IOException, InterruptedException {
+    return "http://" + status(name).get("http").asText();
+  }
+
   /** What a daemon's HTTP port answers. Any status but 200 is thrown. */
   public String page(String name, String path, String token)
       throws IOException, InterruptedException {
-    URI page = URI.create("http://" + status(name).get("http").asText() + path);
+    URI page = URI.create(httpUrl(name) + path);
     URLConnection connection = page.toURL().openConnection(Proxy.NO_PROXY);
     connection.setRequestProperty("Authorization", "Bearer " + token);
     try (InputStream body = connection.getInputStream()) {
@@ -68,6 +72,7 @@ public final class ProcessCluster implements AutoCloseable {
     }
   }
 
+  /** For a client in this process. */
   public Config config() throws EbbException {
     return Config.load(confDir(), Map.of());
   }

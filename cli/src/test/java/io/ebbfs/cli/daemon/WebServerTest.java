@@ -6,6 +6,7 @@ import static io.ebbfs.common.config.Settings.NAMENODE_HTTP_ADDRESS;
 import static io.ebbfs.common.config.Settings.NAME_DIR;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatIOException;
 
 import com.codahale.metrics.MetricRegistry;
 import com.google.common.net.HostAndPort;
@@ -158,6 +159,41 @@ class WebServerTest {
         socket.close();
       }
     }
+  }
+
+  @Test
+  void aClientThatNeverReadsItsAnswersIsCutOff() throws IOException {
+    byte[] requests = "GET /health HTTP/1.1\r\nHost: x\r\n\r\n".repeat(1000).getBytes(UTF_8);
+    try (WebServer server = serve(namenode);
+        Socket socket = sockets.createSocket("127.0.0.1", URI.create(server.url()).getPort())) {
+      assertThatIOException()
+          .isThrownBy(
+              () -> {
+                for (int i = 0; i < 1000; i++) {
+                  socket.getOutputStream().write(requests);
+                }
+              });
+      assertThat(ask(server, "GET /health", "")).startsWith("HTTP/1.1 200");
+    }
+  }
+
+  @Test
+  void aStartingNamenodeIsUnavailable() throws IOException {
+    try (WebServer server = new WebServer(config, NAMENODE_HTTP_ADDRESS, Duration.ZERO)) {
+      for (String request :
+          List.of(
+              "GET /health", "GET /metrics", "PUT /admin/v1/balancer", "POST /admin/v1/session")) {
+        assertThat(ask(server, request, token(Role.ADMIN))).startsWith("HTTP/1.1 503");
+      }
+    }
+  }
+
+  @Test
+  void aPortThatIsTakenIsNamed() throws IOException {
+    Config taken = config.with(Map.of(DATANODE_HTTP_ADDRESS.key(), namenode.address().toString()));
+    assertThatIOException()
+        .isThrownBy(() -> WebServer.bind(taken, DATANODE_HTTP_ADDRESS))
+        .withMessageContainingAll("in use", DATANODE_HTTP_ADDRESS.key());
   }
 
   private Daemon keyless() {
