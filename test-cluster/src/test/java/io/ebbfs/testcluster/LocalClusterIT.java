@@ -42,6 +42,8 @@ class LocalClusterIT {
       assertThat(cluster.page("dn1", "/metrics", viewer)).contains("datanode_token_seconds_left");
       assertThatThrownBy(() -> cluster.page("nn1", "/metrics?token=" + viewer, ""))
           .hasMessageContaining("401");
+      assertThat(ebb.run("console").out()).startsWith(cluster.httpUrl("nn1") + "/console/#ticket=");
+      assertThat(cluster.page("nn1", "/admin/v1/nodes", viewer)).contains("\"dn2\"");
       keepsItsSecrets(cluster, root, viewer);
 
       String ceiling = "dfs.namenode.replication.max-streams";

@@ -63,7 +63,8 @@ class RestTest extends ClusterTest {
     assertThat(rest.call("POST /nodes/safe-to-remove" + DN2).get("answer").asText())
         .isEqualTo("YES");
     assertThat(rest.call("POST /nodes/remove" + DN2).get("lostBlocks").asInt()).isZero();
-    assertThat(stateOf("dn2")).isEqualTo(AdminState.REMOVED);
+    assertThat(rest.call("GET /nodes").findValuesAsText("name"))
+        .containsExactlyInAnyOrder("dn1", "dn3", "dn4");
     files.assertIntact();
 
     JsonNode newest = rest.call("GET /events?limit=1").at("/events/0");

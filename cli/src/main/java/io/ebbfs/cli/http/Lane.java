@@ -2,7 +2,9 @@ package io.ebbfs.cli.http;
 
 import static io.ebbfs.proto.ErrorCode.LIMIT_EXCEEDED;
 
+import com.google.common.util.concurrent.Futures;
 import com.google.common.util.concurrent.ThreadFactoryBuilder;
+import com.google.errorprone.annotations.CanIgnoreReturnValue;
 import io.ebbfs.common.EbbException;
 import io.vertx.core.Context;
 import io.vertx.ext.web.RoutingContext;
@@ -39,29 +41,29 @@ public final class Lane implements AutoCloseable {
             new ThreadFactoryBuilder().setNameFormat(name + "-%d").setDaemon(true).build());
   }
 
-  /** The work is interrupted if the client leaves. */
-  public void answer(RoutingContext exchange, String type, Work work) {
+  /** Returns the work under way, which may be cancelled. */
+  @CanIgnoreReturnValue
+  public Future<?> answer(RoutingContext exchange, String type, Work work) {
     Context loop = exchange.vertx().getOrCreateContext();
     try {
-      Future<?> running =
-          threads.submit(
-              () -> {
-                try {
-                  byte[] body = work.run();
-                  loop.runOnContext(unused -> Answers.send(exchange, type, body));
-                } catch (EbbException | RuntimeException | Error e) {
-                  loop.runOnContext(unused -> exchange.fail(e));
-                } catch (InterruptedException e) {
-                  // Nobody is left to answer.
-                }
-              });
-      exchange.response().closeHandler(unused -> running.cancel(true));
+      return threads.submit(
+          () -> {
+            try {
+              byte[] body = work.run();
+              loop.runOnContext(unused -> Answers.send(exchange, type, body));
+            } catch (EbbException | RuntimeException | Error e) {
+              loop.runOnContext(unused -> exchange.fail(e));
+            } catch (InterruptedException e) {
+              // Nobody is left to answer.
+            }
+          });
     } catch (RejectedExecutionException e) {
       exchange.fail(
           new EbbException(
               LIMIT_EXCEEDED,
               "%d such requests are in progress, which is the limit; try again.",
               width));
+      return Futures.immediateCancelledFuture();
     }
   }
 

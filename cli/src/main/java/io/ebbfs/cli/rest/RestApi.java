@@ -25,6 +25,7 @@ import java.io.IOException;
 import java.io.InputStream;
 import java.util.List;
 import java.util.Map;
+import java.util.concurrent.Future;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -99,20 +100,22 @@ public final class RestApi implements AutoCloseable {
     byte[] body = exchange.body().isEmpty() ? new byte[0] : exchange.body().buffer().getBytes();
     String authorization = exchange.request().getHeader("authorization");
     String from = Guard.origin(exchange);
-    laneOf(route)
-        .answer(
-            exchange,
-            Answers.JSON,
-            () -> {
-              String token =
-                  route.kind() == Route.Kind.SIGN_IN ? null : Headers.tokenIn(authorization);
-              try {
-                return Json.bytesOf(
-                    serving.answer(route, new Input(route, path, query, body), token, from));
-              } catch (UsageException e) {
-                throw new EbbException(INVALID_ARGUMENT, "%s.", e.getMessage());
-              }
-            });
+    Future<?> work =
+        laneOf(route)
+            .answer(
+                exchange,
+                Answers.JSON,
+                () -> {
+                  String token =
+                      route.kind() == Route.Kind.SIGN_IN ? null : Headers.tokenIn(authorization);
+                  try {
+                    return Json.bytesOf(
+                        serving.answer(route, new Input(route, path, query, body), token, from));
+                  } catch (UsageException e) {
+                    throw new EbbException(INVALID_ARGUMENT, "%s.", e.getMessage());
+                  }
+                });
+    exchange.response().closeHandler(clientLeft -> work.cancel(true));
   }
 
   private Lane laneOf(Route route) {

@@ -7,6 +7,7 @@ import io.ebbfs.common.EbbException;
 import io.ebbfs.common.config.Config;
 import io.ebbfs.common.security.Keyring;
 import io.ebbfs.common.security.Secrets;
+import io.ebbfs.common.security.SigningKeys;
 import io.ebbfs.namenode.editlog.NamespaceWriter;
 import io.ebbfs.namenode.editlog.RowStore;
 import io.ebbfs.namenode.editlog.Schema;
@@ -21,15 +22,18 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.UUID;
-import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 
 class TokenAdminTest {
   @TempDir Path dir;
   private volatile Instant now = Instant.now();
 
-  @Test
-  void aRevocationIsKeptUntilItsTokensHaveExpired() throws EbbException {
+  /** A console's session shares its id with the token that it was cut from. */
+  @ParameterizedTest
+  @ValueSource(booleans = {false, true})
+  void aRevocationIsKeptUntilItsTokensHaveExpired(boolean bySession) throws EbbException {
     Config config = Config.of(dir, Map.of());
     Secrets.of(config).createIfMissing();
     try (RowStore store = RowStore.inMemory("test", tx -> {});
@@ -42,7 +46,12 @@ class TokenAdminTest {
               .setRole(Role.USER)
               .setLifetimeMillis(Duration.ofDays(7).toMillis())
               .build();
-      tokens.revoke(RevokeRequest.newBuilder().setToken(tokens.create(forAWeek, "a")).build(), "a");
+      String token = tokens.create(forAWeek, "a");
+      if (bySession) {
+        SigningKeys keys = Secrets.of(config).readKeys();
+        token = keys.shorten(keys.shorten(token, now.plusSeconds(120)), now.plusSeconds(60));
+      }
+      tokens.revoke(RevokeRequest.newBuilder().setToken(token).build(), "a");
       tokens.revoke(RevokeRequest.newBuilder().setTokenId(new UUID(1, 2).toString()).build(), "a");
       Instant start = now;
 
