@@ -18,6 +18,7 @@
     <module>datanode</module>
     <module>ha-failover</module>
     <module>cli</module>
+    <module>hadoop</module>
     <module>test-cluster</module>
   </modules>
 
@@ -224,6 +225,10 @@
         <plugin>
           <artifactId>maven-resources-plugin</artifactId>
           <version>3.5.0</version>
+        </plugin>
+        <plugin>
+          <artifactId>maven-shade-plugin</artifactId>
+          <version>3.6.2</version>
         </plugin>
         <plugin>
           <artifactId>maven-surefire-plugin</artifactId>

@@ -13,6 +13,7 @@ import io.ebbfs.common.config.Config;
 import io.ebbfs.common.security.Credential;
 import io.ebbfs.proto.AppendRequest;
 import io.ebbfs.proto.Capacity;
+import io.ebbfs.proto.ConcatRequest;
 import io.ebbfs.proto.CreateRequest;
 import io.ebbfs.proto.CreateResponse;
 import io.ebbfs.proto.DeleteRequest;
@@ -20,6 +21,8 @@ import io.ebbfs.proto.Empty;
 import io.ebbfs.proto.FileServiceGrpc;
 import io.ebbfs.proto.FileStatus;
 import io.ebbfs.proto.LocateRequest;
+import io.ebbfs.proto.LocateResponse;
+import io.ebbfs.proto.LocatedBlock;
 import io.ebbfs.proto.MkdirRequest;
 import io.ebbfs.proto.PathRequest;
 import io.ebbfs.proto.RecoverLeaseRequest;
@@ -31,6 +34,7 @@ import io.ebbfs.proto.TruncateRequest;
 import java.io.IOException;
 import java.io.InputStream;
 import java.time.Instant;
+import java.util.List;
 import java.util.Optional;
 
 /** A cluster's files. It is thread-safe, and meant to be shared. */
@@ -90,7 +94,21 @@ public final class EbbClient implements AutoCloseable {
 
   /** A file lists as itself. */
   public Listing list(EbbPath path) throws EbbException {
-    return new Listing(namenode, path);
+    return new Listing(namenode, path, /* withLocations= */ false);
+  }
+
+  /** As {@link #list}, and the same calls bring {@link Listing#locations}. */
+  public Listing listWithLocations(EbbPath path) throws EbbException {
+    return new Listing(namenode, path, /* withLocations= */ true);
+  }
+
+  /** The sealed blocks that hold a file's bytes from {@code start} up to {@code end}. */
+  public List<LocatedBlock> locate(EbbPath path, long start, long end) throws EbbException {
+    LocateResponse first =
+        namenode.call(
+            FileServiceGrpc.getLocateMethod(),
+            LocateRequest.newBuilder().setPath(path.toString()).setOffset(start).build());
+    return BlockRuns.extend(namenode, first.getStatus(), first.getBlocksList(), end);
   }
 
   public TreeSummary summarize(EbbPath path) throws EbbException {
@@ -130,7 +148,8 @@ public final class EbbClient implements AutoCloseable {
             .setReplication(options.replication() != 0 ? options.replication() : replication)
             .setBlockSize(options.blockSize() != 0 ? options.blockSize() : blockSize)
             .setMode(options.mode() & ~umask)
-            .setParentsMode(OPEN_TO_ALL & ~umask)
+            .setParentsMode(options.parentsMode() & ~umask)
+            .setParentMustExist(!options.makeParents())
             .build();
     return writeTo(
         path, namenode.call(FileServiceGrpc.getCreateMethod(), request), options.likelyLength());
@@ -175,6 +194,17 @@ public final class EbbClient implements AutoCloseable {
             .build());
   }
 
+  /** Moves the bytes of closed files to the end of another and deletes them, atomically. */
+  public void concat(EbbPath target, List<EbbPath> sources) throws EbbException {
+    namenode.call(
+        FileServiceGrpc.getConcatMethod(),
+        ConcatRequest.newBuilder()
+            .setCall(namenode.nextCallId())
+            .setTarget(target.toString())
+            .addAllSources(sources.stream().map(EbbPath::toString).toList())
+            .build());
+  }
+
   /**
    * Takes a file from its writer, even a live one, and returns its status. If that is still open,
    * the file closes once its datanodes have told the length of its last block.
@@ -190,7 +220,12 @@ public final class EbbClient implements AutoCloseable {
 
   /** Makes a directory that must not exist, in one that does. */
   public void mkdir(EbbPath path) throws EbbException {
-    mkdir(path, false, OPEN_TO_ALL);
+    mkdir(path, OPEN_TO_ALL);
+  }
+
+  /** As {@link #mkdir(EbbPath)}, with a mode from which the umask is taken. */
+  public void mkdir(EbbPath path, int mode) throws EbbException {
+    mkdir(path, false, mode);
   }
 
   /** Makes a directory and its parents, where they are missing. */
@@ -216,13 +251,21 @@ public final class EbbClient implements AutoCloseable {
 
   /** Renames atomically. {@code target} is the new name itself, not a directory to move into. */
   public void rename(EbbPath source, EbbPath target, boolean overwrite) throws EbbException {
+    rename(source, target, RenameRequest.newBuilder().setOverwrite(overwrite));
+  }
+
+  /** Renames atomically, into {@code target} if that is a directory. It replaces nothing. */
+  public void move(EbbPath source, EbbPath target) throws EbbException {
+    rename(source, target, RenameRequest.newBuilder().setIntoDirectory(true));
+  }
+
+  private void rename(EbbPath source, EbbPath target, RenameRequest.Builder how)
+      throws EbbException {
     namenode.call(
         FileServiceGrpc.getRenameMethod(),
-        RenameRequest.newBuilder()
-            .setCall(namenode.nextCallId())
+        how.setCall(namenode.nextCallId())
             .setSource(source.toString())
             .setTarget(target.toString())
-            .setOverwrite(overwrite)
             .build());
   }
 

@@ -64,9 +64,7 @@ public final class EbbInputStream extends InputStream {
     if (ahead >= 0 && ahead <= fetched.remaining()) {
       fetched.position(fetched.position() + (int) ahead);
     } else {
-      fetched = NOTHING;
-      readAhead = READ_AHEAD_AFTER_SEEK;
-      reader.close();
+      unbuffer();
     }
     position = target;
   }
@@ -107,6 +105,19 @@ public final class EbbInputStream extends InputStream {
     return count;
   }
 
+  /** As {@link #read(byte[])}, into what remains of a buffer. */
+  public synchronized int read(ByteBuffer into) throws EbbException {
+    if (!into.hasRemaining()) {
+      return 0;
+    }
+    if (!fill(into.remaining())) {
+      return -1;
+    }
+    int count = move(fetched, into);
+    position += count;
+    return count;
+  }
+
   /**
    * Reads from {@code start} without moving the stream's position.
    *
@@ -115,22 +126,53 @@ public final class EbbInputStream extends InputStream {
    */
   public int read(long start, byte[] into, int offset, int length) throws EbbException {
     Objects.checkFromIndexSize(offset, length, into.length);
+    return (int) read(start, ByteBuffer.wrap(into, offset, length));
+  }
+
+  /**
+   * As {@link #read(long, byte[], int, int)}, filling one buffer after another with one request to
+   * each block.
+   */
+  public long read(long start, ByteBuffer... into) throws EbbException {
     checkOpen();
     if (start < 0) {
       throw outside(start);
     }
-    if (start >= length()) {
-      return length == 0 ? 0 : -1;
+    long wanted = 0;
+    for (ByteBuffer target : into) {
+      wanted += target.remaining();
     }
-    int count = (int) Math.min(length, length() - start);
-    ByteBuffer target = ByteBuffer.wrap(into, offset, count);
-    long end = start + count;
+    if (start >= length()) {
+      return wanted == 0 ? 0 : -1;
+    }
+    long end = start + Math.min(wanted, length() - start);
     try (FailoverReader ranged = new FailoverReader(blocks, datanodes)) {
-      while (target.hasRemaining()) {
-        target.put(ranged.fetch(end - target.remaining(), end));
+      long at = start;
+      ByteBuffer packet = NOTHING;
+      for (ByteBuffer target : into) {
+        while (target.hasRemaining() && at < end) {
+          if (!packet.hasRemaining()) {
+            packet = ranged.fetch(at, end);
+          }
+          at += move(packet, target);
+        }
       }
     }
+    return end - start;
+  }
+
+  private static int move(ByteBuffer from, ByteBuffer to) {
+    int count = Math.min(from.remaining(), to.remaining());
+    to.put(to.position(), from, from.position(), count).position(to.position() + count);
+    from.position(from.position() + count);
     return count;
+  }
+
+  /** Gives up what was read ahead, and the datanode's stream. The next read asks again. */
+  public synchronized void unbuffer() {
+    fetched = NOTHING;
+    readAhead = READ_AHEAD_AFTER_SEEK;
+    reader.close();
   }
 
   @Override

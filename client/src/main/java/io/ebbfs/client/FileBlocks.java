@@ -110,11 +110,15 @@ final class FileBlocks {
     return block;
   }
 
-  /** Passes over a block that was appended in place of bytes that the file has lost since. */
+  /** Passes over a block that was added in place of bytes that the file has lost since. */
   private @Nullable LocatedBlock find(LocateResponse run, long position) {
     LocatedBlock block = holding(run, position);
     boolean sameWriter = run.getStatus().getGeneration() == status.getGeneration();
-    return block != null && (sameWriter || block.getId() <= lastBlockId) ? block : null;
+    return block != null && (sameWriter || wasThereAtOpening(block)) ? block : null;
+  }
+
+  private boolean wasThereAtOpening(LocatedBlock block) {
+    return block.getId() <= lastBlockId && block.getJoinedIn() <= status.getGeneration();
   }
 
   private @Nullable LocatedBlock holding(LocateResponse run, long position) {

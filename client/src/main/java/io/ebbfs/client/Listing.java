@@ -1,11 +1,15 @@
 package io.ebbfs.client;
 
+import static com.google.common.base.Preconditions.checkState;
+
 import io.ebbfs.common.EbbException;
 import io.ebbfs.common.EbbPath;
 import io.ebbfs.proto.FileServiceGrpc;
 import io.ebbfs.proto.FileStatus;
 import io.ebbfs.proto.ListRequest;
 import io.ebbfs.proto.ListResponse;
+import io.ebbfs.proto.LocatedBlock;
+import java.util.List;
 import java.util.NoSuchElementException;
 
 /**
@@ -15,10 +19,12 @@ import java.util.NoSuchElementException;
 public final class Listing {
   private final NamenodeLink namenode;
   private final EbbPath directory;
+  private final boolean withLocations;
   private ListResponse page;
   private int taken;
 
-  Listing(NamenodeLink namenode, EbbPath directory) throws EbbException {
+  Listing(NamenodeLink namenode, EbbPath directory, boolean withLocations) throws EbbException {
+    this.withLocations = withLocations;
     this.namenode = namenode;
     this.directory = directory;
     this.page = pageAfter("");
@@ -40,9 +46,25 @@ public final class Listing {
     return page.getEntries(taken++);
   }
 
+  /**
+   * The sealed blocks of the entry that {@link #next} gave last, in a listing from {@link
+   * EbbClient#listWithLocations}. Ask before {@link #hasNext}, which may turn the page. A directory
+   * has none, nor has a file that the user may not read.
+   */
+  public List<LocatedBlock> locations() throws EbbException {
+    checkState(withLocations && taken > 0, "no entry with locations has just been given");
+    FileStatus file = page.getEntries(taken - 1);
+    List<LocatedBlock> first = page.getLocations(taken - 1).getBlocksList();
+    return BlockRuns.extend(namenode, file, first, file.getLength());
+  }
+
   private ListResponse pageAfter(String name) throws EbbException {
     return namenode.call(
         FileServiceGrpc.getListMethod(),
-        ListRequest.newBuilder().setPath(directory.toString()).setStartAfter(name).build());
+        ListRequest.newBuilder()
+            .setPath(directory.toString())
+            .setStartAfter(name)
+            .setWithLocations(withLocations)
+            .build());
   }
 }

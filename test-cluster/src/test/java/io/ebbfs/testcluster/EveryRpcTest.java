@@ -54,7 +54,7 @@ class EveryRpcTest {
   private static final Map<String, Set<Role>> ADMITTED = new TreeMap<>();
 
   static {
-    admit("FileService", "GetStatus List Summarize Locate Mkdir Rename Delete", USER, ADMIN);
+    admit("FileService", "GetStatus List Summarize Locate Mkdir Rename Delete Concat", USER, ADMIN);
     admit(
         "FileService", "GetRights SetAttributes Truncate RecoverLease Create Append", USER, ADMIN);
     admit("FileService", "AddBlock SealBlock Complete Abort RenewLease CheckLease", USER, ADMIN);

@@ -10,6 +10,7 @@ import io.ebbfs.common.text.TextFile;
 import java.io.IOException;
 import java.io.StringReader;
 import java.nio.file.Path;
+import java.security.cert.X509Certificate;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
@@ -24,9 +25,15 @@ public final class Config {
   private final Path dir;
   private final Map<String, String> overrides;
   private final Map<String, String> texts = new TreeMap<>();
+  private final List<X509Certificate> authorities;
 
-  private Config(Path dir, Map<String, String> saved, Map<String, String> overrides)
+  private Config(
+      Path dir,
+      Map<String, String> saved,
+      Map<String, String> overrides,
+      List<X509Certificate> authorities)
       throws EbbException {
+    this.authorities = List.copyOf(authorities);
     this.dir = dir.toAbsolutePath().normalize();
     this.overrides = Map.copyOf(overrides);
     for (Map<String, String> layer : List.of(saved, overrides)) {
@@ -39,12 +46,12 @@ public final class Config {
 
   /** Reads {@code ebb.properties} in {@code dir}. */
   public static Config load(Path dir, Map<String, String> overrides) throws EbbException {
-    return new Config(dir, read(dir.resolve(FILE_NAME)), overrides);
+    return new Config(dir, read(dir.resolve(FILE_NAME)), overrides, List.of());
   }
 
   /** Settings with no file behind them. Relative paths start at {@code dir}. */
   public static Config of(Path dir, Map<String, String> settings) throws EbbException {
-    return new Config(dir, Map.of(), settings);
+    return new Config(dir, Map.of(), settings, List.of());
   }
 
   /** Every setting at its default, in the working directory. */
@@ -58,7 +65,7 @@ public final class Config {
 
   /** The file as it is now, under the same overrides. */
   public Config reload() throws EbbException {
-    return load(dir, overrides);
+    return load(dir, overrides).trusting(authorities);
   }
 
   /** These settings with more overrides on top. */
@@ -67,7 +74,17 @@ public final class Config {
     for (Map<String, String> layer : List.of(overrides, more)) {
       layer.forEach((key, text) -> all.put(normalKey(key), text));
     }
-    return new Config(dir, texts, all);
+    return new Config(dir, texts, all, authorities);
+  }
+
+  /** For a client that has no conf directory: these take the place of {@code ebb.tls.ca}. */
+  public Config trusting(List<X509Certificate> certificates) throws EbbException {
+    return new Config(dir, texts, overrides, certificates);
+  }
+
+  /** Empty unless {@link #trusting} gave some. */
+  public List<X509Certificate> authorities() {
+    return authorities;
   }
 
   public Path dir() {

@@ -19,6 +19,8 @@ import java.security.GeneralSecurityException;
 import java.security.KeyStore;
 import java.security.cert.Certificate;
 import java.security.cert.CertificateException;
+import java.security.cert.X509Certificate;
+import java.util.List;
 import java.util.Optional;
 import javax.net.ssl.KeyManagerFactory;
 import javax.net.ssl.SSLException;
@@ -31,6 +33,17 @@ public final class Tls {
 
   /** An engine made from it must be given the peer's host, which it then checks. */
   public static SslContextBuilder forClient(Config config) throws EbbException {
+    return SslContextBuilder.forClient()
+        .protocols(VERSION)
+        .endpointIdentificationAlgorithm("HTTPS")
+        .trustManager(authorities(config));
+  }
+
+  /** The certificates by which a client checks those of servers. */
+  public static List<X509Certificate> authorities(Config config) throws EbbException {
+    if (!config.authorities().isEmpty()) {
+      return config.authorities();
+    }
     Path file = config.get(Settings.TLS_AUTHORITIES);
     if (Files.notExists(file)) {
       throw new EbbException(
@@ -40,10 +53,7 @@ public final class Tls {
           file,
           Settings.TLS_AUTHORITIES.key());
     }
-    return SslContextBuilder.forClient()
-        .protocols(VERSION)
-        .endpointIdentificationAlgorithm("HTTPS")
-        .trustManager(Pem.certificates(file));
+    return Pem.certificates(file);
   }
 
   public static SslContextBuilder forServer(Config config) throws EbbException {

@@ -17,8 +17,16 @@ import java.util.function.LongConsumer;
 
 /** The blocks of files. */
 final class Contents {
-  /** A sealed block, and where it starts in its content. */
-  record Extent(BlockId block, long offset, long length) {
+  /**
+   * A sealed block, and where it starts in its content.
+   *
+   * @param joinedIn the generation in which a concatenation brought it, or 0
+   */
+  record Extent(BlockId block, long offset, long length, long joinedIn) {
+    Extent(BlockId block, long offset, long length) {
+      this(block, offset, length, 0);
+    }
+
     long end() {
       return offset + length;
     }
@@ -51,7 +59,10 @@ final class Contents {
         (key, row) -> {
           extents.add(
               new Extent(
-                  new BlockId(row.getBlock()), key.end() - row.getLength(), row.getLength()));
+                  new BlockId(row.getBlock()),
+                  key.end() - row.getLength(),
+                  row.getLength(),
+                  row.getJoinedIn()));
           return extents.size() < limit;
         });
     return extents;
@@ -76,6 +87,28 @@ final class Contents {
             .build());
   }
 
+  /** Moves all the blocks of {@code source} to the end of {@code target}, and leaves it none. */
+  static void moveAll(Transaction tx, InodeRow source, InodeRow target) {
+    ContentRow from = tx.require(Schema.CONTENTS, source.getContent());
+    ContentRow to = tx.require(Schema.CONTENTS, target.getContent());
+    List<Extent> extents = extents(tx, source, 0, from.getSealedBlocks());
+    for (Extent extent : extents) {
+      BlockId block = extent.block();
+      long offset = target.getLength() + extent.offset();
+      tx.delete(Schema.EXTENTS, new ExtentKey(source.getContent(), extent.end()));
+      put(
+          tx,
+          target.getContent(),
+          new Extent(block, offset, extent.length(), target.getGeneration()));
+    }
+    stamp(tx, Lists.transform(extents, Extent::block), target.getContent(), to);
+    tx.put(Schema.CONTENTS, source.getContent(), from.toBuilder().setSealedBlocks(0).build());
+    tx.put(
+        Schema.CONTENTS,
+        target.getContent(),
+        to.toBuilder().setSealedBlocks(to.getSealedBlocks() + extents.size()).build());
+  }
+
   /** Makes an extent end at {@code length}, if one spans it. Its block keeps its sealed length. */
   static void splitAt(Transaction tx, InodeRow file, long length) {
     for (Extent spanning : extents(tx, file, length, 1)) {
@@ -84,7 +117,11 @@ final class Contents {
         put(
             tx,
             file.getContent(),
-            new Extent(spanning.block(), spanning.offset(), length - spanning.offset()));
+            new Extent(
+                spanning.block(),
+                spanning.offset(),
+                length - spanning.offset(),
+                spanning.joinedIn()));
       }
     }
   }
@@ -93,7 +130,11 @@ final class Contents {
     tx.put(
         Schema.EXTENTS,
         new ExtentKey(content, extent.end()),
-        ExtentRow.newBuilder().setBlock(extent.block().value()).setLength(extent.length()).build());
+        ExtentRow.newBuilder()
+            .setBlock(extent.block().value())
+            .setLength(extent.length())
+            .setJoinedIn(extent.joinedIn())
+            .build());
   }
 
   /** The blocks of a long file follow in slices. */
@@ -121,7 +162,8 @@ final class Contents {
 
   private static void change(Transaction tx, Inode file, ContentRow content) {
     tx.put(Schema.CONTENTS, file.row().getContent(), content);
-    OpenFile.openBlock(tx, file).ifPresent(block -> stamp(tx, List.of(block), content));
+    OpenFile.openBlock(tx, file)
+        .ifPresent(block -> stamp(tx, List.of(block), file.row().getContent(), content));
   }
 
   /**
@@ -134,12 +176,12 @@ final class Contents {
       return 0;
     }
     List<Extent> extents = extents(tx, id, offset, limit);
-    stamp(tx, Lists.transform(extents, Extent::block), content);
+    stamp(tx, Lists.transform(extents, Extent::block), id, content);
     extents.forEach(extent -> reached.accept(extent.end()));
     return extents.size();
   }
 
-  private static void stamp(Transaction tx, List<BlockId> blocks, ContentRow content) {
+  private static void stamp(Transaction tx, List<BlockId> blocks, long id, ContentRow content) {
     int replication = content.getReplication();
     int policy = content.getPolicy();
     boolean needsOtherCopies = false;
@@ -149,7 +191,7 @@ final class Contents {
       tx.put(
           Schema.BLOCKS,
           block,
-          row.toBuilder().setReplication(replication).setPolicy(policy).build());
+          row.toBuilder().setContent(id).setReplication(replication).setPolicy(policy).build());
     }
     if (needsOtherCopies) {
       tx.voidEarlierProofs();

@@ -76,6 +76,9 @@ final class FileWrites {
     Trail trail = new Trail(tx, path, user);
     trail.checkCreatable(request.getOverwrite());
     if (!trail.parentExists()) {
+      if (request.getParentMustExist()) {
+        throw Trail.notFound(path.parent());
+      }
       int inherited = trail.at(trail.reached()).row().getMode();
       Tree.makeDirectories(tx, trail, trail.depth() - 1, inherited & parentsMode);
       trail = new Trail(tx, path, user);

@@ -19,6 +19,7 @@ import io.ebbfs.proto.AddBlockResponse;
 import io.ebbfs.proto.AppendRequest;
 import io.ebbfs.proto.CallId;
 import io.ebbfs.proto.CompleteRequest;
+import io.ebbfs.proto.ConcatRequest;
 import io.ebbfs.proto.CreateRequest;
 import io.ebbfs.proto.CreateResponse;
 import io.ebbfs.proto.DeleteRequest;
@@ -110,6 +111,11 @@ public final class Mutations {
     return takeOver(call, request.getPath(), user)
         .thenCompose(
             unused -> once(call, Empty.parser(), tx -> reopening.truncate(tx, request, user)));
+  }
+
+  public CompletableFuture<Empty> concat(ConcatRequest request, User user) throws EbbException {
+    CallId call = keyOf(request.getCall(), request, user);
+    return once(call, Empty.parser(), tx -> reopening.concat(tx, request, user));
   }
 
   public CompletableFuture<FileStatus> recoverLease(RecoverLeaseRequest request, User user)

@@ -23,9 +23,11 @@ import io.ebbfs.proto.ListResponse;
 import io.ebbfs.proto.LocateRequest;
 import io.ebbfs.proto.LocateResponse;
 import io.ebbfs.proto.LocatedBlock;
+import io.ebbfs.proto.Locations;
 import io.ebbfs.proto.NodeAddress;
 import io.ebbfs.proto.PathRequest;
 import io.ebbfs.proto.Rights;
+import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Optional;
@@ -36,6 +38,7 @@ public final class Queries {
   private static final int PAGE_ENTRIES = 1000;
   private static final int PAGE_PATH_CHARS = 1 << 20;
   private static final int PAGE_BLOCKS = 128;
+  private static final int PAGE_LOCATION_BYTES = 512 << 10;
 
   private final RowStore store;
   private final BlockLayer blocks;
@@ -59,6 +62,7 @@ public final class Queries {
       return Rights.newBuilder()
           .setRead(user.may(Right.READ, inode))
           .setWrite(user.may(Right.WRITE, inode))
+          .setExecute(user.may(Right.TRAVERSE, inode))
           .build();
     }
   }
@@ -70,17 +74,35 @@ public final class Queries {
     try (Snapshot rows = store.snapshot()) {
       Inode inode = new Trail(rows, path, user).target();
       if (!inode.isDirectory()) {
+        if (request.getWithLocations()) {
+          page.addLocations(locations(rows, inode, user));
+        }
         return page.addEntries(inode.status(text)).build();
       }
       user.check(Right.LIST, inode, path::toString);
       String after = Arguments.startAfter(path, request.getStartAfter());
       int size = Math.min(PAGE_ENTRIES, PAGE_PATH_CHARS / text.length());
       List<Inode> children = Inode.childrenAfter(rows, inode.id(), after, size + 1);
+      long locationBytes = 0;
       for (Inode child : Iterables.limit(children, size)) {
         page.addEntries(child.status(child.pathIn(text)));
+        if (request.getWithLocations()) {
+          Locations locations = locations(rows, child, user);
+          page.addLocations(locations);
+          locationBytes += locations.getSerializedSize();
+          if (locationBytes > PAGE_LOCATION_BYTES) {
+            break;
+          }
+        }
       }
-      return page.setMore(children.size() > size).build();
+      return page.setMore(children.size() > page.getEntriesCount()).build();
     }
+  }
+
+  private Locations locations(View view, Inode inode, User user) throws EbbException {
+    return inode.isDirectory() || !user.may(Right.READ, inode)
+        ? Locations.getDefaultInstance()
+        : Locations.newBuilder().addAllBlocks(sealedBlocks(view, inode, 0)).build();
   }
 
   /** Whoever gets the answer can read the blocks, so each call is checked, by inode as by path. */
@@ -121,16 +143,26 @@ public final class Queries {
     LocateResponse.Builder response =
         LocateResponse.newBuilder()
             .setStatus(file.status(path))
-            .setLastBlockId(view.get(Schema.Counter.LAST_BLOCK_ID));
-    for (Contents.Extent extent : Contents.extents(view, file.row(), offset, PAGE_BLOCKS)) {
-      response.addBlocks(
-          located(extent.block()).setOffset(extent.offset()).setLength(extent.length()));
-    }
+            .setLastBlockId(view.get(Schema.Counter.LAST_BLOCK_ID))
+            .addAllBlocks(sealedBlocks(view, file, offset));
     Optional<BlockId> open = OpenFile.openBlock(view, file);
     if (open.isPresent()) {
       response.setOpenBlock(located(open.get()).setOffset(file.row().getLength()));
     }
     return response.build();
+  }
+
+  private List<LocatedBlock> sealedBlocks(View view, Inode file, long offset) throws EbbException {
+    List<LocatedBlock> run = new ArrayList<>();
+    for (Contents.Extent extent : Contents.extents(view, file.row(), offset, PAGE_BLOCKS)) {
+      run.add(
+          located(extent.block())
+              .setOffset(extent.offset())
+              .setLength(extent.length())
+              .setJoinedIn(extent.joinedIn())
+              .build());
+    }
+    return run;
   }
 
   private LocatedBlock.Builder located(BlockId block) throws EbbException {

@@ -7,11 +7,13 @@ import static io.ebbfs.proto.ErrorCode.REFUSED;
 
 import io.ebbfs.common.EbbException;
 import io.ebbfs.common.EbbPath;
+import io.ebbfs.common.Limits;
 import io.ebbfs.common.text.Units;
 import io.ebbfs.namenode.editlog.Schema;
 import io.ebbfs.namenode.editlog.Transaction;
 import io.ebbfs.namenode.editlog.View;
 import io.ebbfs.proto.AppendRequest;
+import io.ebbfs.proto.ConcatRequest;
 import io.ebbfs.proto.CreateResponse;
 import io.ebbfs.proto.Empty;
 import io.ebbfs.proto.FileStatus;
@@ -20,8 +22,12 @@ import io.ebbfs.proto.TruncateRequest;
 import io.ebbfs.proto.rows.GarbageRow;
 import io.ebbfs.proto.rows.InodeRow;
 import io.ebbfs.proto.rows.LeaseRow;
+import java.util.ArrayList;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Set;
 
-/** The decisions that change a file after its writer: append, truncate, and ending a lease. */
+/** The decisions that change a file after its writer: append, truncate, concat, ending a lease. */
 final class Reopening {
   private final Leases leases;
 
@@ -58,7 +64,7 @@ final class Reopening {
   CreateResponse append(Transaction tx, AppendRequest request, User user, String host)
       throws EbbException {
     EbbPath path = EbbPath.of(request.getPath());
-    Inode file = closedFile(tx, path, user);
+    Inode file = closedFile(tx, new Trail(tx, path, user), Right.WRITE);
     if (FileWrites.isFull(tx, file.row())) {
       throw FileWrites.tooManyBlocks(path.toString());
     }
@@ -71,7 +77,7 @@ final class Reopening {
 
   Empty truncate(Transaction tx, TruncateRequest request, User user) throws EbbException {
     EbbPath path = EbbPath.of(request.getPath());
-    Inode file = closedFile(tx, path, user);
+    Inode file = closedFile(tx, new Trail(tx, path, user), Right.WRITE);
     InodeRow row = file.row();
     long length = request.getLength();
     if (length < 0 || length > row.getLength()) {
@@ -97,14 +103,75 @@ final class Reopening {
     return Empty.getDefaultInstance();
   }
 
+  Empty concat(Transaction tx, ConcatRequest request, User user) throws EbbException {
+    EbbPath path = EbbPath.of(request.getTarget());
+    Inode target = closedFile(tx, new Trail(tx, path, user), Right.WRITE);
+    List<Trail> sources = sourcesOf(tx, request, target, user);
+    InodeRow.Builder joined = nextGeneration(tx, target).setModifiedMillis(tx.nowMillis());
+    for (Trail trail : sources) {
+      Inode source = trail.target();
+      Contents.moveAll(tx, source.row(), joined.build());
+      joined.setLength(joined.getLength() + source.row().getLength());
+      Garbage.discard(tx, source);
+      Tree.touch(tx, trail.parent());
+    }
+    target.update(tx, joined);
+    return Empty.getDefaultInstance();
+  }
+
+  /** The limits keep the edit small, and are checked before any block is read. */
+  private List<Trail> sourcesOf(View view, ConcatRequest request, Inode target, User user)
+      throws EbbException {
+    String path = request.getTarget();
+    if (request.getSourcesCount() < 1 || request.getSourcesCount() > Limits.MAX_CONCAT_SOURCES) {
+      throw new EbbException(
+          INVALID_ARGUMENT,
+          "%s: Cannot join %d files to it; name from 1 to %d at a time.",
+          path,
+          request.getSourcesCount(),
+          Limits.MAX_CONCAT_SOURCES);
+    }
+    List<Trail> sources = new ArrayList<>();
+    Set<Long> named = new HashSet<>(Set.of(target.id()));
+    long blocks = 0;
+    for (String name : request.getSourcesList()) {
+      Trail trail = new Trail(view, EbbPath.of(name), user);
+      Inode source = closedFile(view, trail, Right.READ);
+      trail.checkRemovable();
+      if (!named.add(source.id())) {
+        throw new EbbException(
+            INVALID_ARGUMENT, "%s: Is named twice among the files to join.", trail.path());
+      }
+      blocks += blocksOf(view, source);
+      sources.add(trail);
+    }
+    if (blocks > Limits.MAX_CONCAT_BLOCKS) {
+      throw new EbbException(
+          INVALID_ARGUMENT,
+          "%s: Cannot join %d blocks to it; name files with at most %d at a time.",
+          path,
+          blocks,
+          Limits.MAX_CONCAT_BLOCKS);
+    }
+    if (blocks + blocksOf(view, target) > Limits.MAX_BLOCKS_PER_FILE) {
+      throw FileWrites.tooManyBlocks(path);
+    }
+    return sources;
+  }
+
+  private static int blocksOf(View view, Inode file) {
+    return view.require(Schema.CONTENTS, file.row().getContent()).getSealedBlocks();
+  }
+
   /** It follows the txid, so that a restored backup gives out none that a client has seen. */
   private static InodeRow.Builder nextGeneration(Transaction tx, Inode file) {
     return file.row().toBuilder()
         .setGeneration(Math.max(file.row().getGeneration() + 1, tx.txid()));
   }
 
-  private Inode closedFile(View view, EbbPath path, User user) throws EbbException {
-    Inode file = new Trail(view, path, user).file(Right.WRITE);
+  private Inode closedFile(View view, Trail trail, Right right) throws EbbException {
+    EbbPath path = trail.path();
+    Inode file = trail.file(right);
     LeaseRow lease = view.get(Schema.LEASES, file.id());
     if (lease != null && lease.getEnded()) {
       throw new EbbException(

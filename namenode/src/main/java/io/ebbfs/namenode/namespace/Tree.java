@@ -63,8 +63,12 @@ final class Tree {
     }
     source.checkRemovable();
     Trail target = new Trail(tx, path, user);
+    if (request.getIntoDirectory() && target.exists() && target.target().isDirectory()) {
+      path = path.resolve(source.path().name());
+      target = new Trail(tx, path, user);
+    }
     if (path.equals(source.path())) {
-      if (request.getOverwrite()) {
+      if (request.getOverwrite() || request.getIntoDirectory()) {
         return Empty.getDefaultInstance();
       }
     } else if (path.startsWith(source.path())) {
@@ -207,7 +211,7 @@ final class Tree {
     return grows;
   }
 
-  private static void touch(Transaction tx, Inode directory) {
+  static void touch(Transaction tx, Inode directory) {
     directory.update(tx, directory.row().toBuilder().setModifiedMillis(tx.nowMillis()));
   }
 }

@@ -18,6 +18,7 @@ import io.ebbfs.proto.AppendRequest;
 import io.ebbfs.proto.Capacity;
 import io.ebbfs.proto.CheckLeaseRequest;
 import io.ebbfs.proto.CompleteRequest;
+import io.ebbfs.proto.ConcatRequest;
 import io.ebbfs.proto.CreateRequest;
 import io.ebbfs.proto.CreateResponse;
 import io.ebbfs.proto.DeleteRequest;
@@ -133,6 +134,11 @@ public final class FileRpc extends FileServiceGrpc.FileServiceImplBase {
   @Override
   public void truncate(TruncateRequest request, StreamObserver<Empty> call) {
     Replies.later(call, () -> mutations.truncate(request, Caller.user()));
+  }
+
+  @Override
+  public void concat(ConcatRequest request, StreamObserver<Empty> call) {
+    Replies.later(call, () -> mutations.concat(request, Caller.user()));
   }
 
   @Override

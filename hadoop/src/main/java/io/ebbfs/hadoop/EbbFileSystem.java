@@ -1,0 +1,632 @@
+package io.ebbfs.hadoop;
+
+import static java.util.Objects.requireNonNullElse;
+
+import com.google.common.math.LongMath;
+import io.ebbfs.client.CreateOptions;
+import io.ebbfs.client.EbbAdmin;
+import io.ebbfs.client.EbbClient;
+import io.ebbfs.client.EbbInputStream;
+import io.ebbfs.client.EbbOutputStream;
+import io.ebbfs.common.EbbException;
+import io.ebbfs.common.EbbPath;
+import io.ebbfs.proto.Capacity;
+import io.ebbfs.proto.ErrorCode;
+import io.ebbfs.proto.Rights;
+import io.ebbfs.proto.SafeModeRequest;
+import io.ebbfs.proto.TreeSummary;
+import java.io.FileNotFoundException;
+import java.io.IOException;
+import java.net.URI;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.EnumSet;
+import java.util.List;
+import java.util.Locale;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
+import org.apache.hadoop.conf.Configuration;
+import org.apache.hadoop.fs.BlockLocation;
+import org.apache.hadoop.fs.CommonPathCapabilities;
+import org.apache.hadoop.fs.ContentSummary;
+import org.apache.hadoop.fs.CreateFlag;
+import org.apache.hadoop.fs.FSDataInputStream;
+import org.apache.hadoop.fs.FSDataOutputStream;
+import org.apache.hadoop.fs.FileAlreadyExistsException;
+import org.apache.hadoop.fs.FileChecksum;
+import org.apache.hadoop.fs.FileStatus;
+import org.apache.hadoop.fs.FileSystem;
+import org.apache.hadoop.fs.FsStatus;
+import org.apache.hadoop.fs.LeaseRecoverable;
+import org.apache.hadoop.fs.LocatedFileStatus;
+import org.apache.hadoop.fs.Options.ChecksumOpt;
+import org.apache.hadoop.fs.Options.HandleOpt;
+import org.apache.hadoop.fs.Options.Rename;
+import org.apache.hadoop.fs.Path;
+import org.apache.hadoop.fs.PathFilter;
+import org.apache.hadoop.fs.PathHandle;
+import org.apache.hadoop.fs.PathIsNotEmptyDirectoryException;
+import org.apache.hadoop.fs.RemoteIterator;
+import org.apache.hadoop.fs.SafeMode;
+import org.apache.hadoop.fs.SafeModeAction;
+import org.apache.hadoop.fs.impl.FileSystemMultipartUploaderBuilder;
+import org.apache.hadoop.fs.permission.FsAction;
+import org.apache.hadoop.fs.permission.FsCreateModes;
+import org.apache.hadoop.fs.permission.FsPermission;
+import org.apache.hadoop.io.MultipleIOException;
+import org.apache.hadoop.security.AccessControlException;
+import org.apache.hadoop.security.token.Token;
+import org.apache.hadoop.util.Progressable;
+import org.apache.hadoop.util.functional.RemoteIterators;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * {@code ebb://} for Hadoop, with HDFS's semantics. An operation is one call to the namenode; a
+ * second is made only to explain a failure.
+ */
+@SuppressWarnings("NullAway.Init") // Hadoop makes an instance, and then calls initialize.
+public final class EbbFileSystem extends FileSystem implements LeaseRecoverable, SafeMode {
+  private static final Set<String> CAPABILITIES =
+      Set.of(
+          CommonPathCapabilities.ETAGS_AVAILABLE,
+          CommonPathCapabilities.ETAGS_PRESERVED_IN_RENAME,
+          CommonPathCapabilities.FS_APPEND,
+          CommonPathCapabilities.FS_CHECKSUMS,
+          CommonPathCapabilities.FS_CONCAT,
+          CommonPathCapabilities.FS_MULTIPART_UPLOADER,
+          CommonPathCapabilities.FS_PATHHANDLES,
+          CommonPathCapabilities.FS_PERMISSIONS,
+          CommonPathCapabilities.FS_TRUNCATE,
+          CommonPathCapabilities.LEASE_RECOVERABLE);
+
+  private final Set<HadoopOutputStream> writing = ConcurrentHashMap.newKeySet();
+  private final boolean ownsConnection;
+  private Cluster cluster;
+  private Connection connection;
+  private FileDefaults defaults;
+  private URI uri;
+  private Path home;
+  private volatile Path workingDirectory;
+
+  /** For the service loader. */
+  public EbbFileSystem() {
+    this(true);
+  }
+
+  private EbbFileSystem(boolean ownsConnection) {
+    this.ownsConnection = ownsConnection;
+  }
+
+  static EbbFileSystem neverClosed() {
+    return new EbbFileSystem(false);
+  }
+
+  @Override
+  public void initialize(URI name, Configuration conf) throws IOException {
+    super.initialize(name, conf);
+    setConf(conf);
+    try {
+      cluster = Clusters.find(name, conf);
+      defaults = FileDefaults.of(cluster.config(), conf);
+      String authority = name.getRawAuthority();
+      uri = URI.create(authority == null ? cluster.name() : getScheme() + "://" + authority);
+      home = new Path(getScheme(), uri.getAuthority(), "/user/" + cluster.principal().user());
+      workingDirectory = home;
+      connection = ownsConnection ? new Connection(cluster) : Connection.lasting(cluster);
+    } catch (EbbException e) {
+      // Never FileNotFoundException, which a caller would take to be about its path.
+      throw e.code() == ErrorCode.UNAUTHENTICATED
+          ? Errors.of(e)
+          : new IOException(e.getMessage(), e);
+    }
+  }
+
+  /** As in HDFS, it first completes the files that are still being written. */
+  @Override
+  public void close() throws IOException {
+    List<IOException> failures = new ArrayList<>();
+    for (HadoopOutputStream out : writing) {
+      try {
+        out.close();
+      } catch (IOException e) {
+        failures.add(e);
+      }
+    }
+    try {
+      super.close();
+    } finally {
+      // Hadoop also closes an instance that has failed to initialize.
+      if (ownsConnection && connection != null) {
+        connection.close();
+      }
+    }
+    if (!failures.isEmpty()) {
+      throw MultipleIOException.createIOException(failures);
+    }
+  }
+
+  // Names
+
+  @Override
+  public String getScheme() {
+    return Cluster.SCHEME;
+  }
+
+  @Override
+  public URI getUri() {
+    return uri;
+  }
+
+  @Override
+  protected int getDefaultPort() {
+    return Cluster.DEFAULT_PORT;
+  }
+
+  @Override
+  public Path getHomeDirectory() {
+    return home;
+  }
+
+  @Override
+  public Path getWorkingDirectory() {
+    return workingDirectory;
+  }
+
+  @Override
+  public void setWorkingDirectory(Path path) {
+    workingDirectory = makeQualified(path);
+  }
+
+  /** Either namenode of a pair names the same files. */
+  boolean holds(Path path) {
+    URI given = path.toUri();
+    String authority = given.getAuthority();
+    if (given.getScheme() == null) {
+      return authority == null || cluster.isNamedBy(authority);
+    }
+    if (!given.getScheme().equalsIgnoreCase(getScheme())) {
+      return false;
+    }
+    if (authority == null) {
+      URI defaultFs = getDefaultUri(getConf());
+      authority = getScheme().equals(defaultFs.getScheme()) ? defaultFs.getAuthority() : null;
+    }
+    return uri.getAuthority().equals(authority) || cluster.isNamedBy(authority);
+  }
+
+  @Override
+  protected void checkPath(Path path) {
+    if (!holds(path)) {
+      throw new IllegalArgumentException("Wrong FS: " + path + ", expected: " + uri);
+    }
+  }
+
+  private EbbPath inEbb(Path path) throws EbbException {
+    checkPath(path);
+    return EbbPath.of(fixRelativePart(path).toUri().getPath());
+  }
+
+  @Override
+  public boolean hasPathCapability(Path path, String capability) throws IOException {
+    return super.hasPathCapability(path, capability)
+        || CAPABILITIES.contains(capability.toLowerCase(Locale.ROOT));
+  }
+
+  @Override
+  public String getCanonicalServiceName() {
+    return cluster.name();
+  }
+
+  @Override
+  public Token<?> getDelegationToken(@Nullable String renewer) throws IOException {
+    return Errors.finding(() -> DelegationTokens.issue(cluster));
+  }
+
+  // Reading
+
+  private EbbClient forRead() {
+    statistics.incrementReadOps(1);
+    return connection.client();
+  }
+
+  @Override
+  public FSDataInputStream open(Path path, int bufferSize) throws IOException {
+    return reading(Errors.finding(() -> forRead().open(inEbb(path))));
+  }
+
+  @Override
+  public FSDataInputStream open(PathHandle handle, int bufferSize) throws IOException {
+    return reading(
+        Errors.finding(() -> EbbPathHandle.parse(handle).open(cluster.name(), forRead())));
+  }
+
+  private FSDataInputStream reading(EbbInputStream in) {
+    return new FSDataInputStream(new HadoopInputStream(in, connection.readers(), statistics));
+  }
+
+  @Override
+  protected PathHandle createPathHandle(FileStatus status, HandleOpt... options) {
+    checkPath(status.getPath());
+    return EbbPathHandle.of(cluster.name(), status, options);
+  }
+
+  @Override
+  public FileStatus getFileStatus(Path path) throws IOException {
+    return new EbbFileStatus(Errors.finding(() -> forRead().status(inEbb(path))), uri);
+  }
+
+  @Override
+  public FileStatus[] listStatus(Path path) throws IOException {
+    return RemoteIterators.toList(listStatusIterator(path)).toArray(FileStatus[]::new);
+  }
+
+  @Override
+  public RemoteIterator<FileStatus> listStatusIterator(Path path) throws IOException {
+    return new Entries<>(
+        Errors.finding(() -> forRead().list(inEbb(path))),
+        listing -> new EbbFileStatus(listing.next(), uri));
+  }
+
+  @Override
+  protected RemoteIterator<LocatedFileStatus> listLocatedStatus(Path path, PathFilter filter)
+      throws IOException {
+    RemoteIterator<LocatedFileStatus> all =
+        new Entries<>(
+            Errors.finding(() -> forRead().listWithLocations(inEbb(path))),
+            listing ->
+                new EbbLocatedFileStatus(
+                    new EbbFileStatus(listing.next(), uri), listing.locations()));
+    return RemoteIterators.filteringRemoteIterator(all, status -> filter.accept(status.getPath()));
+  }
+
+  @Override
+  public BlockLocation @Nullable [] getFileBlockLocations(
+      @Nullable FileStatus file, long start, long length) throws IOException {
+    if (file == null) {
+      return null;
+    }
+    return file.isDirectory()
+        ? new BlockLocation[0]
+        : getFileBlockLocations(file.getPath(), start, length);
+  }
+
+  @Override
+  public BlockLocation[] getFileBlockLocations(Path path, long start, long length)
+      throws IOException {
+    if (start < 0 || length < 0) {
+      throw new IllegalArgumentException("Neither the start nor the length may be negative.");
+    }
+    long end = LongMath.saturatedAdd(start, Math.max(1, length));
+    return EbbLocatedFileStatus.locations(
+        Errors.finding(() -> forRead().locate(inEbb(path), start, end)));
+  }
+
+  @Override
+  public FileChecksum getFileChecksum(Path path, long length) throws IOException {
+    try (EbbInputStream in = forRead().open(inEbb(path))) {
+      return FileChecksums.of(in, length);
+    } catch (EbbException e) {
+      throw Errors.of(e);
+    }
+  }
+
+  @Override
+  public ContentSummary getContentSummary(Path path) throws IOException {
+    TreeSummary tree = Errors.finding(() -> forRead().summarize(inEbb(path)));
+    return new ContentSummary.Builder()
+        .length(tree.getBytes())
+        .fileCount(tree.getFiles())
+        .directoryCount(tree.getDirectories())
+        .spaceConsumed(tree.getReplicatedBytes())
+        .build();
+  }
+
+  @Override
+  public FsStatus getStatus(@Nullable Path path) throws IOException {
+    Capacity space = Errors.finding(() -> forRead().capacity());
+    return new FsStatus(space.getCapacityBytes(), space.getUsedBytes(), space.getRemainingBytes());
+  }
+
+  /** The namenode judges, as it goes by the token and not by Hadoop's user. */
+  @Override
+  public void access(Path path, FsAction action) throws IOException {
+    Rights rights = Errors.finding(() -> forRead().rights(inEbb(path)));
+    if ((action.implies(FsAction.READ) && !rights.getRead())
+        || (action.implies(FsAction.WRITE) && !rights.getWrite())
+        || (action.implies(FsAction.EXECUTE) && !rights.getExecute())) {
+      throw new AccessControlException(
+          "Permission denied: no " + action.SYMBOL + " access to " + path + ".");
+    }
+  }
+
+  /** Only the active namenode answers, so no read is stale. */
+  @Override
+  public void msync() {}
+
+  // Writing
+
+  private EbbClient forChange() {
+    statistics.incrementWriteOps(1);
+    return connection.client();
+  }
+
+  @Override
+  @SuppressWarnings("deprecation") // The form with a path calls this one.
+  public short getDefaultReplication() {
+    return defaults.replication();
+  }
+
+  @Override
+  @SuppressWarnings("deprecation") // The form with a path calls this one.
+  public long getDefaultBlockSize() {
+    return defaults.blockSize();
+  }
+
+  @Override
+  public FSDataOutputStream create(
+      Path path,
+      @Nullable FsPermission permission,
+      boolean overwrite,
+      int bufferSize,
+      short replication,
+      long blockSize,
+      @Nullable Progressable progress)
+      throws IOException {
+    EnumSet<CreateFlag> flags =
+        overwrite
+            ? EnumSet.of(CreateFlag.CREATE, CreateFlag.OVERWRITE)
+            : EnumSet.of(CreateFlag.CREATE);
+    return create(path, permission, flags, bufferSize, replication, blockSize, progress, null);
+  }
+
+  @Override
+  public FSDataOutputStream create(
+      Path path,
+      @Nullable FsPermission permission,
+      EnumSet<CreateFlag> flags,
+      int bufferSize,
+      short replication,
+      long blockSize,
+      @Nullable Progressable progress,
+      @Nullable ChecksumOpt checksum)
+      throws IOException {
+    FsPermission mode = masked(requireNonNullElse(permission, FsPermission.getFileDefault()));
+    return write(path, flags, options(mode, replication, blockSize), progress);
+  }
+
+  @Override
+  public FSDataOutputStream createNonRecursive(
+      Path path,
+      @Nullable FsPermission permission,
+      EnumSet<CreateFlag> flags,
+      int bufferSize,
+      short replication,
+      long blockSize,
+      @Nullable Progressable progress)
+      throws IOException {
+    FsPermission mode = masked(requireNonNullElse(permission, FsPermission.getFileDefault()));
+    EnumSet<CreateFlag> creating = EnumSet.copyOf(flags);
+    if (flags.contains(CreateFlag.OVERWRITE)) {
+      creating.add(CreateFlag.CREATE);
+    }
+    return write(
+        path, creating, options(mode, replication, blockSize).withMakeParents(false), progress);
+  }
+
+  private FsPermission masked(FsPermission permission) {
+    return FsCreateModes.applyUMask(permission, FsPermission.getUMask(getConf()));
+  }
+
+  CreateOptions options(FsPermission mode, short replication, long blockSize) {
+    return CreateOptions.DEFAULT
+        .withMode(mode.toShort())
+        .withParentsMode(masked(FsPermission.getDirDefault()).toShort())
+        .withReplication(replication)
+        .withBlockSize(FileDefaults.wholeChunks(blockSize));
+  }
+
+  FSDataOutputStream write(
+      Path path, EnumSet<CreateFlag> flags, CreateOptions options, @Nullable Progressable progress)
+      throws IOException {
+    CreateFlag.validate(flags);
+    if (flags.contains(CreateFlag.APPEND)) {
+      try {
+        return append(path, 0, progress);
+      } catch (FileNotFoundException e) {
+        if (!flags.contains(CreateFlag.CREATE)) {
+          throw e;
+        }
+      }
+    } else if (!flags.contains(CreateFlag.CREATE)) {
+      // OVERWRITE alone is for a file that exists.
+      getFileStatus(path);
+    }
+    try {
+      boolean overwrite = flags.contains(CreateFlag.OVERWRITE);
+      return writing(forChange().create(inEbb(path), options.withOverwrite(overwrite)), progress);
+    } catch (EbbException e) {
+      throw Errors.ofNaming(e);
+    }
+  }
+
+  @Override
+  public FSDataOutputStream append(Path path, int bufferSize, @Nullable Progressable progress)
+      throws IOException {
+    return writing(Errors.finding(() -> forChange().append(inEbb(path))), progress);
+  }
+
+  private FSDataOutputStream writing(EbbOutputStream out, @Nullable Progressable progress) {
+    HadoopOutputStream stream = new HadoopOutputStream(out, progress, writing::remove);
+    writing.add(stream);
+    return new FSDataOutputStream(stream, statistics, out.position());
+  }
+
+  /** Always true: only metadata changes, so there is nothing to wait for. */
+  @Override
+  public boolean truncate(Path path, long length) throws IOException {
+    Errors.changing(() -> forChange().truncate(inEbb(path), length));
+    return true;
+  }
+
+  @Override
+  public void concat(Path target, Path[] sources) throws IOException {
+    Errors.changing(
+        () -> {
+          List<EbbPath> paths = new ArrayList<>();
+          for (Path source : sources) {
+            paths.add(inEbb(source));
+          }
+          forChange().concat(inEbb(target), paths);
+        });
+  }
+
+  @Override
+  public FileSystemMultipartUploaderBuilder createMultipartUploader(Path base) {
+    return new FileSystemMultipartUploaderBuilder(this, base);
+  }
+
+  @Override
+  public boolean recoverLease(Path path) throws IOException {
+    return !Errors.finding(() -> forChange().recoverLease(inEbb(path))).getOpen();
+  }
+
+  @Override
+  public boolean isFileClosed(Path path) throws IOException {
+    var file = Errors.finding(() -> forRead().status(inEbb(path)));
+    if (file.getDirectory()) {
+      throw new FileNotFoundException("Path is not a file: " + path);
+    }
+    return !file.getOpen();
+  }
+
+  // Changing the tree
+
+  @Override
+  public boolean mkdirs(Path path, @Nullable FsPermission permission) throws IOException {
+    makeDirectory(path, masked(requireNonNullElse(permission, FsPermission.getDirDefault())), true);
+    return true;
+  }
+
+  /** One that exists is no failure. */
+  void makeDirectory(Path path, FsPermission mode, boolean withParents) throws IOException {
+    try {
+      if (withParents) {
+        forChange().mkdirs(inEbb(path), mode.toShort());
+      } else {
+        forChange().mkdir(inEbb(path), mode.toShort());
+      }
+    } catch (EbbException e) {
+      if (withParents
+          || e.code() != ErrorCode.ALREADY_EXISTS
+          || !getFileStatus(path).isDirectory()) {
+        throw Errors.ofNaming(e);
+      }
+    }
+  }
+
+  /** Moves into a target that is a directory, and is false where the paths do not allow it. */
+  @Override
+  public boolean rename(Path source, Path target) throws IOException {
+    EbbPath from = Errors.finding(() -> inEbb(source));
+    EbbPath to = Errors.finding(() -> inEbb(target));
+    try {
+      forChange().move(from, to);
+      return true;
+    } catch (EbbException e) {
+      boolean intoItself = to.startsWith(from);
+      return switch (e.code()) {
+        case NOT_FOUND, ALREADY_EXISTS, IS_A_DIRECTORY -> false;
+        case INVALID_ARGUMENT, REFUSED -> {
+          if (!intoItself) {
+            throw Errors.of(e);
+          }
+          yield false;
+        }
+        default -> throw Errors.ofNaming(e);
+      };
+    }
+  }
+
+  /** The target is the new name itself, and is replaced atomically if the options say so. */
+  @Override
+  @SuppressWarnings("deprecation") // FileContext and the multipart uploader come this way.
+  public void rename(Path source, Path target, Rename... options) throws IOException {
+    try {
+      if (inEbb(source).equals(inEbb(target))) {
+        throw new FileAlreadyExistsException("The source and the target are both " + source + ".");
+      }
+      forChange().rename(inEbb(source), inEbb(target), List.of(options).contains(Rename.OVERWRITE));
+    } catch (EbbException e) {
+      throw Errors.ofNaming(e);
+    }
+  }
+
+  /** False if there is nothing at the path, and for the root, which stays as it is. */
+  @Override
+  public boolean delete(Path path, boolean recursive) throws IOException {
+    try {
+      if (inEbb(path).isRoot()) {
+        if (!recursive && listStatusIterator(path).hasNext()) {
+          throw new PathIsNotEmptyDirectoryException(path.toString());
+        }
+        return false;
+      }
+      forChange().delete(inEbb(path), recursive);
+      return true;
+    } catch (EbbException e) {
+      return switch (e.code()) {
+        case NOT_FOUND, NOT_A_DIRECTORY -> false;
+        case NOT_EMPTY -> throw new PathIsNotEmptyDirectoryException(path.toString());
+        default -> throw Errors.of(e);
+      };
+    }
+  }
+
+  /** False if the path is not a file. */
+  @Override
+  public boolean setReplication(Path path, short replication) throws IOException {
+    try {
+      Errors.changing(() -> forChange().setReplication(inEbb(path), replication));
+      return true;
+    } catch (FileNotFoundException e) {
+      return false;
+    }
+  }
+
+  @Override
+  public void setPermission(Path path, FsPermission permission) throws IOException {
+    Errors.changing(() -> forChange().setMode(inEbb(path), permission.toShort()));
+  }
+
+  @Override
+  public void setOwner(Path path, @Nullable String owner, @Nullable String group)
+      throws IOException {
+    if (owner == null && group == null) {
+      throw new IOException("Give an owner or a group for " + path + ".");
+    }
+    Errors.changing(
+        () ->
+            forChange()
+                .setOwner(
+                    inEbb(path), requireNonNullElse(owner, ""), requireNonNullElse(group, "")));
+  }
+
+  /** Ebb keeps no access times. */
+  @Override
+  public void setTimes(Path path, long modifiedMillis, long accessedMillis) throws IOException {
+    if (modifiedMillis == -1) {
+      access(path, FsAction.WRITE);
+    } else {
+      Errors.changing(
+          () -> forChange().setModified(inEbb(path), Instant.ofEpochMilli(modifiedMillis)));
+    }
+  }
+
+  @Override
+  public boolean setSafeMode(SafeModeAction action, boolean onActiveOnly) throws IOException {
+    try (EbbAdmin admin = EbbAdmin.connect(cluster.config(), cluster.credential())) {
+      return Errors.finding(() -> admin.safeMode(SafeModeRequest.Action.valueOf(action.name())))
+          .getOn();
+    }
+  }
+}
