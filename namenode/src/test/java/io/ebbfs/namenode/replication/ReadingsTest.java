@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.ebbfs.common.config.Config;
 import io.ebbfs.common.config.Settings;
+import io.ebbfs.common.metrics.Readings;
 import io.ebbfs.namenode.editlog.RowStore;
 import io.ebbfs.namenode.monitor.MonitorInbox;
 import io.ebbfs.namenode.replication.ScriptedCluster.Node;
@@ -16,6 +17,7 @@ import java.io.IOException;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.Map;
+import java.util.concurrent.CompletableFuture;
 import org.junit.jupiter.api.Test;
 
 /** Monitoring at moments that a real cluster cannot be held in. */
@@ -47,8 +49,10 @@ class ReadingsTest {
     try (RowStore store = RowStore.inMemory("cluster", tx -> {})) {
       Observatory namenode = new Observatory(Path.of("."), store, core, unread, null);
 
-      assertThat(new ClusterReadings(namenode, Map::of).getValue().numbers()).isEmpty();
+      CompletableFuture<Readings> scrape =
+          CompletableFuture.supplyAsync(new ClusterReadings(namenode, Map::of)::getValue);
       assertThatThrownBy(namenode::vitals).hasMessageContaining("has not answered");
+      assertThat(scrape.join().numbers()).isEmpty();
       assertThat(NamenodeReadings.of(namenode, Duration.ofMinutes(1)).numbers())
           .containsEntry("monitor.turn.age.seconds", Map.of(Map.of(), 60.0))
           .containsEntry("ha.active", Map.of(Map.of(), 1.0));
