@@ -313,6 +313,11 @@ class EveryRouteTest {
   @Test
   void onlyTheConsolesOwnFilesAreOpen() {
     assertThat(admin.page("/").headers().firstValue("Location")).hasValue("/console/");
+    assertThat(admin.page("/console/").body()).containsIgnoringCase("<!doctype html>");
+    assertThat(admin.page("/console/").headers().map().toString())
+        .contains("text/html", "default-src 'none'", "nosniff", "no-referrer");
+    assertThat(admin.page("/console/core/api.js").headers().firstValue("Content-Type"))
+        .hasValue("text/javascript; charset=utf-8");
     assertThat(admin.page("/console/none.js").statusCode()).isEqualTo(404);
     for (String path :
         List.of(

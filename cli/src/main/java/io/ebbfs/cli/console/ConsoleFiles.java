@@ -3,6 +3,8 @@ package io.ebbfs.cli.console;
 import static java.util.Objects.requireNonNull;
 
 import io.ebbfs.cli.http.Answers;
+import io.vertx.core.http.HttpMethod;
+import io.vertx.ext.web.Route;
 import io.vertx.ext.web.Router;
 import io.vertx.ext.web.RoutingContext;
 import java.io.IOException;
@@ -32,14 +34,17 @@ public final class ConsoleFiles {
   private final Map<String, byte[]> read = new HashMap<>();
 
   public void mount(Router router) {
-    router.getWithRegex("/(?:console)?").handler(exchange -> exchange.redirect(HOME));
-    router.get(HOME).handler(exchange -> send(exchange, "index", "html"));
-    router
-        .getWithRegex(
-            HOME + "(?<name>[\\w/-]+)\\.(?<extension>" + String.join("|", TYPES.keySet()) + ")")
+    String file = "(?<name>[\\w/-]+)\\.(?<extension>" + String.join("|", TYPES.keySet()) + ")";
+    page(router, "/(?:console)?").handler(exchange -> exchange.redirect(HOME));
+    page(router, HOME).handler(exchange -> send(exchange, "index", "html"));
+    page(router, HOME + file)
         .handler(
             exchange ->
                 send(exchange, exchange.pathParam("name"), exchange.pathParam("extension")));
+  }
+
+  private static Route page(Router router, String pattern) {
+    return router.routeWithRegex(pattern).method(HttpMethod.GET).method(HttpMethod.HEAD);
   }
 
   private void send(RoutingContext exchange, String name, String extension) {

@@ -22,9 +22,7 @@ import io.ebbfs.common.text.Printable;
 import io.ebbfs.common.text.Redacted;
 import io.ebbfs.proto.ErrorCode;
 import io.ebbfs.proto.Failure;
-import io.netty.handler.codec.DecoderException;
 import io.vertx.core.buffer.Buffer;
-import io.vertx.core.http.HttpClosedException;
 import io.vertx.core.http.HttpServerRequest;
 import io.vertx.core.http.HttpServerResponse;
 import io.vertx.ext.web.Router;
@@ -73,8 +71,8 @@ public final class Answers {
     Throwable thrown = exchange.failure();
     if (!(thrown instanceof EbbException) && SENTENCES.containsKey(exchange.statusCode())) {
       refuse(exchange.request(), exchange.statusCode());
-    } else if (thrown instanceof HttpClosedException || thrown instanceof DecoderException) {
-      // Its body broke off, or is not HTTP.
+    } else if (exchange.statusCode() == 200) {
+      // So Vert.x tells of a body that broke off, or is not HTTP.
       exchange.request().connection().close();
     } else {
       Failure failure = RpcErrors.toFailure(thrown);
@@ -83,7 +81,7 @@ public final class Answers {
     }
   }
 
-  private static void refuse(HttpServerRequest request, int status) {
+  static void refuse(HttpServerRequest request, int status) {
     error(
         request,
         status,

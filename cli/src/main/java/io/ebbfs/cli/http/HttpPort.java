@@ -1,5 +1,6 @@
 package io.ebbfs.cli.http;
 
+import com.google.common.base.CharMatcher;
 import com.google.common.base.Throwables;
 import com.google.common.net.HostAndPort;
 import io.ebbfs.common.EbbException;
@@ -115,6 +116,9 @@ public final class HttpPort implements AutoCloseable {
     if (request.response().writeQueueFull()) {
       // It asks and does not read, so its answers would pile up in memory.
       request.connection().close();
+    } else if (!CharMatcher.ascii().matchesAllOf(request.uri())) {
+      // It would be read as Latin-1, and so name another file.
+      Answers.refuse(request, 400);
     } else {
       router.handle(request);
     }

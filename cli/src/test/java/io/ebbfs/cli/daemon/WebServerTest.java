@@ -178,6 +178,27 @@ class WebServerTest {
   }
 
   @Test
+  void whatIsMalformedIsNoInternalError() throws IOException {
+    try (WebServer server = serve(namenode)) {
+      assertThat(ask(server, "HEAD /console/", "")).startsWith("HTTP/1.1 200");
+      for (String request :
+          List.of("GET /%zz", "GET /jmx?qry=%zz", "GET /admin/v1/files?path=/é")) {
+        assertThat(ask(server, request, token(Role.ADMIN)))
+            .startsWith("HTTP/1.1 400")
+            .contains("% escapes");
+      }
+      assertThat(
+              send(
+                  server,
+                  "POST /admin/v1/session HTTP/1.1\r\n"
+                      + "Host: x\r\n"
+                      + "Transfer-Encoding: chunked\r\n\r\n"
+                      + "zz\r\n"))
+          .isEmpty();
+    }
+  }
+
+  @Test
   void aStartingNamenodeIsUnavailable() throws IOException {
     try (WebServer server = new WebServer(config, NAMENODE_HTTP_ADDRESS, Duration.ZERO)) {
       for (String request :
@@ -223,13 +244,14 @@ class WebServerTest {
   }
 
   private String ask(WebServer server, String request, String token) throws IOException {
+    String header = token.isEmpty() ? "" : "Authorization: Bearer " + token + "\r\n";
+    return send(
+        server, request + " HTTP/1.1\r\nHost: x\r\nConnection: close\r\n" + header + "\r\n");
+  }
+
+  private String send(WebServer server, String text) throws IOException {
     try (Socket socket = sockets.createSocket("127.0.0.1", URI.create(server.url()).getPort())) {
-      String header = token.isEmpty() ? "" : "Authorization: Bearer " + token + "\r\n";
-      socket
-          .getOutputStream()
-          .write(
-              (request + " HTTP/1.1\r\nHost: x\r\nConnection: close\r\n" + header + "\r\n")
-                  .getBytes(UTF_8));
+      socket.getOutputStream().write(text.getBytes(UTF_8));
       return new String(socket.getInputStream().readAllBytes(), UTF_8);
     }
   }
