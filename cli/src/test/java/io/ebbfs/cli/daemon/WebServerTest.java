@@ -187,14 +187,15 @@ class WebServerTest {
             .startsWith("HTTP/1.1 400")
             .contains("% escapes");
       }
-      assertThat(
-              send(
-                  server,
-                  "POST /admin/v1/session HTTP/1.1\r\n"
-                      + "Host: x\r\n"
-                      + "Transfer-Encoding: chunked\r\n\r\n"
-                      + "zz\r\n"))
-          .isEmpty();
+      String badChunk =
+          """
+          POST /admin/v1/session HTTP/1.1\r
+          Host: x\r
+          Transfer-Encoding: chunked\r
+          \r
+          zz\r
+          """;
+      assertThat(send(server, badChunk)).isEmpty();
     }
   }
 
