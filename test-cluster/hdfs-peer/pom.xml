@@ -1,5 +1,5 @@
 <?xml version="1.0" encoding="UTF-8"?>
-<!-- Builds nothing. bin/bench uses it to fetch Hadoop's jars, one profile at a time. -->
+<!-- Builds nothing. bin/bench and bin/try-hadoop use it to fetch jars, one profile at a time. -->
 <project xmlns="http://maven.apache.org/POM/4.0.0">
   <modelVersion>4.0.0</modelVersion>
   <groupId>io.ebbfs</groupId>
@@ -9,6 +9,7 @@
 
   <properties>
     <hadoop.version>3.5.0</hadoop.version>
+    <spark.version>4.3.0</spark.version>
   </properties>
 
   <profiles>
@@ -39,6 +40,32 @@
           <groupId>org.apache.hadoop</groupId>
           <artifactId>hadoop-hdfs</artifactId>
           <version>${hadoop.version}</version>
+        </dependency>
+      </dependencies>
+    </profile>
+    <!-- What `hadoop fs` and `hadoop distcp` have on their class path. -->
+    <profile>
+      <id>tools</id>
+      <dependencies>
+        <dependency>
+          <groupId>org.apache.hadoop</groupId>
+          <artifactId>hadoop-client</artifactId>
+          <version>${hadoop.version}</version>
+        </dependency>
+        <dependency>
+          <groupId>org.apache.hadoop</groupId>
+          <artifactId>hadoop-distcp</artifactId>
+          <version>${hadoop.version}</version>
+        </dependency>
+      </dependencies>
+    </profile>
+    <profile>
+      <id>spark</id>
+      <dependencies>
+        <dependency>
+          <groupId>org.apache.spark</groupId>
+          <artifactId>spark-sql_2.13</artifactId>
+          <version>${spark.version}</version>
         </dependency>
       </dependencies>
     </profile>

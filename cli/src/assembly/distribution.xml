@@ -23,6 +23,7 @@
       <includes>
         <include>README.md</include>
         <include>docs/**</include>
+        <include>proto/src/main/proto/**</include>
         <include>systemd/**</include>
         <!-- By name, as formatting and issuing certificates leave secrets in a checkout's conf/. -->
         <include>conf/dfs.exclude</include>

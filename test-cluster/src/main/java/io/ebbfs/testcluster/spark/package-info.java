@@ -1,0 +1,5 @@
+/** The Spark side of {@code bin/try-hadoop}. */
+@NullMarked
+package io.ebbfs.testcluster.spark;
+
+import org.jspecify.annotations.NullMarked;
