@@ -68,8 +68,9 @@ check_editing() {
   expect_bytes both ebb dfs -cat /t/log
   hadoop fs -truncate -w 5000 /t/log >/dev/null
   expect_bytes <(head -c 5000 both) ebb dfs -cat /t/log
-  hadoop fs -concat /t/parts/one /t/parts/two
-  expect_bytes both ebb dfs -cat '/t/parts/*'
+  ebb dfs -cp /t/log /t/parts/three >/dev/null
+  hadoop fs -concat /t/parts/{one,two,three}
+  expect_bytes <(cat both && head -c 5000 both) ebb dfs -cat '/t/parts/*'
 }
 
 check_attributes() {
