@@ -115,6 +115,9 @@ function update(node, view) {
     }
     return;
   }
+  if (shown.get(node) === view) {
+    return;
+  }
   const element = /** @type {HTMLElement} */ (node);
   const before = shown.get(element)?.props ?? {};
   for (const name of Object.keys({ ...before, ...view.props })) {

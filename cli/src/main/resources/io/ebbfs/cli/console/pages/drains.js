@@ -56,10 +56,13 @@ function actionsOnAll(all) {
   const commanded = leaving.filter((drain) => drain.startedBy === "command");
   const done = all.filter(isDecommissioned);
   return [
-    leaving.length > 1 && pauseButton(leaving, " all"),
+    leaving.length > 1 && [
+      pauseButton(leaving, " all"),
+      button("Limit all…", () => askForLimit(leaving)),
+    ],
     commanded.length > 1 && button("Cancel all…", () => askToCancel(commanded)),
     done.length > 1 && button("Remove all decommissioned…", () => askToRemove(done)),
-    button("Cluster limit…", () => askForLimit()),
+    button("Cluster limit…", () => askForLimit([])),
   ];
 }
 

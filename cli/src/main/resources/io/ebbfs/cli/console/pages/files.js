@@ -12,6 +12,7 @@ import { answered, badge, card, empty, figure, heading, name, table } from "../p
 
 /** @import { Block, Blocks, Datanode, FileStatus, Listing } from "../core/answers.js" */
 /** @import { Page } from "../core/page.js" */
+/** @import { Params } from "../core/route.js" */
 
 /** @returns {Page} */
 export function filesPage() {
@@ -181,7 +182,7 @@ function replicaView(replica, node) {
 /**
  * @param {string} path
  * @param {boolean} isLaterPage
- * @param {import("../core/route.js").Params | false} next
+ * @param {Params | false} next
  */
 function pager(path, isLaterPage, next) {
   return (

@@ -12,6 +12,7 @@ import { forecastView } from "../parts/forecast.js";
 import { answered, button, card, heading } from "../parts/widgets.js";
 
 /** @import { DrainRequest } from "../core/answers.js" */
+/** @import { View } from "../core/dom.js" */
 /** @import { Page } from "../core/page.js" */
 
 /** @returns {Page} */
@@ -87,7 +88,7 @@ function options(replan) {
     replan();
   };
   const disabled = param("readonly") !== "";
-  /** @type {(name: string, label: string, hint: string, disabled: boolean) => import("../core/dom.js").View} */
+  /** @type {(name: string, label: string, hint: string, disabled: boolean) => View} */
   const flag = (name, label, hint, disabled) =>
     h(
       "label.flag",

@@ -13,7 +13,7 @@ export function throughputChart() {
   const known = now - (throughput[0]?.at ?? 0);
   const span = Math.min(CHART_MILLIS, MINUTE * Math.max(1, Math.ceil(known / MINUTE)));
   const peak = Math.max(0, ...throughput.map((sample) => sample.bytesPerSecond));
-  const top = 2 ** Math.ceil(Math.log2(Math.max(1.05 * peak, 2 ** 20)));
+  const top = 2 ** Math.ceil(Math.log2(1.05 * peak || 2 ** 20));
   const lines = stretches().map((samples) =>
     samples.map((one) => [
       100 - (100 * (now - one.at)) / span,

@@ -87,7 +87,7 @@ function actions(drain) {
     isInProgress(drain) && button("Explain", () => explain(drain), { class: "plain" }),
     drain.state === "DECOMMISSION_INPROGRESS" && [
       pauseButton([drain], ""),
-      button("Limit…", () => askForLimit(drain)),
+      button("Limit…", () => askForLimit([drain])),
     ],
     drain.startedBy === "command" &&
       button(isInProgress(drain) ? "Cancel…" : "Return to service…", () => askToCancel([drain])),

@@ -60,7 +60,7 @@ function navigation() {
  * @param {Child[]} label
  */
 function tab(page, ...label) {
-  const current = route().page === page ? "page" : undefined;
+  const current = route().page.replace("plan", "nodes") === page ? "page" : undefined;
   return h("a", { key: page, href: link(page), "aria-current": current }, label);
 }
 
@@ -80,13 +80,14 @@ function status(lost) {
 /** @param {NonNullable<ReturnType<typeof loss>>} lost */
 function lossBanner({ noActive, reason, since }) {
   const isPair = (namenodes.value?.namenodes.length ?? 0) > 1;
+  const leaderless = noActive && isPair;
   return callout(
     "bad",
-    noActive && isPair ? "No namenode is active" : "Lost the namenode",
+    leaderless ? "No namenode is active" : "Lost the namenode",
     h(
       "p",
       {},
-      `${reason} `,
+      leaderless ? "Nothing can be read or changed until one takes over. " : `${reason} `,
       since > 0 && `What you see is stale: it is from ${time(since)}. `,
       "The console keeps trying. ",
       isPair &&

@@ -1,7 +1,7 @@
 // The table in which nodes are picked. It is one tab stop, within which the arrow keys move.
 
 import { h } from "../core/dom.js";
-import { number, size } from "../core/format.js";
+import { number, percent, size } from "../core/format.js";
 import { redraw } from "../core/screen.js";
 import { isAdmin } from "../core/session.js";
 import { fill, nodeState } from "../core/states.js";
@@ -9,6 +9,7 @@ import { groupSummary } from "./node-map.js";
 import { badge, fillGauge, name } from "./widgets.js";
 
 /** @import { Datanode } from "../core/answers.js" */
+/** @import { View } from "../core/dom.js" */
 
 /**
  * The ids of the picked nodes. They outlast a visit to the forecast.
@@ -23,6 +24,8 @@ export class NodePicker {
   #cursor = "all";
   /** The node at which a range begins. */
   #anchor = "";
+  /** @type {Map<string, {look: string, view: View}>} */
+  #rows = new Map();
 
   /**
    * @param {[string, Datanode[]][]} groups
@@ -75,22 +78,45 @@ export class NodePicker {
           h("span.muted", {}, groupSummary(nodes)),
         ),
       ),
-      nodes.map((node) =>
-        h(
-          "tr",
-          { key: node.id, class: picked.has(node.id) && "picked" },
-          this.#box(node.id, node.name, [node]),
-          h("th", { scope: "row" }, name(node.name)),
-          h("td", {}, badge(nodeState(node))),
-          h("td", {}, name(by === "rack" ? node.pool : node.rack)),
-          h("td.muted", {}, node.address),
-          h("td", {}, fillGauge(fill(node))),
-          h("td.number", {}, size(node.usedBytes)),
-          h("td.number", {}, size(node.remainingBytes)),
-          h("td.number", {}, number(node.blocks)),
-        ),
-      ),
+      nodes.map((node) => this.#row(node, by === "rack" ? node.pool : node.rack)),
     );
+  }
+
+  /**
+   * A row that would look the same is not made again, which keeps keys quick among 1,000 rows.
+   * @param {Datanode} node
+   * @param {string} place
+   */
+  #row(node, place) {
+    const state = nodeState(node);
+    const amounts = [size(node.usedBytes), size(node.remainingBytes), number(node.blocks)];
+    const marks = [picked.has(node.id), node.id === this.#cursor];
+    const look = [
+      node.name,
+      node.address,
+      place,
+      state.label,
+      percent(fill(node)),
+      amounts,
+      marks,
+    ].join();
+    const last = this.#rows.get(node.id);
+    if (last?.look === look) {
+      return last.view;
+    }
+    const view = h(
+      "tr",
+      { key: node.id, class: picked.has(node.id) && "picked" },
+      this.#box(node.id, node.name, [node]),
+      h("th", { scope: "row" }, name(node.name)),
+      h("td", {}, badge(state)),
+      h("td", {}, name(place)),
+      h("td.muted", {}, node.address),
+      h("td", {}, fillGauge(fill(node))),
+      amounts.map((amount) => h("td.number", {}, amount)),
+    );
+    this.#rows.set(node.id, { look, view });
+    return view;
   }
 
   /**

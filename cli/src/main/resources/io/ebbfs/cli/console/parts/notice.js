@@ -9,7 +9,7 @@ import { button, callout } from "./widgets.js";
 
 /** @import { Outcome } from "../core/answers.js" */
 
-const MOST_LINES = 3;
+const MOST_CHANGES = 2;
 const SHOWN_MILLIS = 8000;
 
 /** @type {{tone: "good" | "warn" | "bad", lines: string[]} | null} */
@@ -32,7 +32,12 @@ function show(next) {
 /** @param {Outcome} outcome */
 export async function announce({ changes, warnings }) {
   await refreshCluster();
-  const lines = [...warnings, ...(changes.length > 0 ? changes : ["Nothing had to change."])];
+  const leftOut = changes.length - MOST_CHANGES;
+  const lines = [
+    ...warnings,
+    ...(changes.length > 0 ? changes.slice(0, MOST_CHANGES) : ["Nothing had to change."]),
+    ...(leftOut > 0 ? [`And ${number(leftOut)} more.`] : []),
+  ];
   show({ tone: warnings.length > 0 ? "warn" : "good", lines });
 }
 
@@ -48,8 +53,7 @@ export function announceWhenDone(change) {
 }
 
 export function noticeView() {
-  const [first, ...rest] = notice?.lines.slice(0, MOST_LINES) ?? [];
-  const leftOut = (notice?.lines.length ?? 0) - MOST_LINES;
+  const [first, ...rest] = notice?.lines ?? [];
   return h(
     "div.notice",
     { role: "status" },
@@ -58,7 +62,6 @@ export function noticeView() {
         notice.tone,
         first,
         rest.map((line) => h("p", {}, line)),
-        leftOut > 0 && h("p", {}, `And ${number(leftOut)} more.`),
       ),
       button("Dismiss", () => show(null), { class: "plain" }),
     ],
