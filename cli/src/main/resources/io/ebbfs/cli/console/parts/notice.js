@@ -43,8 +43,8 @@ export async function announce({ changes, warnings }) {
 
 /** @param {unknown} thrown by a request for a change */
 export function failureText(thrown) {
-  const { message, passing } = requestError(thrown);
-  return passing ? `${message} The change may or may not have been made.` : message;
+  const { message, status } = requestError(thrown);
+  return status === 0 ? `${message} The change may or may not have been made.` : message;
 }
 
 /** @param {Promise<Outcome>} change */
