@@ -48,6 +48,13 @@
         </exclusion>
       </exclusions>
     </dependency>
+    <!-- The version that the contract suite was compiled against; it cannot link to a later one. -->
+    <dependency>
+      <groupId>org.assertj</groupId>
+      <artifactId>assertj-core</artifactId>
+      <version>3.12.2</version>
+      <scope>test</scope>
+    </dependency>
     <!-- Only so that it is built first: the tests start their clusters with bin/ebb. -->
     <dependency>
       <groupId>io.ebbfs</groupId>

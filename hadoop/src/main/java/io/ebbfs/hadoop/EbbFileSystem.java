@@ -37,6 +37,7 @@ import org.apache.hadoop.fs.FileChecksum;
 import org.apache.hadoop.fs.FileStatus;
 import org.apache.hadoop.fs.FileSystem;
 import org.apache.hadoop.fs.FsStatus;
+import org.apache.hadoop.fs.GlobalStorageStatistics;
 import org.apache.hadoop.fs.LeaseRecoverable;
 import org.apache.hadoop.fs.LocatedFileStatus;
 import org.apache.hadoop.fs.Options.ChecksumOpt;
@@ -49,6 +50,7 @@ import org.apache.hadoop.fs.PathIsNotEmptyDirectoryException;
 import org.apache.hadoop.fs.RemoteIterator;
 import org.apache.hadoop.fs.SafeMode;
 import org.apache.hadoop.fs.SafeModeAction;
+import org.apache.hadoop.fs.StorageStatistics;
 import org.apache.hadoop.fs.impl.FileSystemMultipartUploaderBuilder;
 import org.apache.hadoop.fs.permission.FsAction;
 import org.apache.hadoop.fs.permission.FsCreateModes;
@@ -220,6 +222,11 @@ public final class EbbFileSystem extends FileSystem implements LeaseRecoverable,
   @Override
   public Token<?> getDelegationToken(@Nullable String renewer) throws IOException {
     return Errors.finding(() -> DelegationTokens.issue(cluster));
+  }
+
+  @Override
+  public StorageStatistics getStorageStatistics() {
+    return GlobalStorageStatistics.INSTANCE.get(getScheme());
   }
 
   // Reading
