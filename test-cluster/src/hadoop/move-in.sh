@@ -31,14 +31,16 @@ try_move_in() {
   hadoop fs -appendToFile tree/new "$hdfs/data/large"
   hadoop fs -rm "$hdfs/data/nothing" >/dev/null
   move_in
+  expect 3 distcp_counter "Files Copied"
+  expect 6 distcp_counter "Files Skipped"
   expect_moved_in /data
-  expect "3 6" echo "$(distcp_counter "Files Copied") $(distcp_counter "Files Skipped")"
 }
 
 move_in() {
   hadoop distcp -D dfs.checksum.combine.mode=COMPOSITE_CRC -update -delete -pugpt "$hdfs/data" ebb:///data
 }
 
+# From what the last command printed.
 distcp_counter() {
   sed -n "s/^\s*$1=//p" stderr
 }
