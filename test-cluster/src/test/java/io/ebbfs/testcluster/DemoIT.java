@@ -63,7 +63,12 @@ class DemoIT {
     assertThat(fingerprint(source)).isEqualTo(before);
     assertThat(home.resolve("conf").toFile().list())
         .containsExactlyInAnyOrder(
-            "ebb.properties", "ebb.env", "dfs.include", "dfs.exclude", "hosts.example.json");
+            "ebb.properties",
+            "ebb.env",
+            "ebb.alerts.yml",
+            "dfs.include",
+            "dfs.exclude",
+            "hosts.example.json");
     assertThat(home.resolve("systemd/ebb-datanode.service")).exists();
     assertThat(home.resolve("systemd/ebb-.service.d/common.conf")).exists();
     assertThat(home.resolve("completion/ebb")).content().contains("-refreshNodes");
