@@ -5,8 +5,6 @@ import io.ebbfs.client.EbbClient;
 import io.ebbfs.common.EbbException;
 import io.ebbfs.common.config.Config;
 import io.ebbfs.common.config.Settings;
-import io.netty.util.internal.logging.InternalLoggerFactory;
-import io.netty.util.internal.logging.JdkLoggerFactory;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -14,24 +12,12 @@ import java.util.concurrent.Executor;
 import java.util.concurrent.LinkedBlockingQueue;
 import java.util.concurrent.ThreadPoolExecutor;
 import java.util.concurrent.TimeUnit;
-import java.util.logging.Level;
-import java.util.logging.Logger;
 
 /** A client of one cluster, and the threads that read for it in the background. */
 final class Connection implements AutoCloseable {
   private static final int READ_THREADS = 16;
 
-  /** Held here, as the JDK forgets the level of a logger that nobody holds. */
-  private static final Logger LIBRARIES = Logger.getLogger("io.ebbfs.shaded.io");
-
   private static final Map<List<Object>, Connection> LASTING = new HashMap<>();
-
-  // At DEBUG, Netty prints each call's headers and so its token. This jar's copy of it is its own,
-  // and is kept apart from the program's log levels.
-  static {
-    LIBRARIES.setLevel(Level.INFO);
-    InternalLoggerFactory.setDefaultFactory(JdkLoggerFactory.INSTANCE);
-  }
 
   private final EbbClient client;
   private final ThreadPoolExecutor readers =

@@ -21,7 +21,7 @@ class ClientGuideTest {
   @TempDir Path dir;
 
   @Test
-  void theExampleCompilesAndPrintsWhatThePageShows() throws Exception {
+  void theExamplePrintsWhatThePageShowsAndNoLogLevelShowsItsToken() throws Exception {
     Path source = Files.writeString(dir.resolve("Example.java"), codeBlock("java"));
     String[] javac = {"-proc:none", "-cp", CLASS_PATH, "-d", dir.toString(), source.toString()};
     assertThat(ToolProvider.getSystemJavaCompiler().run(null, null, null, javac)).isZero();
@@ -29,16 +29,32 @@ class ClientGuideTest {
     List<String> shown = codeBlock("console").lines().filter(l -> !l.startsWith("$ ")).toList();
     try (MiniCluster cluster = MiniCluster.start(dir.resolve("cluster"), 3)) {
       assertThat(runExample(cluster.confDir())).isNotEmpty().isEqualTo(shown);
+      assertThat(Files.readString(dir.resolve("log")))
+          .contains("io.netty")
+          .doesNotContain("Bearer", Files.readString(cluster.confDir().resolve("token")).strip());
     }
   }
 
   /** In a JVM of its own, which shows that a closed client lets a program end. */
   private List<String> runExample(Path confDir) throws Exception {
+    String logEverything =
+        """
+        <configuration>
+          <appender name="file" class="ch.qos.logback.core.FileAppender">
+            <file>%s</file>
+            <encoder><pattern>%%logger %%message%%n</pattern></encoder>
+          </appender>
+          <root level="TRACE"><appender-ref ref="file"/></root>
+        </configuration>
+        """
+            .formatted(dir.resolve("log"));
     Path output = dir.resolve("output");
     ProcessBuilder java =
         new ProcessBuilder(
                 Path.of(System.getProperty("java.home"), "bin", "java").toString(),
                 "-XX:TieredStopAtLevel=1",
+                "-Dlogback.configurationFile="
+                    + Files.writeString(dir.resolve("logback.xml"), logEverything),
                 "-cp",
                 dir + File.pathSeparator + CLASS_PATH,
                 "Example",

@@ -53,6 +53,10 @@ public final class Network implements AutoCloseable {
   /** Longer than the 30 minutes after which a gRPC client closes an idle connection itself. */
   private static final Duration IDLE = Duration.ofMinutes(35);
 
+  static {
+    FrameLog.switchOff();
+  }
+
   private final Config config;
   private final EventLoopGroup loops;
   private final CallMetrics calls = new CallMetrics();
