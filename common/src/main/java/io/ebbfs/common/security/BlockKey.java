@@ -69,7 +69,8 @@ final class BlockKey {
     Base64URL signature = new Base64URL(token.substring(end + 1));
     Base64URL payload = new Base64URL(token.substring(headerText.length() + 1, end));
     try {
-      return verifier.verify(header, token.substring(0, end).getBytes(US_ASCII), signature)
+      return Signatures.isCanonical(signature)
+              && verifier.verify(header, token.substring(0, end).getBytes(US_ASCII), signature)
           ? Optional.of(BlockGrant.parseFrom(payload.decode()))
           : Optional.empty();
     } catch (JOSEException | IOException e) {

@@ -136,7 +136,9 @@ public final class SigningKeys {
   public Principal verify(String token) throws EbbException {
     Claims claims = Claims.of(token);
     try {
-      if (!SignedJWT.parse(token).verify(new MACVerifier(key(claims.keyId())))) {
+      SignedJWT parsed = SignedJWT.parse(token);
+      if (!parsed.verify(new MACVerifier(key(claims.keyId())))
+          || !Signatures.isCanonical(parsed.getSignature())) {
         throw new EbbException(UNAUTHENTICATED, "The token has been altered; ask for a new one.");
       }
       return claims.principal();

@@ -99,14 +99,13 @@ class BlockTokensTest {
     datanode.learn(keys.current());
     String token = token();
     Random random = new Random(1);
-    // The last character has bits to spare, which mean nothing.
-    for (int at = 0; at < token.length() - 1; at++) {
+    for (int at = 0; at < token.length(); at++) {
       char other = (char) (' ' + (token.charAt(at) - ' ' + 1 + random.nextInt(94)) % 95);
-      // Base64 has two spellings of these digits.
-      other = other == '+' || other == '/' ? '.' : other;
       for (String bad :
           new String[] {
-            token.substring(0, at), token.substring(0, at) + other + token.substring(at + 1)
+            token + other,
+            token.substring(0, at),
+            token.substring(0, at) + other + token.substring(at + 1)
           }) {
         assertThatThrownBy(() -> datanode.verify(bad))
             .isInstanceOf(EbbException.class)
