@@ -47,6 +47,11 @@ public final class HttpPort implements AutoCloseable {
   private final boolean usesTls;
 
   public HttpPort(Config config, Endpoint endpoint, Consumer<Router> pages) throws EbbException {
+    this(config, endpoint, pages, TIME_FOR_EACH);
+  }
+
+  HttpPort(Config config, Endpoint endpoint, Consumer<Router> pages, Duration timeForEach)
+      throws EbbException {
     usesTls = endpoint.usesTls();
     ServerSSLOptions tls = usesTls ? tls(config) : null;
     vertx = bareVertx();
@@ -56,7 +61,7 @@ public final class HttpPort implements AutoCloseable {
     try {
       HttpServer server =
           vertx
-              .createHttpServer(limits(), tls)
+              .createHttpServer(limits(timeForEach), tls)
               .requestHandler(request -> route(router, request))
               .invalidRequestHandler(Answers::notHttp)
               // Not logged: a stranger can cause any number, and their words may hold what was
@@ -92,10 +97,10 @@ public final class HttpPort implements AutoCloseable {
         .build();
   }
 
-  private static HttpServerConfig limits() {
+  private static HttpServerConfig limits(Duration timeForEach) {
     return new HttpServerConfig()
         .setVersions(HttpVersion.HTTP_1_0, HttpVersion.HTTP_1_1)
-        .setWriteIdleTimeout(TIME_FOR_EACH)
+        .setWriteIdleTimeout(timeForEach)
         .setQueryParamConfig(
             new QueryParamDecoderConfig()
                 .setUseSemicolonAsDelimiter(false)

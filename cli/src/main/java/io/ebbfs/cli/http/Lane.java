@@ -9,6 +9,7 @@ import io.ebbfs.common.EbbException;
 import io.vertx.core.Context;
 import io.vertx.ext.web.RoutingContext;
 import java.time.Duration;
+import java.util.concurrent.Executor;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Future;
 import java.util.concurrent.RejectedExecutionException;
@@ -41,23 +42,35 @@ public final class Lane implements AutoCloseable {
             new ThreadFactoryBuilder().setNameFormat(name + "-%d").setDaemon(true).build());
   }
 
-  /** Returns the work under way, which may be cancelled. */
+  /**
+   * Returns the work under way, which may be cancelled. Its time is not held against the client.
+   */
   @CanIgnoreReturnValue
   public Future<?> answer(RoutingContext exchange, String type, Work work) {
     Context loop = exchange.vertx().getOrCreateContext();
+    Runnable restartClock = IdleClock.stop(exchange.request().connection());
+    // In this order, as an answer lets the connection's next request begin.
+    Executor finish =
+        answer ->
+            loop.runOnContext(
+                unused -> {
+                  restartClock.run();
+                  answer.run();
+                });
     try {
       return threads.submit(
           () -> {
             try {
               byte[] body = work.run();
-              loop.runOnContext(unused -> Answers.send(exchange, type, body));
+              finish.execute(() -> Answers.send(exchange, type, body));
             } catch (EbbException | RuntimeException | Error e) {
-              loop.runOnContext(unused -> exchange.fail(e));
+              finish.execute(() -> exchange.fail(e));
             } catch (InterruptedException e) {
               // Nobody is left to answer.
             }
           });
     } catch (RejectedExecutionException e) {
+      restartClock.run();
       exchange.fail(
           new EbbException(
               LIMIT_EXCEEDED,

@@ -27,8 +27,10 @@ final class DrainRoutes {
           Route.get("/drains/wait", DrainRoutes::waitFor)
               .query("target", "timeout")
               .as(Route.Kind.WAIT),
-          Route.get("/drains/explain", DrainRoutes::explain).query("subject"),
-          Route.post("/drains/plan", DrainRoutes::plan).body("targets", "mode", "limit", "verify"),
+          Route.get("/drains/explain", DrainRoutes::explain).query("subject").as(Route.Kind.SURVEY),
+          Route.post("/drains/plan", DrainRoutes::plan)
+              .body("targets", "mode", "limit", "verify")
+              .as(Route.Kind.SURVEY),
           Route.post("/drains", DrainRoutes::start)
               .body("targets", "mode", "limit", "verify", "force"),
           Route.post("/drains/pause", control(ControlDrainRequest.Action.PAUSE)).body("targets"),
@@ -38,7 +40,7 @@ final class DrainRoutes {
 
   private static final String USUAL_WAIT = "30s";
 
-  /** Well within the time that a connection has for an answer. */
+  /** So that the threads for waits come free. */
   private static final Duration LONGEST_WAIT = Duration.ofSeconds(60);
 
   private static final Duration PAUSE = Duration.ofMillis(100);

@@ -26,11 +26,16 @@ final class NodeRoutes {
       List.of(
           Route.get("/nodes", NodeRoutes::report),
           Route.get("/namenodes", NodeRoutes::namenodes),
-          Route.post("/nodes/ok-to-stop", judge(JudgeRequest.Question.OK_TO_STOP)).body("targets"),
+          Route.post("/nodes/ok-to-stop", judge(JudgeRequest.Question.OK_TO_STOP))
+              .body("targets")
+              .as(Route.Kind.SURVEY),
           Route.post("/nodes/safe-to-remove", judge(JudgeRequest.Question.SAFE_TO_REMOVE))
-              .body("targets"),
+              .body("targets")
+              .as(Route.Kind.SURVEY),
           Route.post("/nodes/maintenance", NodeRoutes::maintain).body("targets", "for"),
-          Route.post("/nodes/remove", NodeRoutes::remove).body("targets", "force"));
+          Route.post("/nodes/remove", NodeRoutes::remove)
+              .body("targets", "force")
+              .as(Route.Kind.SURVEY));
 
   private NodeRoutes() {}
 

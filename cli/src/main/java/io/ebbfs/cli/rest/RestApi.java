@@ -49,6 +49,7 @@ public final class RestApi implements AutoCloseable {
 
   private final Lane calls = new Lane("rest", 32);
   private final Lane waits = new Lane("rest-wait", 32);
+  private final Lane surveys = new Lane("rest-survey", 16);
   private final Lane signIns = new Lane("rest-sign-in", 4);
   private volatile @Nullable Cluster cluster;
 
@@ -122,6 +123,7 @@ public final class RestApi implements AutoCloseable {
     return switch (route.kind()) {
       case CALL -> calls;
       case WAIT -> waits;
+      case SURVEY -> surveys;
       case SIGN_IN -> signIns;
     };
   }
@@ -138,7 +140,7 @@ public final class RestApi implements AutoCloseable {
 
   @Override
   public void close() {
-    List.of(calls, waits, signIns).forEach(Lane::close);
+    List.of(calls, waits, surveys, signIns).forEach(Lane::close);
     Cluster serving = cluster;
     if (serving != null) {
       serving.close();

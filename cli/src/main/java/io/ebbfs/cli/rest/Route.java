@@ -23,6 +23,8 @@ public record Route(
   enum Kind {
     CALL,
     WAIT,
+    /** It goes through every block of some nodes, however long that takes. */
+    SURVEY,
     /** It takes no token. */
     SIGN_IN
   }
