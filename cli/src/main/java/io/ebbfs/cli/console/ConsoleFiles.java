@@ -7,9 +7,11 @@ import io.vertx.core.http.HttpMethod;
 import io.vertx.ext.web.Route;
 import io.vertx.ext.web.Router;
 import io.vertx.ext.web.RoutingContext;
+import java.io.FileNotFoundException;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.UncheckedIOException;
+import java.net.URI;
 import java.util.HashMap;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
@@ -17,6 +19,11 @@ import org.jspecify.annotations.Nullable;
 /** Serves the console's files, which hold no data, straight from the jar. */
 public final class ConsoleFiles {
   static final String HOME = "/console/";
+
+  private static final String DIRECTORY =
+      requireNonNull(ConsoleFiles.class.getResource("index.html"))
+          .toString()
+          .replaceFirst("index\\.html$", "");
 
   private static final String POLICY =
       "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self'; connect-src 'self';"
@@ -60,10 +67,12 @@ public final class ConsoleFiles {
     Answers.send(exchange, requireNonNull(TYPES.get(extension)), file);
   }
 
+  /** Not through the class loader, which would remember every name that a stranger makes up. */
   private static byte @Nullable [] read(String name) {
-    try (InputStream file =
-        ConsoleFiles.class.getResourceAsStream("/io/ebbfs/cli/console/" + name)) {
-      return file == null ? null : file.readAllBytes();
+    try (InputStream file = URI.create(DIRECTORY + name).toURL().openStream()) {
+      return file.readAllBytes();
+    } catch (FileNotFoundException e) {
+      return null;
     } catch (IOException e) {
       throw new UncheckedIOException(e);
     }

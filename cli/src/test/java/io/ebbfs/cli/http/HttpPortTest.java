@@ -4,10 +4,12 @@ import static io.ebbfs.common.config.Settings.NAMENODE_HTTP_ADDRESS;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.ebbfs.cli.console.ConsoleFiles;
 import io.ebbfs.common.config.Config;
 import io.ebbfs.common.config.Endpoint;
 import io.vertx.ext.web.Router;
 import java.io.IOException;
+import java.lang.management.ManagementFactory;
 import java.net.Socket;
 import java.nio.file.Path;
 import java.time.Duration;
@@ -47,6 +49,26 @@ class HttpPortTest {
 
       assertThat(untilClosed(asking)).startsWith("HTTP/1.1 200").endsWith("done");
     }
+  }
+
+  @Test
+  void theNamesOfMissingFilesAreNotKept() throws IOException {
+    String request = "GET /console/%d%s.js HTTP/1.1\r\nHost: x\r\nConnection: close\r\n\r\n";
+    try (HttpPort port = open(Duration.ofMinutes(1), new ConsoleFiles()::mount)) {
+      long before = liveBytes();
+      for (int i = 0; i < 600; i++) {
+        try (Socket socket = connect(port)) {
+          socket.getOutputStream().write(request.formatted(i, "x".repeat(50_000)).getBytes(UTF_8));
+          assertThat(untilClosed(socket)).startsWith("HTTP/1.1 404");
+        }
+      }
+      assertThat(liveBytes() - before).isLessThan(20_000_000);
+    }
+  }
+
+  private static long liveBytes() {
+    System.gc();
+    return ManagementFactory.getMemoryMXBean().getHeapMemoryUsage().getUsed();
   }
 
   private HttpPort open(Duration timeForEach, Consumer<Router> pages) throws IOException {
