@@ -57,13 +57,12 @@ public final class ProcessCluster implements AutoCloseable {
   }
 
   /** Where a daemon serves HTTP. */
-  public String httpUrl(String name) throws IOException, InterruptedException {
-    return "http://" + status(name).get("http").asText();
+  public String httpUrl(String name) throws IOException {
+    return "http://" + dir.members(List.of(name)).get(0).httpAddress();
   }
 
   /** What a daemon's HTTP port answers. Any status but 200 is thrown. */
-  public String page(String name, String path, String token)
-      throws IOException, InterruptedException {
+  public String page(String name, String path, String token) throws IOException {
     URI page = URI.create(httpUrl(name) + path);
     URLConnection connection = page.toURL().openConnection(Proxy.NO_PROXY);
     connection.setRequestProperty("Authorization", "Bearer " + token);

@@ -66,7 +66,7 @@ public record Member(ClusterDir cluster, Role role, int number) {
     return Endpoint.of(config(), role.ports().get(role.ports().size() - 1));
   }
 
-  HostAndPort httpAddress() throws IOException {
+  public HostAndPort httpAddress() throws IOException {
     Endpoint http = http();
     return http.at(http.bind().getPort());
   }
