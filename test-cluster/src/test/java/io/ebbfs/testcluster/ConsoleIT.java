@@ -164,6 +164,15 @@ class ConsoleIT {
     browser.awaitText("main", "cannot finish", "only 2 datanodes would remain");
     browser.photograph("forecast-refused");
 
+    browser.script(
+        """
+        const send = fetch;
+        window.posts = {};
+        window.fetch = (url, request) => {
+          if (request.method === "POST") posts[url.split("/").pop()] = request;
+          return send(url, request);
+        };
+        """);
     browser.open(console + "#/plan?target=pool:old");
     browser.awaitText("main", "Forecast for dn1", "cannot finish", "writes would be refused");
     browser.click("Start drain…");
@@ -172,6 +181,12 @@ class ConsoleIT {
     browser.tabTo("Not now");
     browser.press(TAB, ENTER);
     browser.awaitText(".drain", "Held up", "STRICT_POLICY", HOSTILE_AS_SHOWN + "/key");
+    assertThat(browser.script("return JSON.parse(posts.drains.body).targets"))
+        .as("the nodes that were shown, whatever their pool has gained since")
+        .isEqualTo(List.of(drain().getNodeId()));
+    assertThat(browser.script("return posts.plan.signal.aborted"))
+        .as("a forecast is given up with its page")
+        .isEqualTo(true);
     assertThat(browser.text(".drain")).contains(drain().getBlocked(0).getRemedy().substring(0, 20));
     assertThat(browser.text(".drain")).doesNotContain("Remove", "100%");
     browser.photograph("held-up");
@@ -203,11 +218,15 @@ class ConsoleIT {
     browser.enter("Forecast a drain");
 
     browser.awaitText("main", "cannot finish", "Nodes that remain", "dn4");
+    EbbPath vault = EbbPath.of("/vault/" + HOSTILE);
+    Policy.Builder meanwhile = admin.policy(vault).getGoverning().getPolicy().toBuilder();
+    meanwhile.getSharesBuilder(0).setWeight(2);
+    admin.setPolicy(vault, meanwhile.build());
     browser.enter("Make weighted…");
     browser.enter("Make weighted");
     browser.awaitText("main", "The drain can finish", "Weighted");
-    assertThat(admin.policy(EbbPath.of("/vault/" + HOSTILE)).getGoverning().getPolicy().getStrict())
-        .isFalse();
+    assertThat(admin.policy(vault).getGoverning().getPolicy())
+        .isEqualTo(meanwhile.setStrict(false).build());
     browser.tabTo("Limit");
     browser.press("16k");
     browser.enter("Start drain…");

@@ -14,6 +14,7 @@ public record ForecastJson(Forecast forecast) implements Json.Document {
   @Override
   public void writeFields(JsonGenerator json) throws IOException {
     Json.writeStrings(json, "nodes", forecast.getNodesList());
+    Json.writeStrings(json, "nodeIds", forecast.getNodeIdsList());
     json.writeBooleanField("canFinish", forecast.getCanFinish());
     json.writeStringField("refusal", Strings.emptyToNull(forecast.getRefusal()));
     json.writeNumberField("blocksToMove", forecast.getBlocksToMove());

@@ -131,6 +131,7 @@ public final class Forecaster {
     Forecast.Builder forecast =
         Forecast.newBuilder()
             .addAllNodes(proposal.targets().stream().map(NodeRows::nameOf).toList())
+            .addAllNodeIds(proposal.targets().stream().map(row -> idOf(row).value()).toList())
             .setBlocksToMove(prospect.copies().blocks())
             .setBytesToMove(prospect.copies().bytes())
             .addAllRacksLost(prospect.racksLost())

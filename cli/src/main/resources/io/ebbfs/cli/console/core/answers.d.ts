@@ -122,6 +122,7 @@ export interface AffectedPolicy {
 
 export interface Forecast {
   nodes: string[];
+  nodeIds: string[];
   canFinish: boolean;
   refusal: string | null;
   blocksToMove: number;

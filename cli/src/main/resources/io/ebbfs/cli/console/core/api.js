@@ -1,12 +1,10 @@
 // The requests that the console makes. Nodes are named by id, as a name can pass to a new node.
 
+import { RequestError } from "./http.js";
 import { query } from "./route.js";
 import { call } from "./session.js";
 
 /** @import * as A from "./answers.js" */
-
-/** For requests that look at every block of some nodes. */
-const PATIENT_SECONDS = 120;
 
 export const EVENTS_PER_PAGE = 100;
 
@@ -22,11 +20,11 @@ export const pools = () => call("GET", "/pools");
 /** @returns {Promise<A.Drains>} */
 export const drains = () => call("GET", "/drains");
 
-/** @type {(body: A.DrainRequest) => Promise<A.Forecast>} */
-export const plan = (body) => call("POST", "/drains/plan", { body, seconds: PATIENT_SECONDS });
+/** @type {(body: A.DrainRequest, signal: AbortSignal) => Promise<A.Forecast>} */
+export const plan = (body, signal) => call("POST", "/drains/plan", { body, signal });
 
 /** @type {(body: A.DrainRequest) => Promise<A.Outcome>} */
-export const start = (body) => call("POST", "/drains", { body, seconds: PATIENT_SECONDS });
+export const start = (body) => call("POST", "/drains", { body, signal: null });
 
 /** @type {(action: "pause" | "resume" | "cancel", targets: string[]) => Promise<A.Outcome>} */
 export const control = (action, targets) =>
@@ -39,21 +37,32 @@ export const control = (action, targets) =>
 export const setLimit = (limit, targets) =>
   call("PUT", "/drains/limit", { body: { limit, targets } });
 
-/** @type {(subject: string) => Promise<A.Explanation>} */
-export const explain = (subject) =>
-  call("GET", `/drains/explain${query({ subject })}`, { seconds: PATIENT_SECONDS });
+/** @type {(subject: string, signal: AbortSignal) => Promise<A.Explanation>} */
+export const explain = (subject, signal) =>
+  call("GET", `/drains/explain${query({ subject })}`, { signal });
 
-/** @type {(targets: string[]) => Promise<A.Verdict>} */
-export const safeToRemove = (targets) =>
-  call("POST", "/nodes/safe-to-remove", { body: { targets }, seconds: PATIENT_SECONDS });
+/** @type {(targets: string[], signal: AbortSignal) => Promise<A.Verdict>} */
+export const safeToRemove = (targets, signal) =>
+  call("POST", "/nodes/safe-to-remove", { body: { targets }, signal });
 
 /** @type {(targets: string[]) => Promise<A.Outcome>} */
 export const remove = (targets) =>
-  call("POST", "/nodes/remove", { body: { targets }, seconds: PATIENT_SECONDS });
+  call("POST", "/nodes/remove", { body: { targets }, signal: null });
 
-/** @type {(policy: A.AffectedPolicy) => Promise<A.Outcome>} */
-export const makeWeighted = ({ path, pools }) =>
-  call("PUT", `/policy${query({ path })}`, { body: { pools, strict: false } });
+/**
+ * It keeps the pools that the policy has now, which may not be those of an earlier forecast.
+ * @param {string} path
+ * @returns {Promise<A.Outcome>}
+ */
+export async function makeWeighted(path) {
+  const address = `/policy${query({ path })}`;
+  /** @type {{policy: Pick<A.AffectedPolicy, "path" | "pools"> | null}} */
+  const { policy } = await call("GET", address);
+  if (policy?.path !== path) {
+    throw new RequestError(409, `${path} no longer has a policy of its own.`);
+  }
+  return call("PUT", address, { body: { pools: policy.pools, strict: false } });
+}
 
 /** @type {(before: string | null) => Promise<{events: A.AdminEvent[]}>} */
 export const events = (before) =>

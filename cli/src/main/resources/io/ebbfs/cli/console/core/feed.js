@@ -22,10 +22,10 @@ export class Feed {
   #ask;
   #everyMillis;
   #timer = 0;
-  #round = 0;
+  #round = new AbortController();
 
   /**
-   * @param {() => Promise<T>} ask
+   * @param {(unwanted: AbortSignal) => Promise<T>} ask
    * @param {number} [everyMillis] the pause between an answer and the next question, if it repeats
    */
   constructor(ask, everyMillis) {
@@ -36,13 +36,13 @@ export class Feed {
   /** Asks now. The answer to an earlier question is dropped, as it may be from before a change. */
   async refresh() {
     this.stop();
-    const round = this.#round;
+    const unwanted = this.#round.signal;
     this.askedAt = Date.now();
-    const result = await this.#ask().then(
+    const result = await this.#ask(unwanted).then(
       (value) => ({ value, error: undefined, answeredAt: Date.now() }),
       (thrown) => ({ error: requestError(thrown) }),
     );
-    if (round !== this.#round) {
+    if (unwanted.aborted) {
       return;
     }
     Object.assign(this, result, { askedAt: 0 });
@@ -55,7 +55,8 @@ export class Feed {
 
   stop() {
     clearTimeout(this.#timer);
-    this.#round++;
+    this.#round.abort();
+    this.#round = new AbortController();
     this.askedAt = 0;
   }
 }

@@ -1,5 +1,8 @@
 // One request to /admin/v1, and the ways in which it can fail.
 
+/** Longer than a namenode looks for an active one, so that it can say so. */
+const USUAL_MILLIS = 10_000;
+
 export class RequestError extends Error {
   /**
    * @param {number} status that of HTTP, or 0 if no answer came
@@ -27,17 +30,21 @@ export function requestError(thrown) {
   throw thrown;
 }
 
-/** @typedef {{body?: object, token?: string, seconds?: number}} Options */
+/** @typedef {{body?: object, token?: string, signal?: AbortSignal | null}} Options */
 
 /**
- * The default time is longer than a namenode looks for an active one, so that it can say so.
+ * One that may take any time brings its own signal, or null.
  * @template T
  * @param {string} method
  * @param {string} path
  * @param {Options} options
  * @returns {Promise<T>}
  */
-export async function request(method, path, { body, token, seconds = 10 }) {
+export async function request(
+  method,
+  path,
+  { body, token, signal = AbortSignal.timeout(USUAL_MILLIS) },
+) {
   let response;
   let answer;
   try {
@@ -49,7 +56,7 @@ export async function request(method, path, { body, token, seconds = 10 }) {
       },
       body: body && JSON.stringify(body),
       cache: "no-store",
-      signal: AbortSignal.timeout(1000 * seconds),
+      signal,
     });
     answer = await response.json();
   } catch {

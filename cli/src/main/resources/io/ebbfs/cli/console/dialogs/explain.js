@@ -10,7 +10,7 @@ import { openDialog } from "./dialog.js";
 
 /** @param {Drain} drain */
 export function explain(drain) {
-  const feed = new Feed(() => api.explain(drain.id));
+  const feed = new Feed((unwanted) => api.explain(drain.id, unwanted));
   openDialog({
     title: `What ${drainName(drain)} waits for`,
     feed,

@@ -21,6 +21,6 @@ export function askToRelax(policy, done) {
           "it. This takes effect now, whether or not you start the drain.",
       ),
     dismissal: "Keep it strict",
-    action: () => ({ label: "Make weighted", run: () => api.makeWeighted(policy), done }),
+    action: () => ({ label: "Make weighted", run: () => api.makeWeighted(policy.path), done }),
   });
 }

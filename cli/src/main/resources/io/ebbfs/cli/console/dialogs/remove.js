@@ -17,10 +17,10 @@ export function askToRemove(drains) {
   const ids = drains.map((drain) => drain.id);
   const names = some(drains.map(drainName));
   /** @type {Feed<Verdict>} */
-  const feed = new Feed(() => {
+  const feed = new Feed((unwanted) => {
     // An earlier yes is no answer to a new question.
     feed.value = undefined;
-    return api.safeToRemove(ids);
+    return api.safeToRemove(ids, unwanted);
   });
   openDialog({
     title: `Remove ${names}?`,

@@ -9,7 +9,8 @@ import { openDialog } from "./dialog.js";
 /** @import { DrainRequest, Forecast } from "../core/answers.js" */
 
 /**
- * It is forced only if the refusal was there to be read.
+ * It takes the nodes that were shown, even if their rack or pool has gained others since, and is
+ * forced only if the refusal was there to be read.
  * @param {DrainRequest} request
  * @param {Forecast} forecast
  */
@@ -42,7 +43,7 @@ export function askToStart(request, forecast) {
     action: () => ({
       label: force ? "Force it, and let it wait" : "Start",
       dangerous: force || refusing.length > 0,
-      run: () => api.start({ ...request, force }),
+      run: () => api.start({ ...request, targets: forecast.nodeIds, force }),
       done: () => {
         picked.clear();
         location.hash = link("drains");

@@ -17,7 +17,7 @@ import { answered, button, card, heading } from "../parts/widgets.js";
 
 /** @returns {Page} */
 export function planPage() {
-  const feed = new Feed(() => api.plan(request()));
+  const feed = new Feed((unwanted) => api.plan(request(), unwanted));
   let asking = Promise.resolve();
 
   function replan() {
