@@ -9,6 +9,7 @@ public final class Limits {
   public static final long MAX_BLOCK_BYTES = 4L << 30;
   public static final int MAX_BLOCKS_PER_FILE = 1_000_000;
   public static final int MAX_CONCAT_SOURCES = 1000;
+  public static final int MAX_CONCAT_LEVELS = 50_000;
   public static final int MAX_CONCAT_BLOCKS = 10_000;
   public static final int MAX_PACKET_BYTES = 1 << 20;
   public static final int MAX_MESSAGE_BYTES = 32 << 20;

@@ -47,6 +47,29 @@ final class Arguments {
     }
   }
 
+  /** Each level of each source is a row that the writer reads while all other changes wait. */
+  static void checkJoinable(EbbPath target, List<String> sources) throws EbbException {
+    if (sources.isEmpty() || sources.size() > Limits.MAX_CONCAT_SOURCES) {
+      throw new EbbException(
+          INVALID_ARGUMENT,
+          "%s: Cannot join %d files to it; name from 1 to %d at a time.",
+          target,
+          sources.size(),
+          Limits.MAX_CONCAT_SOURCES);
+    }
+    int levels = 0;
+    for (String source : sources) {
+      levels += EbbPath.of(source).names().size();
+      if (levels > Limits.MAX_CONCAT_LEVELS) {
+        throw new EbbException(
+            INVALID_ARGUMENT,
+            "%s: The paths to join have over %d levels between them; name fewer at a time.",
+            target,
+            Limits.MAX_CONCAT_LEVELS);
+      }
+    }
+  }
+
   static String startAfter(EbbPath path, String name) throws EbbException {
     if (name.length() > Limits.MAX_NAME_BYTES) {
       throw new EbbException(

@@ -35,6 +35,8 @@ import io.ebbfs.proto.TruncateRequest;
 import io.ebbfs.proto.WrittenBlock;
 import io.ebbfs.proto.rows.RetryRow;
 import java.io.IOException;
+import java.util.ArrayList;
+import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Executor;
 import java.util.function.Consumer;
@@ -102,20 +104,25 @@ public final class Mutations {
       throws EbbException {
     CallId call = keyOf(request.getCall(), request, user);
     Operation<CreateResponse> append = tx -> reopening.append(tx, request, user, host);
-    return takeOver(call, request.getPath(), user)
+    return takeOver(call, List.of(request.getPath()), user)
         .thenCompose(unused -> once(call, CreateResponse.parser(), append));
   }
 
   public CompletableFuture<Empty> truncate(TruncateRequest request, User user) throws EbbException {
     CallId call = keyOf(request.getCall(), request, user);
-    return takeOver(call, request.getPath(), user)
+    return takeOver(call, List.of(request.getPath()), user)
         .thenCompose(
             unused -> once(call, Empty.parser(), tx -> reopening.truncate(tx, request, user)));
   }
 
   public CompletableFuture<Empty> concat(ConcatRequest request, User user) throws EbbException {
     CallId call = keyOf(request.getCall(), request, user);
-    return once(call, Empty.parser(), tx -> reopening.concat(tx, request, user));
+    Arguments.checkJoinable(EbbPath.of(request.getTarget()), request.getSourcesList());
+    List<String> files = new ArrayList<>(request.getSourcesList());
+    files.add(request.getTarget());
+    return takeOver(call, files, user)
+        .thenCompose(
+            unused -> once(call, Empty.parser(), tx -> reopening.concat(tx, request, user)));
   }
 
   public CompletableFuture<FileStatus> recoverLease(RecoverLeaseRequest request, User user)
@@ -125,12 +132,12 @@ public final class Mutations {
   }
 
   /** An edit of its own, as it must stand while the call is told to wait for the recovery. */
-  private CompletableFuture<Empty> takeOver(CallId call, String path, User user) {
+  private CompletableFuture<Empty> takeOver(CallId call, List<String> paths, User user) {
     return writer.submit(
         tx -> {
           if (tx.get(Schema.RETRIES, call) == null) {
             blocks.checkWritable();
-            reopening.takeOverIfAbandoned(tx, path, user);
+            paths.forEach(path -> reopening.takeOverIfAbandoned(tx, path, user));
           }
           return Empty.getDefaultInstance();
         });

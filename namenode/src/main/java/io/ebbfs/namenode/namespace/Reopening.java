@@ -123,14 +123,6 @@ final class Reopening {
   private List<Trail> sourcesOf(View view, ConcatRequest request, Inode target, User user)
       throws EbbException {
     String path = request.getTarget();
-    if (request.getSourcesCount() < 1 || request.getSourcesCount() > Limits.MAX_CONCAT_SOURCES) {
-      throw new EbbException(
-          INVALID_ARGUMENT,
-          "%s: Cannot join %d files to it; name from 1 to %d at a time.",
-          path,
-          request.getSourcesCount(),
-          Limits.MAX_CONCAT_SOURCES);
-    }
     List<Trail> sources = new ArrayList<>();
     Set<Long> named = new HashSet<>(Set.of(target.id()));
     long blocks = 0;

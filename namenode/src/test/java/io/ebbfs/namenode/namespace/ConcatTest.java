@@ -1,7 +1,9 @@
 package io.ebbfs.namenode.namespace;
 
+import static io.ebbfs.namenode.namespace.ServedNamespace.PAST_SOFT_LIMIT;
 import static io.ebbfs.namenode.namespace.ServedNamespace.eventually;
 import static io.ebbfs.namenode.namespace.ServedNamespace.refused;
+import static io.ebbfs.namenode.namespace.ServedNamespace.written;
 import static io.ebbfs.proto.ErrorCode.INVALID_ARGUMENT;
 import static io.ebbfs.proto.ErrorCode.IN_PROGRESS;
 import static io.ebbfs.proto.ErrorCode.IS_A_DIRECTORY;
@@ -16,6 +18,7 @@ import io.ebbfs.namenode.editlog.Schema;
 import io.ebbfs.proto.ConcatRequest;
 import io.ebbfs.proto.FileStatus;
 import io.ebbfs.proto.LocatedBlock;
+import java.util.Arrays;
 import java.util.List;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
@@ -105,6 +108,32 @@ class ConcatTest extends NamespaceFixture {
 
     assertThat(ns.status("/a").getLength()).isEqualTo(1);
     assertThat(ns.status("/b").getLength()).isEqualTo(2);
+  }
+
+  @Test
+  void pathsWithTooManyLevelsAreRefusedBeforeAnyIsFollowed() {
+    ns.fill(ns.create("/a"), 1);
+    String[] deep =
+        IntStream.rangeClosed(0, Limits.MAX_CONCAT_LEVELS / Limits.MAX_PATH_DEPTH)
+            .mapToObj(i -> ("/" + i).repeat(Limits.MAX_PATH_DEPTH))
+            .toArray(String[]::new);
+
+    refused(INVALID_ARGUMENT, () -> concat("/a", deep));
+    refused(NOT_FOUND, () -> concat("/a", Arrays.copyOf(deep, deep.length - 1)));
+  }
+
+  @Test
+  void filesAreTakenFromASilentWriter() {
+    long target = ns.create("/a");
+    ns.seal(target, written(ns.addBlock(target), 1));
+    long source = ns.create("/b");
+    ns.seal(source, written(ns.addBlock(source), 2));
+    refused(REFUSED, () -> concat("/a", "/b"));
+
+    ns.pass(PAST_SOFT_LIMIT);
+    concat("/a", "/b");
+
+    assertThat(ns.status("/a").getLength()).isEqualTo(3);
   }
 
   @Test
