@@ -25,6 +25,7 @@ import java.nio.file.Files;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
 import org.slf4j.LoggerFactory;
 
@@ -161,6 +162,33 @@ class DrainTest extends ClusterTest {
             Settings.WORK_MULTIPLIER.key() + " true", Settings.DEAD_AFTER.key() + " false");
     // Under the ceiling this would take longer than the wait allows.
     awaitDecommissioned("dn2");
+  }
+
+  @Test
+  void blocksThatAreJoinedDuringADrainLeaveWithTheirNewFilesReplication() throws IOException {
+    start(1, 1, SLOW);
+    List<String> parts = IntStream.range(0, 40).mapToObj(i -> "/parts/" + i).toList();
+    for (String part : parts) {
+      files.write(part, 1000, ONE_COPY);
+    }
+    for (int i = 0; i < 3; i++) {
+      cluster.addDatanode("/r1", Map.of());
+    }
+    files.write("/joined", 0, CreateOptions.DEFAULT.withReplication(3));
+    cluster.exclude("dn1");
+    awaitDrain("dn1", drain -> drain.getBlocksLeft() < drain.getBlocksTotal());
+
+    files.concat("/joined", parts);
+    assertThat(stateOf("dn1")).isEqualTo(DECOMMISSION_INPROGRESS);
+    cluster.configure(Map.of(Settings.WORK_MULTIPLIER.key(), ""));
+    cluster.admin().reconfigure(false);
+    awaitDecommissioned("dn1");
+
+    files.assertCopies(3);
+    cluster.wipe("dn1");
+    cluster.stopDatanode("dn2");
+    cluster.stopDatanode("dn3");
+    files.assertIntact();
   }
 
   @Test

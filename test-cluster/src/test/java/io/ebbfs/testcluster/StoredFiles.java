@@ -2,6 +2,7 @@ package io.ebbfs.testcluster;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import com.google.common.primitives.Bytes;
 import io.ebbfs.client.CreateOptions;
 import io.ebbfs.common.EbbPath;
 import io.ebbfs.proto.AdminState;
@@ -48,6 +49,15 @@ final class StoredFiles {
       write("/large/" + contents.size(), bytes, CreateOptions.DEFAULT.withBlockSize(2 << 20));
     }
     return this;
+  }
+
+  void concat(String target, List<String> sources) throws IOException {
+    List<EbbPath> paths = new ArrayList<>();
+    for (String source : sources) {
+      paths.add(EbbPath.of(source));
+      contents.merge(target, contents.remove(source), Bytes::concat);
+    }
+    cluster.client().concat(EbbPath.of(target), paths);
   }
 
   void assertIntact() throws IOException {
