@@ -3,9 +3,11 @@ package io.ebbfs.hadoop;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.google.common.base.Suppliers;
+import io.ebbfs.common.EbbException;
 import io.ebbfs.common.config.Config;
 import io.ebbfs.common.config.Settings;
 import io.ebbfs.common.security.Claims;
+import io.ebbfs.common.security.Principal;
 import io.ebbfs.common.security.Tls;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -50,21 +52,33 @@ final class DelegationTokens {
           Suppliers.memoizeWithExpiration(() -> successor(user, token), LOOK_AGAIN_AFTER);
       clusters.add(
           new Cluster(
-              identifier.config(),
-              () -> new String(newest.get().getPassword(), UTF_8),
-              identifier.isDefault(),
-              token));
+              identifier.config(), () -> secretOf(newest.get()), identifier.isDefault(), token));
     }
     return clusters;
   }
 
+  /** Never another user's, as a connection may be shared by all who held the first token. */
   private static Token<?> successor(UserGroupInformation user, Token<?> first) {
     for (Token<?> token : tokensOf(user)) {
-      if (token.getService().equals(first.getService())) {
+      if (token.getService().equals(first.getService()) && haveOneBearer(token, first)) {
         return token;
       }
     }
     return first;
+  }
+
+  private static boolean haveOneBearer(Token<?> token, Token<?> other) {
+    try {
+      Principal one = Claims.of(secretOf(token)).principal();
+      Principal two = Claims.of(secretOf(other)).principal();
+      return one.user().equals(two.user()) && one.role() == two.role();
+    } catch (EbbException damaged) {
+      return false;
+    }
+  }
+
+  private static String secretOf(Token<?> token) {
+    return new String(token.getPassword(), UTF_8);
   }
 
   private static List<Token<?>> tokensOf(UserGroupInformation user) {

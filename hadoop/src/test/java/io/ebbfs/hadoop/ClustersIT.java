@@ -2,21 +2,25 @@ package io.ebbfs.hadoop;
 
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import static org.awaitility.Awaitility.await;
 
 import java.io.IOException;
 import java.net.URI;
 import java.nio.file.Files;
 import java.nio.file.Paths;
 import java.security.PrivilegedExceptionAction;
+import java.time.Duration;
 import java.util.List;
 import org.apache.hadoop.conf.Configuration;
 import org.apache.hadoop.fs.FSDataOutputStream;
+import org.apache.hadoop.fs.FileContext;
 import org.apache.hadoop.fs.FileSystem;
 import org.apache.hadoop.fs.FileUtil;
 import org.apache.hadoop.fs.FsShell;
 import org.apache.hadoop.fs.Path;
 import org.apache.hadoop.fs.contract.ContractTestUtils;
 import org.apache.hadoop.fs.permission.FsAction;
+import org.apache.hadoop.fs.permission.FsPermission;
 import org.apache.hadoop.security.AccessControlException;
 import org.apache.hadoop.security.Credentials;
 import org.apache.hadoop.security.UserGroupInformation;
@@ -94,13 +98,7 @@ class ClustersIT {
 
     Configuration hers = new Configuration();
     hers.set("fs.ebb.setting.dfs.namenode.rpc-address", alone.uri().getAuthority());
-    String token =
-        alone
-            .ebb("token", "create", "--user", "alice")
-            .lines()
-            .filter(line -> line.startsWith("ey"))
-            .findFirst()
-            .orElseThrow();
+    String token = newToken("alice", "guests");
     hers.set("fs.ebb.token.file", Files.writeString(dir.resolve("token"), token).toString());
     Credentials credentials = new Credentials();
     try (FileSystem fs = FileSystem.newInstance(alone.uri(), hers)) {
@@ -116,6 +114,57 @@ class ClustersIT {
       assertThatThrownBy(() -> fs.mkdirs(new Path("/hers")))
           .isInstanceOf(AccessControlException.class);
     }
+  }
+
+  @Test
+  void aConnectionTakesUpItsUsersNewerTokenAndNobodyElses(@TempDir java.nio.file.Path dir)
+      throws Exception {
+    Path staffOnly = new Path("/staff-only");
+    try (FileSystem admin = FileSystem.newInstance(alone.uri(), alone.conf())) {
+      admin.mkdirs(staffOnly, new FsPermission("750"));
+      admin.setOwner(staffOnly, null, "staff");
+    }
+    Configuration conf = new Configuration();
+    conf.set("fs.AbstractFileSystem.ebb.impl", "io.ebbfs.hadoop.EbbFs");
+    PrivilegedExceptionAction<FileContext> connect =
+        () -> FileContext.getFileContext(alone.uri(), conf);
+    Token<?> beas = delegationToken(dir, "bea", "guests");
+    UserGroupInformation first = UserGroupInformation.createRemoteUser("first");
+    UserGroupInformation second = UserGroupInformation.createRemoteUser("second");
+    first.addToken(beas);
+    second.addToken(beas);
+    first.doAs(connect);
+    FileContext files = second.doAs(connect);
+
+    first.addToken(delegationToken(dir, "cy", "staff"));
+    await()
+        .during(Duration.ofMillis(1200))
+        .untilAsserted(
+            () ->
+                assertThatThrownBy(() -> files.access(staffOnly, FsAction.READ))
+                    .isInstanceOf(AccessControlException.class));
+
+    first.addToken(delegationToken(dir, "bea", "staff"));
+    await().ignoreExceptions().untilAsserted(() -> files.access(staffOnly, FsAction.READ));
+  }
+
+  private Token<?> delegationToken(java.nio.file.Path dir, String user, String group)
+      throws IOException {
+    Configuration conf = alone.conf();
+    String token = newToken(user, group);
+    conf.set("fs.ebb.token.file", Files.writeString(dir.resolve("token"), token).toString());
+    try (FileSystem fs = FileSystem.newInstance(alone.uri(), conf)) {
+      return fs.getDelegationToken("yarn");
+    }
+  }
+
+  private String newToken(String user, String group) {
+    return alone
+        .ebb("token", "create", "--user", user, "--groups", group)
+        .lines()
+        .filter(line -> line.startsWith("ey"))
+        .findFirst()
+        .orElseThrow();
   }
 
   @Test
