@@ -51,9 +51,13 @@ final class EtaBenchmark implements Callable<Integer> {
 
   @Override
   public Integer call() throws IOException, InterruptedException {
-    for (Workload workload : Workload.values()) {
+    for (Workload workload : List.of(Workload.SMALL, Workload.LARGE)) {
       for (long limit : new long[] {0, bytesOf(workload) / LIMITED_SECONDS}) {
-        System.out.println(workload.title + (limit == 0 ? "" : ", at " + Units.size(limit) + "/s"));
+        System.out.println(
+            workload.files()
+                + " files of "
+                + Units.size(workload.fileBytes())
+                + (limit == 0 ? "" : ", at " + Units.size(limit) + "/s"));
         for (int run = 0; run < runs; run++) {
           run(workload, limit);
         }
@@ -63,19 +67,22 @@ final class EtaBenchmark implements Callable<Integer> {
   }
 
   private static long bytesOf(Workload workload) {
-    return (long) REPLICATION * workload.files * workload.fileBytes;
+    return (long) REPLICATION * workload.files() * workload.fileBytes();
   }
 
   private static void run(Workload workload, long limit) throws IOException, InterruptedException {
     Path scratch = Files.createTempDirectory("ebb-bench");
-    try (EbbContender cluster =
-        new EbbContender(DrainBenchmark.HOME, scratch, "--pools", "old=3,new=3")) {
+    try (EbbContender cluster = new EbbContender(scratch, false);
+        Client client = new Client(scratch, "client")) {
+      cluster.startWith("--pools", "old=3,new=3");
+      client.connect(cluster);
+      client.use(workload);
       EbbAdmin admin = cluster.admin();
       admin.changePool(ChangePoolRequest.newBuilder().setName("new").setWeight(0).build());
-      workload.load(cluster);
+      client.write(0, workload.files());
       admin.changePool(ChangePoolRequest.newBuilder().setName("new").setWeight(100).build());
       Polling.until("a settled cluster", () -> admin.report().getSettled());
-      new ProcessBuilder("sync").start().waitFor();
+      Commands.sync();
 
       List<Sample> samples = new ArrayList<>();
       long began = System.nanoTime();

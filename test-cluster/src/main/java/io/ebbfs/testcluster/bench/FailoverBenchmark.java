@@ -12,6 +12,7 @@ import io.ebbfs.testcluster.Polling;
 import io.ebbfs.testcluster.ProcessCluster;
 import io.ebbfs.testcluster.ProcessPair;
 import io.ebbfs.testcluster.ProcessPair.Roles;
+import io.ebbfs.testcluster.bench.driver.Threads;
 import java.io.ByteArrayInputStream;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -60,7 +61,7 @@ final class FailoverBenchmark implements Callable<Integer> {
   @Override
   public Integer call() throws IOException, InterruptedException {
     Path scratch = Files.createTempDirectory("ebb-bench");
-    EbbLauncher launcher = EbbLauncher.of(DrainBenchmark.HOME, scratch);
+    EbbLauncher launcher = EbbLauncher.of(Checkout.HOME, scratch);
     try (ProcessCluster cluster =
         ProcessCluster.start(launcher, scratch.resolve("ebb"), "--datanodes", "3")) {
       load(cluster);

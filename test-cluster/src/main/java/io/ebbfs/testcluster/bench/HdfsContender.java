@@ -1,19 +1,19 @@
 package io.ebbfs.testcluster.bench;
 
+import static java.util.Objects.requireNonNull;
+
+import com.google.common.collect.BiMap;
+import com.google.common.collect.HashBiMap;
+import com.google.common.net.HostAndPort;
 import io.ebbfs.cli.cluster.Ports;
 import io.ebbfs.testcluster.Polling;
-import java.io.File;
 import java.io.IOException;
-import java.io.InputStream;
 import java.io.OutputStream;
-import java.io.Reader;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.util.ArrayList;
-import java.util.Arrays;
-import java.util.Comparator;
+import java.util.LinkedHashMap;
 import java.util.List;
-import java.util.Properties;
+import java.util.Map;
 import java.util.Set;
 import org.apache.hadoop.conf.Configuration;
 import org.apache.hadoop.fs.FileSystem;
@@ -24,163 +24,211 @@ import org.apache.hadoop.hdfs.protocol.HdfsConstants.DatanodeReportType;
 
 /** Apache HDFS on loopback, tuned for the workload as hard as we know how. */
 final class HdfsContender implements Contender {
-  private static final String SERVER = "org.apache.hadoop.hdfs.server.";
-  private static final String LARGE_BUFFER = "524288";
+  /** By name, as only their own JVM has the server's jars. */
+  private static final String STAND_INS = "io.ebbfs.testcluster.bench.standin.HdfsStandIns";
 
   private final Path dir;
-  private final List<String> java = new ArrayList<>();
-  private final List<Process> daemons = new ArrayList<>();
-  private final Configuration settings = new Configuration(false);
+  private final HdfsProcesses processes;
   private final Ports ports = new Ports(Set.of());
-  private final List<String> addresses = new ArrayList<>();
+  private final String namenode = ports.next();
+  private final Map<String, String> settings;
+  private final BiMap<String, String> addresses = HashBiMap.create();
   private final DistributedFileSystem dfs;
 
-  HdfsContender(Path home, Path dir, Workload workload) throws IOException, InterruptedException {
-    this.dir = dir;
-    Path peer = home.resolve("test-cluster/hdfs-peer");
-    configure(peer.resolve("tuned.properties"), workload);
-    chooseJvm(peer, home.resolve("test-cluster/target/hdfs-peer/server"), workload);
-    Configuration client = new Configuration();
-    settings.forEach(setting -> client.set(setting.getKey(), setting.getValue()));
-    dfs = (DistributedFileSystem) FileSystem.newInstance(client);
-    try {
-      start();
-    } catch (IOException | InterruptedException | RuntimeException e) {
-      close();
-      throw e;
-    }
+  HdfsContender(Path dir, HdfsTuning tuning) throws IOException {
+    this(dir, tuning, false);
   }
 
-  private void configure(Path tuning, Workload workload) throws IOException {
-    Properties tuned = new Properties();
-    try (Reader in = Files.newBufferedReader(tuning)) {
-      tuned.load(in);
+  private HdfsContender(Path dir, HdfsTuning tuning, boolean rehearsal) throws IOException {
+    this.dir = dir;
+    processes = new HdfsProcesses(dir, tuning, rehearsal);
+    settings = tuning.settings();
+    settings.put("fs.defaultFS", "hdfs://" + namenode);
+    settings.put("hadoop.tmp.dir", dir.resolve("tmp").toString());
+    settings.put("dfs.namenode.name.dir", dir.resolve(NAMENODE).toUri().toString());
+    settings.put("dfs.namenode.http-address", ports.next());
+    settings.put("dfs.datanode.hostname", "localhost");
+    settings.put("dfs.hosts.exclude", Files.createFile(dir.resolve("exclude")).toString());
+    writeConf(dir.resolve("conf"));
+    Configuration own = new Configuration();
+    settings.forEach(own::set);
+    // The harness polls, and must not be found asleep between two tries.
+    own.setInt("ipc.client.connect.max.retries", 0);
+    dfs = (DistributedFileSystem) FileSystem.newInstance(own);
+  }
+
+  /** A cluster that is only for {@link #rehearse}. */
+  static HdfsContender forRehearsal(Path dir) throws IOException {
+    return new HdfsContender(dir, HdfsTuning.START, true);
+  }
+
+  void rehearse() throws IOException, InterruptedException {
+    start();
+    try (OutputStream out = dfs.create(new org.apache.hadoop.fs.Path("/f"), (short) DATANODES)) {
+      out.write(1);
     }
-    tuned.stringPropertyNames().forEach(key -> settings.set(key, tuned.getProperty(key)));
-    settings.set("fs.defaultFS", "hdfs://" + ports.next());
-    settings.set("hadoop.tmp.dir", dir.resolve("tmp").toString());
-    settings.set("dfs.namenode.name.dir", dir.resolve("nn").toUri().toString());
-    settings.set("dfs.namenode.http-address", ports.next());
-    settings.set("dfs.datanode.hostname", "localhost");
-    settings.set("dfs.hosts.exclude", Files.createFile(dir.resolve("exclude")).toString());
-    if (workload == Workload.LARGE) {
-      settings.set("io.file.buffer.size", LARGE_BUFFER);
-      settings.set("dfs.client-write-packet-size", LARGE_BUFFER);
-      // Without this its copies are still in memory when it says that the node can go.
-      settings.set("dfs.datanode.synconclose", "true");
-    }
+    listRoot();
+    processes.keepArchives();
+  }
+
+  private void writeConf(Path conf) throws IOException {
     // The Maven jars hold no web pages, and the daemons need these folders to exist.
     for (String pages : List.of("hdfs", "datanode", "static")) {
-      Files.createDirectories(dir.resolve("conf/webapps").resolve(pages));
+      Files.createDirectories(conf.resolve("webapps").resolve(pages));
     }
-    try (OutputStream out = Files.newOutputStream(dir.resolve("conf/core-site.xml"))) {
-      settings.writeXml(out);
+    Configuration site = new Configuration(false);
+    settings.forEach(site::set);
+    try (OutputStream out = Files.newOutputStream(conf.resolve("core-site.xml"))) {
+      site.writeXml(out);
     }
-    Files.copy(dir.resolve("conf/core-site.xml"), dir.resolve("conf/hdfs-site.xml"));
-  }
-
-  private void chooseJvm(Path peer, Path jars, Workload workload) throws IOException {
-    // Names are resolved from this file alone, never through DNS.
-    String machine = Files.readString(Path.of("/proc/sys/kernel/hostname"));
-    Path hosts = Files.writeString(dir.resolve("hosts"), "127.0.0.1 localhost " + machine);
-    java.add(Path.of(System.getProperty("java.home"), "bin", "java").toString());
-    java.addAll(List.of("-Djdk.net.hosts.file=" + hosts, "-Djava.net.preferIPv4Stack=true"));
-    java.add("-XX:+UseParallelGC");
-    if (workload == Workload.SMALL) {
-      // In a short run on few cores, the optimising compiler costs more than it gains.
-      java.add("-XX:TieredStopAtLevel=1");
-    }
-    java.add("-cp");
-    java.add(String.join(File.pathSeparator, dir + "/conf", peer.toString(), jars + "/*"));
-  }
-
-  private void start() throws IOException, InterruptedException {
-    String namenode = SERVER + "namenode.NameNode";
-    if (launch("format", namenode, "-format", "-nonInteractive").waitFor() != 0) {
-      throw new IOException("HDFS did not format:\n" + Files.readString(dir.resolve("format.log")));
-    }
-    daemons.add(launch("nn", "-Xmx4g", namenode));
-    for (int i = 1; i <= DATANODES; i++) {
-      addresses.add(ports.next());
-      daemons.add(
-          launch(
-              "dn" + i,
-              "-Xmx1g",
-              SERVER + "datanode.DataNode",
-              "-Ddfs.datanode.data.dir=" + dir.resolve("dn" + i).toUri(),
-              "-Ddfs.datanode.address=" + addresses.get(i - 1),
-              "-Ddfs.datanode.ipc.address=" + ports.next(),
-              "-Ddfs.datanode.http.address=" + ports.next()));
-    }
-    Polling.until("HDFS to start", this::isReady);
-  }
-
-  private boolean isReady() throws IOException {
-    try {
-      return live().size() == DATANODES && !dfs.setSafeMode(SafeModeAction.GET);
-    } catch (IOException notYet) {
-      if (!daemons.stream().allMatch(Process::isAlive)) {
-        throw new IOException(
-            "An HDFS daemon exited:\n" + Files.readString(dir.resolve("nn.log")), notYet);
-      }
-      return false;
-    }
-  }
-
-  private Process launch(String name, String... arguments) throws IOException {
-    List<String> command = new ArrayList<>(java);
-    command.addAll(List.of(arguments));
-    return new ProcessBuilder(command)
-        .redirectErrorStream(true)
-        .redirectOutput(dir.resolve(name + ".log").toFile())
-        .start();
-  }
-
-  private List<DatanodeInfo> live() throws IOException {
-    return Arrays.stream(dfs.getDataNodeStats(DatanodeReportType.LIVE))
-        .sorted(Comparator.comparing(node -> addresses.indexOf(node.getXferAddr())))
-        .toList();
+    Files.copy(conf.resolve("core-site.xml"), conf.resolve("hdfs-site.xml"));
+    Files.copy(
+        Checkout.HDFS_SETTINGS.resolve("log4j.properties"), conf.resolve("log4j.properties"));
   }
 
   @Override
-  public OutputStream create(String path) throws IOException {
-    return dfs.create(new org.apache.hadoop.fs.Path(path));
+  public void start() throws IOException, InterruptedException {
+    for (int i = 0; i < DATANODES; i++) {
+      launchDatanode();
+    }
+    startNamenode();
+    awaitDatanodes();
+  }
+
+  private void startNamenode() throws IOException, InterruptedException {
+    processes.format();
+    launchNamenode();
+    Polling.until(
+        "HDFS to start",
+        () -> {
+          processes.requireAlive();
+          return isUp();
+        });
+  }
+
+  private void launchDatanode() throws IOException {
+    String name = "dn" + (addresses.size() + 1);
+    addresses.put(name, ports.next());
+    processes.launchDatanode(
+        name,
+        List.of(
+            "-Ddfs.datanode.data.dir=" + dir.resolve(name).toUri(),
+            "-Ddfs.datanode.address=" + addresses.get(name),
+            "-Ddfs.datanode.ipc.address=" + ports.next(),
+            "-Ddfs.datanode.http.address=" + ports.next()));
   }
 
   @Override
-  public InputStream open(String path) throws IOException {
-    return dfs.open(new org.apache.hadoop.fs.Path(path));
+  public ProcessBuilder startForStandIns(List<String> standIns)
+      throws IOException, InterruptedException {
+    standIns.forEach(address -> addresses.put("standin" + (addresses.size() + 1), address));
+    startNamenode();
+    return Commands.java(
+        dir,
+        List.of("-XX:+UseParallelGC"),
+        List.of(Checkout.HADOOP_SERVER_JARS, dir.resolve("conf"), Checkout.HARNESS_CLASSES),
+        STAND_INS,
+        standIns);
   }
 
   @Override
-  public List<Long> replicas() throws IOException {
-    return live().stream().map(node -> (long) node.getNumBlocks()).toList();
+  public Map<String, String> clientSettings() {
+    return settings;
   }
 
   @Override
-  public void startDrain(int node) throws IOException {
-    Files.writeString(dir.resolve("exclude"), addresses.get(node));
+  public Map<String, ProcessHandle> daemons() {
+    return processes.handles();
+  }
+
+  /** By name. */
+  private Map<String, DatanodeInfo> live() throws IOException {
+    Map<String, DatanodeInfo> live = new LinkedHashMap<>();
+    for (DatanodeInfo node : dfs.getDataNodeStats(DatanodeReportType.LIVE)) {
+      live.put(requireNonNull(addresses.inverse().get(node.getXferAddr())), node);
+    }
+    return live;
+  }
+
+  @Override
+  public Map<String, Long> replicas() throws IOException {
+    Map<String, Long> replicas = new LinkedHashMap<>();
+    live()
+        .forEach(
+            (name, node) -> {
+              if (node.isInService()) {
+                replicas.put(name, (long) node.getNumBlocks());
+              }
+            });
+    return replicas;
+  }
+
+  @Override
+  public void exclude(List<String> nodes) throws IOException {
+    Files.write(dir.resolve("exclude"), nodes.stream().map(addresses::get).toList());
     dfs.refreshNodes();
   }
 
   @Override
-  public boolean isDecommissioned(int node) throws IOException {
-    return live().get(node).isDecommissioned();
+  public State stateOf(String name) throws IOException {
+    DatanodeInfo node = requireNonNull(live().get(name));
+    if (node.isInService()) {
+      return State.IN_SERVICE;
+    }
+    return node.isDecommissioned() ? State.DECOMMISSIONED : State.DRAINING;
   }
 
   @Override
-  public void kill(int node) {
-    daemons.get(1 + node).destroyForcibly().onExit().join();
+  public void kill(String node) {
+    processes.kill(node);
   }
 
   @Override
-  public List<ProcessHandle> daemons() {
-    return daemons.stream().map(Process::toHandle).toList();
+  public void addDatanode() throws IOException, InterruptedException {
+    launchDatanode();
+    awaitDatanodes();
+  }
+
+  /** With a fresh image, so that it has no edits to replay. */
+  @Override
+  public void stopNamenode() throws IOException {
+    dfs.setSafeMode(SafeModeAction.ENTER);
+    dfs.saveNamespace();
+    processes.stop(NAMENODE);
+  }
+
+  @Override
+  public void launchNamenode() throws IOException {
+    processes.launchNamenode();
+  }
+
+  @Override
+  public HostAndPort namenodeAddress() {
+    return HostAndPort.fromString(namenode);
+  }
+
+  @Override
+  public boolean answers() {
+    try {
+      return dfs.getFileStatus(new org.apache.hadoop.fs.Path("/")).isDirectory();
+    } catch (IOException notYet) {
+      return false;
+    }
+  }
+
+  @Override
+  public boolean isInSafeMode() throws IOException {
+    return dfs.setSafeMode(SafeModeAction.GET);
+  }
+
+  @Override
+  public String listRoot() throws IOException, InterruptedException {
+    return processes.runShell("-ls", "/");
   }
 
   @Override
   public void close() throws IOException {
-    daemons.forEach(daemon -> daemon.destroyForcibly().onExit().join());
+    processes.close();
     dfs.close();
     ports.close();
   }

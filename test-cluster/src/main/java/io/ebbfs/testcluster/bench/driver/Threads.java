@@ -1,4 +1,4 @@
-package io.ebbfs.testcluster.bench;
+package io.ebbfs.testcluster.bench.driver;
 
 import java.io.IOException;
 import java.util.Collections;
@@ -10,14 +10,16 @@ import java.util.concurrent.Future;
 import java.util.concurrent.atomic.AtomicInteger;
 
 /** Does numbered tasks on a number of threads. */
-final class Threads {
-  interface Task {
+public final class Threads {
+  /** One of them. */
+  public interface Task {
     void run(int number) throws IOException;
   }
 
   private Threads() {}
 
-  static void forEach(int threads, int count, Task task) throws IOException, InterruptedException {
+  public static void forEach(int threads, int count, Task task)
+      throws IOException, InterruptedException {
     AtomicInteger next = new AtomicInteger();
     Callable<Boolean> worker =
         () -> {
