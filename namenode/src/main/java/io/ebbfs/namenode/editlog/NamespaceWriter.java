@@ -58,7 +58,7 @@ public final class NamespaceWriter implements AutoCloseable {
     this.clock = clock;
     this.listener = listener;
     this.syncs = syncs;
-    this.journal = (tx, told) -> told.accept(store.commit(tx));
+    this.journal = new OwnJournal(store);
   }
 
   /** From now on it writes only through the journals that {@link #use} gives it. */

@@ -59,6 +59,7 @@ public final class RowStore implements AutoCloseable {
   private final WriteOptions synced = new WriteOptions().setSync(true);
   private final WriteOptions unsynced = new WriteOptions();
   private final Options options = new Options();
+  private final RecentRows recent = new RecentRows();
   private final Env env;
   private final RocksDB db;
   private final LongSupplier freeBytes;
@@ -83,6 +84,9 @@ public final class RowStore implements AutoCloseable {
         .setCreateIfMissing(create)
         .setCompressionType(CompressionType.LZ4_COMPRESSION)
         .setKeepLogFileNum(3)
+        // Most lookups of a new name or call find nothing, and a filter says so at once.
+        .setMemtablePrefixBloomSizeRatio(0.02)
+        .setMemtableWholeKeyFiltering(true)
         .setTableFormatConfig(
             new BlockBasedTableConfig().setBlockCache(cache).setFilterPolicy(filter));
     try {
@@ -302,7 +306,7 @@ public final class RowStore implements AutoCloseable {
 
   /** One thread at a time begins and commits. */
   Transaction begin(long nowMillis) {
-    return new Transaction(db, lastTxid + 1, nowMillis);
+    return new Transaction(db, recent, lastTxid + 1, nowMillis);
   }
 
   /** A write that runs out of space has an unknown outcome, so none is begun without room. */
@@ -337,7 +341,7 @@ public final class RowStore implements AutoCloseable {
   private Edit apply(Transaction tx, WriteOptions durability) throws RocksDBException {
     Edit edit = tx.edit();
     tx.put(Schema.COUNTERS, Counter.TXID, edit.txid());
-    db.write(durability, tx.overlay());
+    tx.commit(durability);
     lastTxid = edit.txid();
     return edit;
   }

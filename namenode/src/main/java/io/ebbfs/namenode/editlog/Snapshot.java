@@ -21,8 +21,13 @@ public final class Snapshot extends View implements AutoCloseable {
   }
 
   @Override
-  byte @Nullable [] read(byte[] key) throws RocksDBException {
-    return db.get(atMoment, key);
+  public <K, V> @Nullable V get(Table<K, V> table, K key) {
+    try {
+      byte[] stored = db.get(atMoment, table.encodeKey(key));
+      return stored == null ? null : table.values().decoder().apply(stored);
+    } catch (RocksDBException e) {
+      throw diskFailure(e);
+    }
   }
 
   @Override

@@ -4,26 +4,41 @@ import io.ebbfs.common.EbbException;
 import io.ebbfs.namenode.editlog.Edit.RowChange;
 import io.ebbfs.namenode.editlog.Schema.Counter;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 import org.jspecify.annotations.Nullable;
+import org.rocksdb.AbstractWriteBatch;
 import org.rocksdb.ReadOptions;
 import org.rocksdb.RocksDB;
 import org.rocksdb.RocksDBException;
 import org.rocksdb.RocksIterator;
+import org.rocksdb.WriteBatch;
 import org.rocksdb.WriteBatchWithIndex;
+import org.rocksdb.WriteOptions;
 
 /** The committed rows, overlaid with the changes of one batch of operations. */
 public final class Transaction extends View implements AutoCloseable {
+  /** {@code replaced} is what the overlay had under the key before. */
+  private record Write(RowChange<?, ?> change, StoredKey key, Row row, @Nullable Row replaced) {}
+
   private final RocksDB db;
-  private final ReadOptions latest = new ReadOptions();
-  private final WriteBatchWithIndex overlay = new WriteBatchWithIndex(true);
-  private final List<RowChange<?, ?>> changes = new ArrayList<>();
+  private final RecentRows recent;
+  private final long nowMillis;
+  private final List<Write> writes = new ArrayList<>();
+  private final Map<StoredKey, Row> overlay = new HashMap<>();
+  private final Map<StoredKey, Row> fetched = new HashMap<>();
+
+  /** The first writes in key order. Only scans need that, and few operations scan. */
+  private @Nullable WriteBatchWithIndex sorted;
+
+  private int sortedWrites;
   private long txid;
   private long bytes;
-  private final long nowMillis;
 
-  Transaction(RocksDB db, long txid, long nowMillis) {
+  Transaction(RocksDB db, RecentRows recent, long txid, long nowMillis) {
     this.db = db;
+    this.recent = recent;
     this.txid = txid;
     this.nowMillis = nowMillis;
   }
@@ -41,26 +56,43 @@ public final class Transaction extends View implements AutoCloseable {
     return nowMillis;
   }
 
-  /** Must not be called during a scan. */
-  public <K, V> void put(Table<K, V> table, K key, V value) {
+  @Override
+  @SuppressWarnings("unchecked") // A key's first byte names its table.
+  public <K, V> @Nullable V get(Table<K, V> table, K key) {
+    StoredKey at = new StoredKey(table, key);
+    Row row = overlay.get(at);
+    if (row == null) {
+      row = recent.get(at);
+    }
+    if (row == null) {
+      row = fetched.computeIfAbsent(at, unused -> fetch(table, at));
+    }
+    return (V) row.value();
+  }
+
+  private Row fetch(Table<?, ?> table, StoredKey key) {
     try {
-      byte[] stored = table.values().encoder().apply(value);
-      overlay.put(table.encodeKey(key), stored);
-      bytes += stored.length;
+      byte[] stored = db.get(key.bytes);
+      return stored == null ? Row.ABSENT : new Row(table.values().decoder().apply(stored), stored);
     } catch (RocksDBException e) {
       throw diskFailure(e);
     }
-    changes.add(new RowChange<>(table, key, value));
+  }
+
+  /** Must not be called during a scan. */
+  public <K, V> void put(Table<K, V> table, K key, V value) {
+    Row row = new Row(value, table.values().encoder().apply(value));
+    write(new RowChange<>(table, key, value), new StoredKey(table, key), row);
   }
 
   /** Must not be called during a scan. */
   public <K, V> void delete(Table<K, V> table, K key) {
-    try {
-      overlay.delete(table.encodeKey(key));
-    } catch (RocksDBException e) {
-      throw diskFailure(e);
-    }
-    changes.add(new RowChange<>(table, key, null));
+    write(new RowChange<>(table, key, null), new StoredKey(table, key), Row.ABSENT);
+  }
+
+  private void write(RowChange<?, ?> change, StoredKey key, Row row) {
+    writes.add(new Write(change, key, row, overlay.put(key, row)));
+    bytes += row.size();
   }
 
   /** Adds one to a counter, and returns its new value. */
@@ -77,30 +109,27 @@ public final class Transaction extends View implements AutoCloseable {
 
   /** Runs an operation. If it throws, none of its changes remain. */
   public <T> T attempt(Operation<T> operation) throws EbbException {
-    int before = changes.size();
-    overlay.setSavePoint();
+    int before = writes.size();
     try {
-      try {
-        T result = operation.decide(this);
-        overlay.popSavePoint();
-        return result;
-      } catch (EbbException | RuntimeException e) {
-        if (changes.size() == before) {
-          // A rollback would rebuild the index of the whole batch.
-          overlay.popSavePoint();
-        } else {
-          overlay.rollbackToSavePoint();
-          changes.subList(before, changes.size()).clear();
-        }
-        throw e;
-      }
-    } catch (RocksDBException e) {
-      throw diskFailure(e);
+      return operation.decide(this);
+    } catch (EbbException | RuntimeException e) {
+      undoAllAfter(before);
+      throw e;
+    }
+  }
+
+  private void undoAllAfter(int kept) {
+    while (writes.size() > kept) {
+      Write last = writes.remove(writes.size() - 1);
+      overlay.compute(last.key(), (key, undone) -> last.replaced());
+    }
+    if (sortedWrites > kept) {
+      dropSorted();
     }
   }
 
   public boolean hasChanged(Table<?, ?> table) {
-    return changes.stream().anyMatch(change -> change.table().tag() == table.tag());
+    return writes.stream().anyMatch(write -> write.change().table().tag() == table.tag());
   }
 
   /** About how many the values take. */
@@ -109,30 +138,55 @@ public final class Transaction extends View implements AutoCloseable {
   }
 
   int size() {
-    return changes.size();
+    return writes.size();
   }
 
   Edit edit() {
-    return new Edit(txid, List.copyOf(changes));
+    return new Edit(txid, writes.stream().<RowChange<?, ?>>map(Write::change).toList());
   }
 
-  WriteBatchWithIndex overlay() {
-    return overlay;
+  /** No other commit may have come since this began. A row that changed often is written once. */
+  void commit(WriteOptions durability) throws RocksDBException {
+    try (WriteBatch batch = new WriteBatch()) {
+      for (Map.Entry<StoredKey, Row> row : overlay.entrySet()) {
+        add(batch, row.getKey(), row.getValue());
+      }
+      db.write(durability, batch);
+    }
+    fetched.putAll(overlay);
+    recent.committed(fetched);
   }
 
   @Override
-  byte @Nullable [] read(byte[] key) throws RocksDBException {
-    return overlay.getFromBatchAndDB(db, latest, key);
+  RocksIterator iterator(ReadOptions options) throws RocksDBException {
+    if (sorted == null) {
+      sorted = new WriteBatchWithIndex(/* overwriteKey= */ true);
+    }
+    for (; sortedWrites < writes.size(); sortedWrites++) {
+      add(sorted, writes.get(sortedWrites).key(), writes.get(sortedWrites).row());
+    }
+    return sorted.newIteratorWithBase(db.newIterator(options), options);
   }
 
-  @Override
-  RocksIterator iterator(ReadOptions options) {
-    return overlay.newIteratorWithBase(db.newIterator(options), options);
+  private static void add(AbstractWriteBatch batch, StoredKey key, Row row)
+      throws RocksDBException {
+    if (row.stored() == null) {
+      batch.delete(key.bytes);
+    } else {
+      batch.put(key.bytes, row.stored());
+    }
+  }
+
+  private void dropSorted() {
+    if (sorted != null) {
+      sorted.close();
+    }
+    sorted = null;
+    sortedWrites = 0;
   }
 
   @Override
   public void close() {
-    overlay.close();
-    latest.close();
+    dropSorted();
   }
 }

@@ -16,18 +16,9 @@ import org.rocksdb.Slice;
 
 /** The rows at one moment. A failure of the disk is an {@link UncheckedIOException}. */
 public abstract sealed class View permits Snapshot, Transaction {
-  abstract byte @Nullable [] read(byte[] key) throws RocksDBException;
+  abstract RocksIterator iterator(ReadOptions options) throws RocksDBException;
 
-  abstract RocksIterator iterator(ReadOptions options);
-
-  public final <K, V> @Nullable V get(Table<K, V> table, K key) {
-    try {
-      byte[] stored = read(table.encodeKey(key));
-      return stored == null ? null : table.values().decoder().apply(stored);
-    } catch (RocksDBException e) {
-      throw diskFailure(e);
-    }
-  }
+  public abstract <K, V> @Nullable V get(Table<K, V> table, K key);
 
   /** For a row that another row refers to, so that its absence is a bug. */
   public final <K, V> V require(Table<K, V> table, K key) {
