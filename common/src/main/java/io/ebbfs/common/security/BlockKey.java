@@ -1,42 +1,38 @@
 package io.ebbfs.common.security;
 
-import static java.nio.charset.StandardCharsets.US_ASCII;
+import static java.nio.charset.StandardCharsets.UTF_8;
 
+import com.google.common.hash.HashFunction;
+import com.google.common.hash.Hashing;
 import com.google.protobuf.ByteString;
 import com.nimbusds.jose.JOSEException;
 import com.nimbusds.jose.JWSAlgorithm;
 import com.nimbusds.jose.JWSHeader;
-import com.nimbusds.jose.crypto.MACSigner;
-import com.nimbusds.jose.crypto.MACVerifier;
 import com.nimbusds.jose.jwk.gen.OctetSequenceKeyGenerator;
-import com.nimbusds.jose.util.Base64URL;
 import io.ebbfs.proto.BlockGrant;
 import io.ebbfs.proto.BlockKeySet;
 import java.io.IOException;
-import java.text.ParseException;
+import java.security.MessageDigest;
+import java.util.Base64;
 import java.util.Optional;
 import java.util.UUID;
 
-/** One key for block tokens. All its tokens share one header, so none costs any work on JSON. */
+/**
+ * One key for block tokens. Every read, write and copy makes or checks one, so they share a header
+ * and need only an HMAC, without the work of a JOSE library.
+ */
 final class BlockKey {
   private static final int BITS = 256;
+  private static final Base64.Encoder BASE64 = Base64.getUrlEncoder().withoutPadding();
 
   final String headerText;
   final long signsUntilMillis;
-  private final JWSHeader header;
-  private final MACSigner signer;
-  private final MACVerifier verifier;
+  private final HashFunction hs256;
 
   BlockKey(BlockKeySet.Key key) {
     this.headerText = key.getHeader();
     this.signsUntilMillis = key.getSignsUntilMillis();
-    try {
-      this.header = JWSHeader.parse(new Base64URL(headerText));
-      this.signer = new MACSigner(key.getSecret().toByteArray());
-      this.verifier = new MACVerifier(key.getSecret().toByteArray());
-    } catch (ParseException | JOSEException e) {
-      throw new IllegalArgumentException("not a key for block tokens", e);
-    }
+    this.hs256 = Hashing.hmacSha256(key.getSecret().toByteArray());
   }
 
   static BlockKeySet.Key generate(long signsUntilMillis) {
@@ -55,25 +51,23 @@ final class BlockKey {
   }
 
   String sign(BlockGrant grant) {
-    String signed = headerText + "." + Base64URL.encode(grant.toByteArray());
-    try {
-      return signed + "." + signer.sign(header, signed.getBytes(US_ASCII));
-    } catch (JOSEException e) {
-      throw new IllegalStateException(e);
-    }
+    return withSignature(headerText + "." + BASE64.encodeToString(grant.toByteArray()));
+  }
+
+  private String withSignature(String signed) {
+    return signed + "." + BASE64.encodeToString(hs256.hashString(signed, UTF_8).asBytes());
   }
 
   /** For a token of three parts that has this key's header. Empty unless this key signed it. */
   Optional<BlockGrant> verify(String token) {
-    int end = token.lastIndexOf('.');
-    Base64URL signature = new Base64URL(token.substring(end + 1));
-    Base64URL payload = new Base64URL(token.substring(headerText.length() + 1, end));
+    String signed = token.substring(0, token.lastIndexOf('.'));
+    if (!MessageDigest.isEqual(withSignature(signed).getBytes(UTF_8), token.getBytes(UTF_8))) {
+      return Optional.empty();
+    }
     try {
-      return Signatures.isCanonical(signature)
-              && verifier.verify(header, token.substring(0, end).getBytes(US_ASCII), signature)
-          ? Optional.of(BlockGrant.parseFrom(payload.decode()))
-          : Optional.empty();
-    } catch (JOSEException | IOException e) {
+      byte[] payload = Base64.getUrlDecoder().decode(signed.substring(headerText.length() + 1));
+      return Optional.of(BlockGrant.parseFrom(payload));
+    } catch (IOException | IllegalArgumentException e) {
       return Optional.empty();
     }
   }

@@ -13,6 +13,7 @@ import com.nimbusds.jose.jwk.JWK;
 import com.nimbusds.jose.jwk.JWKSet;
 import com.nimbusds.jose.jwk.OctetSequenceKey;
 import com.nimbusds.jose.jwk.gen.OctetSequenceKeyGenerator;
+import com.nimbusds.jose.util.Base64URL;
 import com.nimbusds.jwt.JWTClaimsSet;
 import com.nimbusds.jwt.SignedJWT;
 import io.ebbfs.common.EbbException;
@@ -137,8 +138,10 @@ public final class SigningKeys {
     Claims claims = Claims.of(token);
     try {
       SignedJWT parsed = SignedJWT.parse(token);
+      // Nimbus skips what is not base64 in a signature, so it takes many texts for one token.
+      Base64URL canonical = Base64URL.encode(parsed.getSignature().decode());
       if (!parsed.verify(new MACVerifier(key(claims.keyId())))
-          || !Signatures.isCanonical(parsed.getSignature())) {
+          || !canonical.equals(parsed.getSignature())) {
         throw new EbbException(UNAUTHENTICATED, "The token has been altered; ask for a new one.");
       }
       return claims.principal();
