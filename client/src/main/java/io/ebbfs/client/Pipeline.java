@@ -5,8 +5,8 @@ import static io.ebbfs.proto.ErrorCode.IO_ERROR;
 import com.google.protobuf.UnsafeByteOperations;
 import io.ebbfs.common.Checksums;
 import io.ebbfs.common.EbbException;
+import io.ebbfs.common.rpc.BulkMethods;
 import io.ebbfs.proto.AddBlockResponse;
-import io.ebbfs.proto.DataServiceGrpc;
 import io.ebbfs.proto.NodeAddress;
 import io.ebbfs.proto.Packet;
 import io.ebbfs.proto.WriteAck;
@@ -71,8 +71,7 @@ final class Pipeline {
             .setMaxLength(maxLength)
             .build();
     this.call =
-        datanodes.stream(
-            head, block.getToken(), DataServiceGrpc.getWriteBlockMethod(), WINDOW_PACKETS + 1);
+        datanodes.stream(head, block.getToken(), BulkMethods.WRITE_BLOCK, WINDOW_PACKETS + 1);
   }
 
   long room() {

@@ -5,7 +5,7 @@ import static io.ebbfs.proto.ErrorCode.IO_ERROR;
 
 import io.ebbfs.common.Checksums;
 import io.ebbfs.common.EbbException;
-import io.ebbfs.proto.DataServiceGrpc;
+import io.ebbfs.common.rpc.BulkMethods;
 import io.ebbfs.proto.LocatedBlock;
 import io.ebbfs.proto.NodeAddress;
 import io.ebbfs.proto.Packet;
@@ -33,9 +33,7 @@ final class ReplicaReader {
     this.block = block;
     this.position = start;
     this.end = Math.min(end, block.getOffset() + block.getLength());
-    this.call =
-        datanodes.stream(
-            node, block.getToken(), DataServiceGrpc.getReadBlockMethod(), PACKETS_AHEAD);
+    this.call = datanodes.stream(node, block.getToken(), BulkMethods.READ_BLOCK, PACKETS_AHEAD);
     call.sendLast(
         ReadBlockRequest.newBuilder()
             .setReplica(Datanodes.replica(node, block.getId()))

@@ -26,10 +26,19 @@ public final class Checksums {
   public static ByteBuffer compute(ByteBuffer data) {
     ByteBuffer checksums = ByteBuffer.allocate(sizeFor(data.remaining()));
     ByteBuffer chunk = data.duplicate();
+    // CRC32C itself would copy each chunk of such a buffer into a new array.
+    byte[] copy = data.hasArray() || data.isDirect() ? null : new byte[CHUNK_BYTES];
     CRC32C crc = new CRC32C();
     while (chunk.position() < data.limit()) {
+      int bytes = Math.min(CHUNK_BYTES, data.limit() - chunk.position());
+      chunk.limit(chunk.position() + bytes);
       crc.reset();
-      crc.update(chunk.limit(Math.min(chunk.position() + CHUNK_BYTES, data.limit())));
+      if (copy == null) {
+        crc.update(chunk);
+      } else {
+        chunk.get(copy, 0, bytes);
+        crc.update(copy, 0, bytes);
+      }
       checksums.putInt((int) crc.getValue());
     }
     return checksums.flip();

@@ -5,6 +5,7 @@ import static io.ebbfs.proto.ErrorCode.LIMIT_EXCEEDED;
 import com.google.common.collect.ConcurrentHashMultiset;
 import com.google.common.collect.Multiset;
 import io.ebbfs.common.EbbException;
+import io.ebbfs.common.rpc.BulkMethods;
 import io.ebbfs.common.rpc.Headers;
 import io.ebbfs.common.rpc.RpcErrors;
 import io.ebbfs.common.security.Audit;
@@ -21,6 +22,8 @@ import io.grpc.ServerCall;
 import io.grpc.ServerCallHandler;
 import io.grpc.ServerInterceptor;
 import io.grpc.ServerInterceptors;
+import io.grpc.ServerServiceDefinition;
+import io.grpc.stub.ServerCalls;
 import java.util.Map;
 
 /**
@@ -34,11 +37,16 @@ public final class TokenGate implements ServerInterceptor {
   /** A method that is not here admits nobody. */
   private static final Map<MethodDescriptor<?, ?>, Mode> MODES =
       Map.of(
-          DataServiceGrpc.getReadBlockMethod(), Mode.READ,
-          DataServiceGrpc.getGetReplicaLengthMethod(), Mode.READ,
-          DataServiceGrpc.getSuspectReplicaMethod(), Mode.READ,
-          DataServiceGrpc.getWriteBlockMethod(), Mode.WRITE,
-          DataServiceGrpc.getLocateReplicaMethod(), Mode.INSPECT);
+          DataServiceGrpc.getReadBlockMethod(),
+          Mode.READ,
+          DataServiceGrpc.getGetReplicaLengthMethod(),
+          Mode.READ,
+          DataServiceGrpc.getSuspectReplicaMethod(),
+          Mode.READ,
+          BulkMethods.WRITE_BLOCK,
+          Mode.WRITE,
+          DataServiceGrpc.getLocateReplicaMethod(),
+          Mode.INSPECT);
 
   private final BlockVerifier tokens;
   private final Multiset<String> openCalls = ConcurrentHashMultiset.create();
@@ -48,7 +56,15 @@ public final class TokenGate implements ServerInterceptor {
   }
 
   public BindableService guard(DataService service) {
-    return () -> ServerInterceptors.intercept(service, this);
+    ServerServiceDefinition.Builder methods =
+        ServerServiceDefinition.builder(DataServiceGrpc.SERVICE_NAME)
+            .addMethod(
+                BulkMethods.WRITE_BLOCK, ServerCalls.asyncBidiStreamingCall(service::writeBlock));
+    service.bindService().getMethods().stream()
+        .filter(
+            method -> !method.getMethodDescriptor().equals(DataServiceGrpc.getWriteBlockMethod()))
+        .forEach(methods::addMethod);
+    return () -> ServerInterceptors.intercept(methods.build(), this);
   }
 
   @Override
