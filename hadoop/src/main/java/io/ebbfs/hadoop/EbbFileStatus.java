@@ -1,6 +1,7 @@
 package io.ebbfs.hadoop;
 
 import java.net.URI;
+import java.net.URISyntaxException;
 import org.apache.hadoop.fs.FileStatus;
 import org.apache.hadoop.fs.Path;
 import org.apache.hadoop.fs.permission.FsPermission;
@@ -22,8 +23,19 @@ final class EbbFileStatus extends FileStatus implements FileVersion.Source {
         new FsPermission((short) file.getMode()),
         file.getOwner(),
         file.getGroup(),
-        new Path(cluster.getScheme(), cluster.getAuthority(), file.getPath()));
+        pathIn(cluster, file.getPath()));
     this.version = FileVersion.of(file);
+  }
+
+  /**
+   * Path's own constructors would parse the cluster's address again for each entry of a listing.
+   */
+  private static Path pathIn(URI cluster, String path) {
+    try {
+      return new Path(cluster.resolve(new URI(null, null, path, null)));
+    } catch (URISyntaxException e) {
+      throw new IllegalArgumentException(e);
+    }
   }
 
   @Override

@@ -63,6 +63,20 @@ class FilesIT {
   }
 
   @Test
+  void namesThatUrisEscapeAreListedAsHadoopSpellsThem() throws IOException {
+    for (String name : List.of("a b", "50%", "%41", "a#b?c", "x:y", "[\u00e9]", "a\\b", "line\n")) {
+      Path path = fs.makeQualified(new Path(dir + "/" + name));
+      fs.mkdirs(path);
+      assertThat(fs.listStatus(dir))
+          .extracting(FileStatus::getPath)
+          .containsExactly(path)
+          .extracting(Path::toString)
+          .containsExactly(path.toString());
+      fs.delete(path, false);
+    }
+  }
+
+  @Test
   void everyBlockIsLocated() throws IOException {
     write(file, 130 * BLOCK, BLOCK);
 
