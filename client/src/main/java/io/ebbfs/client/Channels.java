@@ -1,6 +1,7 @@
 package io.ebbfs.client;
 
 import static io.ebbfs.proto.ErrorCode.IO_ERROR;
+import static io.ebbfs.proto.ErrorCode.UNAUTHENTICATED;
 
 import com.google.common.net.HostAndPort;
 import io.ebbfs.common.EbbException;
@@ -9,7 +10,6 @@ import io.ebbfs.common.rpc.Headers;
 import io.ebbfs.common.rpc.Network;
 import io.ebbfs.common.security.Credential;
 import io.grpc.Channel;
-import io.grpc.ClientInterceptor;
 import io.grpc.ClientInterceptors;
 import io.grpc.ConnectivityState;
 import io.grpc.ManagedChannel;
@@ -24,8 +24,11 @@ import java.util.concurrent.TimeUnit;
 final class Channels implements AutoCloseable {
   private static final Duration CLOSE_WITHIN = Duration.ofMillis(500);
 
+  private record Batching(Channel channel, String token, CallBatcher batcher) {}
+
+  private final Map<HostAndPort, Batching> batching = new HashMap<>();
   private final Network network;
-  private final ClientInterceptor credential;
+  private final Credential credential;
   private final Map<HostAndPort, ManagedChannel> byServer = new HashMap<>();
 
   /** Those that take no new calls, but may have some left. */
@@ -35,12 +38,42 @@ final class Channels implements AutoCloseable {
 
   Channels(Config config, Credential credential) {
     this.network = new Network("ebb-client", config);
-    this.credential = Headers.showing(credential);
+    this.credential = credential;
   }
 
   /** Only a namenode is shown the client's own token. */
   Channel toNamenode(HostAndPort namenode) throws EbbException {
-    return ClientInterceptors.intercept(to(namenode), credential);
+    return ClientInterceptors.intercept(to(namenode), Headers.showing(credential));
+  }
+
+  /** The stream for this client's calls of FileService. It lasts as long as channel and token. */
+  synchronized CallBatcher batcherFor(Namenode namenode) throws EbbException {
+    Channel channel = to(namenode.address());
+    String shown = token();
+    Batching last = batching.get(namenode.address());
+    if (last != null) {
+      if (last.channel().equals(channel)
+          && last.token().equals(shown)
+          && last.batcher().takesCalls()) {
+        return last.batcher();
+      }
+      last.batcher().retire();
+    }
+    CallBatcher batcher =
+        new CallBatcher(
+            ClientInterceptors.intercept(channel, Headers.showing(() -> shown)),
+            network,
+            namenode.peer());
+    batching.put(namenode.address(), new Batching(channel, shown, batcher));
+    return batcher;
+  }
+
+  private String token() throws EbbException {
+    try {
+      return credential.token();
+    } catch (EbbException e) {
+      throw new EbbException(UNAUTHENTICATED, "%s", e.getMessage());
+    }
   }
 
   synchronized Channel to(HostAndPort server) throws EbbException {
@@ -63,6 +96,10 @@ final class Channels implements AutoCloseable {
   /** Later calls to the server get a new connection. Those under way go on. */
   synchronized void retire(HostAndPort server) {
     retired.removeIf(ManagedChannel::isTerminated);
+    Batching last = batching.remove(server);
+    if (last != null) {
+      last.batcher().retire();
+    }
     ManagedChannel channel = byServer.remove(server);
     if (channel != null) {
       retired.add(channel.shutdown());

@@ -91,7 +91,7 @@ public final class EbbAdmin implements AutoCloseable {
 
   private EbbAdmin(Config config, Credential credential) {
     this.channels = new Channels(config, credential);
-    this.namenode = new NamenodeLink(channels, config);
+    this.namenode = NamenodeLink.callByCall(channels, config);
     this.datanodes = new Datanodes(channels, config.get(Settings.SOCKET_TIMEOUT));
   }
 

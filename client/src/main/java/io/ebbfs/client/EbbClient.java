@@ -53,7 +53,7 @@ public final class EbbClient implements AutoCloseable {
 
   private EbbClient(Config config, Credential credential) {
     this.channels = new Channels(config, credential);
-    this.namenode = new NamenodeLink(channels, config);
+    this.namenode = NamenodeLink.batching(channels, config);
     this.datanodes = new Datanodes(channels, config.get(SOCKET_TIMEOUT));
     this.leases = new Leases(namenode);
     this.umask = config.get(UMASK);

@@ -12,16 +12,19 @@ import io.ebbfs.common.rpc.RpcErrors;
 import io.ebbfs.proto.AdminServiceGrpc;
 import io.ebbfs.proto.CallId;
 import io.ebbfs.proto.Empty;
+import io.ebbfs.proto.FileServiceGrpc;
 import io.grpc.CallOptions;
 import io.grpc.MethodDescriptor;
 import io.grpc.StatusRuntimeException;
 import io.grpc.stub.ClientCalls;
 import java.time.Duration;
 import java.util.List;
+import java.util.Set;
 import java.util.UUID;
 import java.util.concurrent.Future;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.Consumer;
+import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
 /** Calls the active namenode, sending the very same request again for as long as that may help. */
@@ -33,13 +36,28 @@ final class NamenodeLink {
 
   private final Channels channels;
   private final @Nullable NamenodePair pair;
+  private final Predicate<MethodDescriptor<?, ?>> batched;
   private final Retries retries;
   private final Duration timeout;
   private final Duration retryFor;
   private final String clientId = "pid" + ProcessHandle.current().pid() + "-" + UUID.randomUUID();
   private final AtomicLong calls = new AtomicLong();
 
-  NamenodeLink(Channels channels, Config config) {
+  /** For a client of files, whose many short calls share a stream. */
+  static NamenodeLink batching(Channels channels, Config config) {
+    Set<MethodDescriptor<?, ?>> files =
+        Set.copyOf(FileServiceGrpc.getServiceDescriptor().getMethods());
+    return new NamenodeLink(channels, config, files::contains);
+  }
+
+  /** Each call has a stream of its own, so each can be on behalf of someone else. */
+  static NamenodeLink callByCall(Channels channels, Config config) {
+    return new NamenodeLink(channels, config, method -> false);
+  }
+
+  private NamenodeLink(
+      Channels channels, Config config, Predicate<MethodDescriptor<?, ?>> batched) {
+    this.batched = batched;
     List<NamenodeAddress> namenodes = NamenodeAddress.all(config);
     Namenode first = Namenode.at(namenodes.get(0));
     this.channels = channels;
@@ -81,7 +99,7 @@ final class NamenodeLink {
 
   /** For a read whose work grows with a tree. */
   <Q, R> R readTree(MethodDescriptor<Q, R> method, Q request) throws EbbException {
-    return retries.persistAtLength(namenode -> send(namenode, method, request, LONG_DEADLINE));
+    return retries.persistAtLength(namenode -> sendAlone(namenode, method, request, LONG_DEADLINE));
   }
 
   /** For work that grows with the blocks: it may take as long as the namenode keeps answering. */
@@ -102,6 +120,20 @@ final class NamenodeLink {
   }
 
   private <Q, R> R send(
+      Namenode namenode, MethodDescriptor<Q, R> method, Q request, Duration deadline)
+      throws EbbException {
+    if (!batched.test(method)) {
+      return sendAlone(namenode, method, request, deadline);
+    }
+    try (CallBatcher.Pending<R> call = channels.batcherFor(namenode).start(method, request)) {
+      return call.reply(
+          pair == null
+              ? call.isDoneWithin(deadline)
+              : pair.await(namenode, deadline, call::isDoneWithin));
+    }
+  }
+
+  private <Q, R> R sendAlone(
       Namenode namenode, MethodDescriptor<Q, R> method, Q request, Duration deadline)
       throws EbbException {
     CallOptions options = CallOptions.DEFAULT.withDeadlineAfter(deadline);

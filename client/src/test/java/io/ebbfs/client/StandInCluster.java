@@ -3,6 +3,7 @@ package io.ebbfs.client;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
+import com.google.common.collect.ObjectArrays;
 import io.ebbfs.common.EbbException;
 import io.ebbfs.common.config.Config;
 import io.ebbfs.common.config.Endpoint;
@@ -69,7 +70,9 @@ final class StandInCluster implements AutoCloseable {
 
   Server serve(int port, BindableService... services) throws EbbException {
     Server server =
-        network.serve(Endpoint.of(config(port, Map.of()), Settings.NAMENODE_ADDRESS), services);
+        network.serve(
+            Endpoint.of(config(port, Map.of()), Settings.NAMENODE_ADDRESS),
+            ObjectArrays.concat(services, network.batchesOf(List.of(services))));
     servers.add(server);
     return server;
   }

@@ -171,6 +171,7 @@ public final class NameNode implements Daemon, Authenticator, Observed {
     services.add(new HaRpc(reporter, keeper));
     services.add(new IdentityRpc(keys, gate, reporter));
     services.replaceAll(gate::guard);
+    services.add(gate.guard(network.batchesOf(services)));
     Endpoint endpoint =
         Endpoint.of(
             config.with(Map.of(Settings.NAMENODE_ADDRESS.key(), own.address().toString())),

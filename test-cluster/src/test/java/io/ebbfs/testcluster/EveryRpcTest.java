@@ -18,6 +18,10 @@ import io.ebbfs.common.security.Principal;
 import io.ebbfs.common.security.Secrets;
 import io.ebbfs.common.security.SigningKeys;
 import io.ebbfs.proto.Access.Role;
+import io.ebbfs.proto.BatchServiceGrpc;
+import io.ebbfs.proto.CallBatch;
+import io.ebbfs.proto.ErrorCode;
+import io.ebbfs.proto.FileServiceGrpc;
 import io.ebbfs.proto.RevokeRequest;
 import io.grpc.CallOptions;
 import io.grpc.ClientCall;
@@ -43,6 +47,7 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.Timeout;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.EnumSource;
 import org.junit.jupiter.params.provider.MethodSource;
 
 /** Calls every method of a real namenode with every kind of credential. */
@@ -59,6 +64,7 @@ class EveryRpcTest {
         "FileService", "GetRights SetAttributes Truncate RecoverLease Create Append", USER, ADMIN);
     admit("FileService", "AddBlock SealBlock Complete Abort RenewLease CheckLease", USER, ADMIN);
     admit("FileService", "GetCapacity", USER, VIEWER, ADMIN);
+    admit("BatchService", "Exchange", USER, VIEWER, ADMIN);
     admit("FsckService", "CheckTree", USER, ADMIN);
     admit("FsckService", "CheckBlock", ADMIN);
     admit("AdminService", "GetReport GetSafeMode GetReconfiguration", VIEWER, ADMIN);
@@ -188,6 +194,24 @@ class EveryRpcTest {
     }
   }
 
+  @ParameterizedTest
+  @EnumSource(names = {"USER", "VIEWER", "ADMIN"})
+  void aBatchAdmitsEachCallAsIfItCameAlone(Role role) throws Exception {
+    var stream =
+        BatchServiceGrpc.newBlockingV2Stub(channel)
+            .withInterceptors(Headers.showing(() -> tokens.get(role)))
+            .exchange();
+    for (MethodDescriptor<?, ?> method : FileServiceGrpc.getServiceDescriptor().getMethods()) {
+      CallBatch.Call.Builder call =
+          CallBatch.Call.newBuilder().setMethod(method.getBareMethodName());
+      stream.write(CallBatch.newBuilder().addCalls(call).build());
+      assertThat(stream.read().getAnswers(0).getFailure().getCode() == ErrorCode.PERMISSION_DENIED)
+          .as("%s is refused", call.getMethod())
+          .isEqualTo(!ADMITTED.get(method.getFullMethodName()).contains(role));
+    }
+    stream.halfClose();
+  }
+
   /** Sends an empty request. Returns OK on any reply, or else the status and its sentence. */
   private static <Q, R> String call(MethodDescriptor<Q, R> method, String token) {
     CompletableFuture<String> answer = new CompletableFuture<>();
@@ -213,7 +237,8 @@ class EveryRpcTest {
     call.request(2);
     call.sendMessage(
         ((PrototypeMarshaller<Q>) method.getRequestMarshaller()).getMessagePrototype());
-    if (method.getType().clientSendsOneMessage()) {
+    if (method.getType().clientSendsOneMessage()
+        || method.equals(BatchServiceGrpc.getExchangeMethod())) {
       call.halfClose();
     }
     String result = answer.join();

@@ -12,7 +12,6 @@ import io.grpc.ServerStreamTracer;
 import io.grpc.Status;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
-import org.jspecify.annotations.Nullable;
 
 /** How long a server's calls take, from their headers to their end, and why they fail. */
 final class CallMetrics extends ServerStreamTracer.Factory implements Gauge<Readings> {
@@ -29,25 +28,30 @@ final class CallMetrics extends ServerStreamTracer.Factory implements Gauge<Read
   public ServerStreamTracer newServerStreamTracer(String fullMethodName, Metadata headers) {
     long beganNanos = System.nanoTime();
     return new ServerStreamTracer() {
-      private volatile @Nullable Method method;
+      private volatile boolean served;
 
       /** Only for a method that the server has, so no caller can make up a label. */
       @Override
       public void serverCallStarted(ServerCallInfo<?, ?> call) {
-        method = methods.computeIfAbsent(fullMethodName, Method::named);
+        served = true;
+        methods.computeIfAbsent(fullMethodName, Method::named);
       }
 
       @Override
       public void streamClosed(Status status) {
-        Method called = method;
-        if (called != null) {
-          called.latencies().record(System.nanoTime() - beganNanos);
-          if (!status.isOk()) {
-            called.errors().incrementAndGet(reasonOf(status));
-          }
+        if (served) {
+          record(fullMethodName, beganNanos, status);
         }
       }
     };
+  }
+
+  void record(String fullMethodName, long beganNanos, Status ending) {
+    Method called = methods.computeIfAbsent(fullMethodName, Method::named);
+    called.latencies().record(System.nanoTime() - beganNanos);
+    if (!ending.isOk()) {
+      called.errors().incrementAndGet(reasonOf(ending));
+    }
   }
 
   /** {@link RpcErrors} describes a status by Ebb's code. Any other is gRPC's own. */

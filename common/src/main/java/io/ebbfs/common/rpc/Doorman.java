@@ -110,12 +110,16 @@ final class Doorman extends ServerTransportFilter implements ServerInterceptor {
 
   private void checkCalls(Connection connection) throws EbbException {
     if (connection.calls.get() >= mostCalls) {
-      throw new EbbException(
-          LIMIT_EXCEEDED,
-          "This client has %d calls and streams open on this server, which is the limit; close"
-              + " some, or raise %s.",
-          mostCalls,
-          CALLS_PER_CONNECTION.key());
+      throw tooManyCalls(mostCalls);
     }
+  }
+
+  static EbbException tooManyCalls(int mostCalls) {
+    return new EbbException(
+        LIMIT_EXCEEDED,
+        "This client has %d calls and streams open on this server, which is the limit; close"
+            + " some, or raise %s.",
+        mostCalls,
+        CALLS_PER_CONNECTION.key());
   }
 }

@@ -1,6 +1,7 @@
 package io.ebbfs.common.rpc;
 
 import com.codahale.metrics.Gauge;
+import com.google.common.collect.Iterables;
 import com.google.common.math.IntMath;
 import com.google.common.net.HostAndPort;
 import io.ebbfs.common.EbbException;
@@ -12,10 +13,13 @@ import io.ebbfs.common.config.Settings;
 import io.ebbfs.common.metrics.Readings;
 import io.ebbfs.common.security.Credential;
 import io.ebbfs.common.security.Tls;
+import io.ebbfs.proto.BatchServiceGrpc;
 import io.grpc.BindableService;
 import io.grpc.ManagedChannel;
 import io.grpc.Metadata;
 import io.grpc.Server;
+import io.grpc.ServerMethodDefinition;
+import io.grpc.ServerServiceDefinition;
 import io.grpc.netty.GrpcSslContexts;
 import io.grpc.netty.NettyChannelBuilder;
 import io.grpc.netty.NettyServerBuilder;
@@ -28,8 +32,12 @@ import io.netty.channel.socket.nio.NioServerSocketChannel;
 import io.netty.channel.socket.nio.NioSocketChannel;
 import io.netty.handler.ssl.SslContext;
 import io.netty.util.concurrent.DefaultThreadFactory;
+import io.netty.util.concurrent.EventExecutor;
 import java.io.IOException;
 import java.time.Duration;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.Executor;
 import java.util.concurrent.TimeUnit;
 import org.jspecify.annotations.Nullable;
 
@@ -79,6 +87,27 @@ public final class Network implements AutoCloseable {
   /** The latencies and errors of the calls that its servers answer. */
   public Gauge<Readings> calls() {
     return calls;
+  }
+
+  /** The network thread that calls this, which takes work from itself without being woken. */
+  public Executor currentLoop() {
+    return Iterables.tryFind(loops, EventExecutor::inEventLoop).or(loops::next);
+  }
+
+  /**
+   * Serves the calls of the FileService among {@code services} in batches too. Each still passes
+   * that service's interceptors, so no rule stands twice.
+   */
+  public BindableService batchesOf(List<BindableService> services) {
+    Map<String, ServerMethodDefinition<?, ?>> methods = BatchExchange.methodsAmong(services);
+    int mostCalls = config.get(Settings.CALLS_PER_CONNECTION);
+    return () ->
+        ServerServiceDefinition.builder(BatchServiceGrpc.getServiceDescriptor())
+            .addMethod(
+                BatchServiceGrpc.getExchangeMethod(),
+                (stream, headers) ->
+                    new BatchExchange(methods, mostCalls, calls, stream, headers, currentLoop()))
+            .build();
   }
 
   /** As {@link #channel(HostAndPort)}, with a token on every call. */
