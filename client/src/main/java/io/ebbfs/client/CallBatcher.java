@@ -70,6 +70,11 @@ final class CallBatcher {
     stream.request(Integer.MAX_VALUE);
   }
 
+  /** A request that is too large for the server would end the stream for every caller. */
+  static boolean fits(MessageLite request) {
+    return request.getSerializedSize() <= BATCH_BYTES;
+  }
+
   boolean takesCalls() {
     return end == null && !retired;
   }

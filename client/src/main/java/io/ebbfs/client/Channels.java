@@ -13,6 +13,7 @@ import io.grpc.Channel;
 import io.grpc.ClientInterceptors;
 import io.grpc.ConnectivityState;
 import io.grpc.ManagedChannel;
+import io.grpc.MethodDescriptor;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -46,8 +47,14 @@ final class Channels implements AutoCloseable {
     return ClientInterceptors.intercept(to(namenode), Headers.showing(credential));
   }
 
-  /** The stream for this client's calls of FileService. It lasts as long as channel and token. */
-  synchronized CallBatcher batcherFor(Namenode namenode) throws EbbException {
+  /** Under the lock, so that the stream is not retired as unused just before it gets the call. */
+  synchronized <Q, R> CallBatcher.Pending<R> startInBatch(
+      Namenode namenode, MethodDescriptor<Q, R> method, Q request) throws EbbException {
+    return batcherFor(namenode).start(method, request);
+  }
+
+  /** A stream lasts as long as its channel and its token. */
+  private CallBatcher batcherFor(Namenode namenode) throws EbbException {
     Channel channel = to(namenode.address());
     String shown = token();
     Batching last = batching.get(namenode.address());

@@ -122,10 +122,10 @@ final class NamenodeLink {
   private <Q, R> R send(
       Namenode namenode, MethodDescriptor<Q, R> method, Q request, Duration deadline)
       throws EbbException {
-    if (!batched.test(method)) {
+    if (!batched.test(method) || !CallBatcher.fits((Message) request)) {
       return sendAlone(namenode, method, request, deadline);
     }
-    try (CallBatcher.Pending<R> call = channels.batcherFor(namenode).start(method, request)) {
+    try (CallBatcher.Pending<R> call = channels.startInBatch(namenode, method, request)) {
       return call.reply(
           pair == null
               ? call.isDoneWithin(deadline)

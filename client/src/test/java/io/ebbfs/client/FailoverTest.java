@@ -7,6 +7,7 @@ import static org.awaitility.Awaitility.await;
 
 import io.ebbfs.common.EbbException;
 import io.ebbfs.common.EbbPath;
+import io.ebbfs.common.Limits;
 import io.ebbfs.common.config.Config;
 import io.ebbfs.common.rpc.RpcErrors;
 import io.ebbfs.proto.AdminServiceGrpc;
@@ -128,6 +129,27 @@ class FailoverTest {
 
     List<MkdirRequest> requests = cluster.namenode.calls(MkdirRequest.class);
     assertThat(requests).hasSizeGreaterThan(1).containsOnly(requests.get(0));
+  }
+
+  @Test
+  void aRequestThatIsTooLargeFailsNoOtherThreadsCall() throws Exception {
+    nn1.state = State.SLOW;
+    EbbClient client = cluster.client(settings("1ms"));
+    FutureTask<Void> other =
+        new FutureTask<>(
+            () -> {
+              client.mkdir(path);
+              return null;
+            });
+    new Thread(other).start();
+    await().until(() -> !nn1.held.isEmpty());
+
+    assertThatThrownBy(() -> client.setOwner(path, "x".repeat(Limits.MAX_MESSAGE_BYTES), ""))
+        .isInstanceOf(EbbException.class);
+
+    nn1.held.forEach(Runnable::run);
+    other.get();
+    assertThat(cluster.namenode.calls(MkdirRequest.class)).hasSize(1);
   }
 
   @Test

@@ -27,6 +27,8 @@ import java.util.Queue;
 import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.concurrent.Executor;
 import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.concurrent.atomic.AtomicInteger;
+import java.util.concurrent.atomic.AtomicLong;
 
 /**
  * The server's end of one stream of batches. It runs on its connection's thread, and starts calls
@@ -44,10 +46,12 @@ final class BatchExchange extends ServerCall.Listener<CallBatch> {
   private final ServerCall<CallBatch, AnswerBatch> stream;
   private final Metadata headers;
   private final Executor thread;
+  private final AtomicInteger onConnection;
 
   /** Any thread adds to these. */
   private final Queue<Answer> answers = new ConcurrentLinkedQueue<>();
 
+  private final AtomicLong answerBytes = new AtomicLong();
   private final AtomicBoolean turnIsDue = new AtomicBoolean();
   private Iterator<Call> unstarted = Collections.emptyIterator();
   private int unanswered;
@@ -68,6 +72,7 @@ final class BatchExchange extends ServerCall.Listener<CallBatch> {
     this.stream = stream;
     this.headers = headers;
     this.thread = Context.current().fixedContextExecutor(thread);
+    this.onConnection = Doorman.openCallsBeside(stream);
     stream.sendHeaders(new Metadata());
     stream.request(1);
   }
@@ -104,6 +109,8 @@ final class BatchExchange extends ServerCall.Listener<CallBatch> {
   @Override
   public void onCancel() {
     ended = true;
+    onConnection.addAndGet(-unanswered);
+    unanswered = 0;
   }
 
   private void askForTurn() {
@@ -114,7 +121,10 @@ final class BatchExchange extends ServerCall.Listener<CallBatch> {
 
   private void turn() {
     int started = 0;
-    while (started < CALLS_IN_A_TURN && mayStart() && unstarted.hasNext()) {
+    while (started < CALLS_IN_A_TURN
+        && answerBytes.get() < BATCH_BYTES
+        && mayStart()
+        && unstarted.hasNext()) {
       start(unstarted.next());
       started++;
     }
@@ -139,7 +149,8 @@ final class BatchExchange extends ServerCall.Listener<CallBatch> {
 
   private void start(Call call) {
     try {
-      if (++unanswered > mostCalls) {
+      unanswered++;
+      if (onConnection.incrementAndGet() > mostCalls) {
         throw Doorman.tooManyCalls(mostCalls);
       }
       ServerMethodDefinition<?, ?> method = methods.get(call.getMethod());
@@ -174,6 +185,7 @@ final class BatchExchange extends ServerCall.Listener<CallBatch> {
   }
 
   private void answer(Answer answer) {
+    answerBytes.addAndGet(answer.getSerializedSize());
     answers.add(answer);
     askForTurn();
   }
@@ -181,12 +193,16 @@ final class BatchExchange extends ServerCall.Listener<CallBatch> {
   private void sendAnswers() {
     while (!answers.isEmpty()) {
       AnswerBatch.Builder batch = AnswerBatch.newBuilder();
-      for (int bytes = 0; bytes < BATCH_BYTES && !answers.isEmpty(); unanswered--) {
+      int bytes = 0;
+      while (bytes < BATCH_BYTES && !answers.isEmpty()) {
         Answer answer = answers.remove();
         bytes += answer.getSerializedSize();
         batch.addAnswers(answer);
       }
+      answerBytes.addAndGet(-bytes);
       if (!ended) {
+        unanswered -= batch.getAnswersCount();
+        onConnection.addAndGet(-batch.getAnswersCount());
         stream.sendMessage(batch.build());
       }
     }

@@ -6,6 +6,7 @@ import com.google.common.base.Strings;
 import com.google.common.util.concurrent.AtomicLongMap;
 import io.ebbfs.common.metrics.Latencies;
 import io.ebbfs.common.metrics.Readings;
+import io.ebbfs.proto.BatchServiceGrpc;
 import io.ebbfs.proto.ErrorCode;
 import io.grpc.Metadata;
 import io.grpc.ServerStreamTracer;
@@ -21,6 +22,8 @@ final class CallMetrics extends ServerStreamTracer.Factory implements Gauge<Read
       return new Method(withoutPackage, new Latencies(), AtomicLongMap.create());
     }
   }
+
+  private static final String BATCHES = BatchServiceGrpc.getExchangeMethod().getFullMethodName();
 
   private final Map<String, Method> methods = new ConcurrentHashMap<>();
 
@@ -40,7 +43,10 @@ final class CallMetrics extends ServerStreamTracer.Factory implements Gauge<Read
       @Override
       public void streamClosed(Status status) {
         if (served) {
-          record(fullMethodName, beganNanos, status);
+          // That is how every client ends its stream of batches.
+          boolean left =
+              fullMethodName.equals(BATCHES) && status.getCode() == Status.Code.CANCELLED;
+          record(fullMethodName, beganNanos, left ? Status.OK : status);
         }
       }
     };

@@ -114,6 +114,11 @@ final class Doorman extends ServerTransportFilter implements ServerInterceptor {
     }
   }
 
+  /** The count of all the calls that are open on this one's connection. */
+  static AtomicInteger openCallsBeside(ServerCall<?, ?> call) {
+    return requireNonNull(call.getAttributes().get(CONNECTION)).calls;
+  }
+
   static EbbException tooManyCalls(int mostCalls) {
     return new EbbException(
         LIMIT_EXCEEDED,

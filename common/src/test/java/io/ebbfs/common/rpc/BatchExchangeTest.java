@@ -42,11 +42,12 @@ import org.junit.jupiter.api.Test;
 
 class BatchExchangeTest {
   private static final int LIMIT = 100;
-  private static final String LARGE = "x".repeat(16 << 10);
+  private static final String LARGE = "x".repeat(512 << 10);
 
   private final Closer closer = Closer.create();
   private final CompletableFuture<Empty> mkdirs = new CompletableFuture<>();
   private final AtomicInteger statusCalls = new AtomicInteger();
+  private ManagedChannel channel;
   private BlockingClientCall<CallBatch, AnswerBatch> stream;
 
   @BeforeEach
@@ -80,7 +81,7 @@ class BatchExchangeTest {
     Endpoint endpoint = Endpoint.of(config, NAMENODE_ADDRESS);
     Server server = network.serve(endpoint, network.batchesOf(List.of(files)));
     closer.register(server::shutdownNow);
-    ManagedChannel channel = network.channel(endpoint.at(server.getPort()));
+    channel = network.channel(endpoint.at(server.getPort()));
     closer.register(channel::shutdownNow);
     stream = BatchServiceGrpc.newBlockingV2Stub(channel).exchange();
   }
@@ -118,22 +119,31 @@ class BatchExchangeTest {
   }
 
   @Test
-  void aCallPastTheLimitIsRefusedUntilOthersEnd() throws Exception {
-    for (int tag = 0; tag <= LIMIT; tag++) {
+  void theLimitOnOpenCallsIsSharedByAConnectionsStreams() throws Exception {
+    BlockingClientCall<CallBatch, AnswerBatch> greedy = stream;
+    for (int tag = 1; tag <= LIMIT - 2; tag++) {
       send(List.of(call(tag, "Mkdir")));
     }
+    send(List.of(status(0)));
+    assertThat(read(1)).allMatch(Answer::hasReply);
+
+    stream = BatchServiceGrpc.newBlockingV2Stub(channel).exchange();
+    send(List.of(status(0)));
     assertThat(read(1).get(0).getFailure().getCode()).isEqualTo(LIMIT_EXCEEDED);
 
-    mkdirs.complete(Empty.getDefaultInstance());
-    assertThat(read(LIMIT)).allMatch(Answer::hasReply);
-    send(List.of(status(1)));
-    assertThat(read(1)).allMatch(Answer::hasReply);
+    greedy.cancel("done", null);
+    await()
+        .until(
+            () -> {
+              send(List.of(status(1), status(2), status(3)));
+              return read(3).stream().allMatch(Answer::hasReply);
+            });
   }
 
   @Test
   void callsWaitWhileTheirClientReadsNoAnswers() throws Exception {
     List<Call> calls = new ArrayList<>();
-    while (calls.size() < 2000) {
+    while (calls.size() < 60) {
       calls.add(status(calls.size()));
     }
     send(calls);
