@@ -61,6 +61,12 @@ public final class Bench implements Callable<Integer> {
   private @Nullable Path profiles;
 
   @Option(
+      names = "--profiler",
+      paramLabel = "FILE",
+      description = "libasyncProfiler.so, with which --profile leaves collapsed stacks instead.")
+  private @Nullable Path agent;
+
+  @Option(
       names = "--out",
       paramLabel = "DIR",
       description = "For results.txt, .json and .svg (default: test-cluster/target/bench).")
@@ -81,8 +87,7 @@ public final class Bench implements Callable<Integer> {
     List<Experiment> experiments = chosen();
     Files.createDirectories(out);
     Results results = new Results(conditions());
-    Options options =
-        new Options(runs, scale, tls, profiles == null ? null : profiles.toAbsolutePath());
+    Options options = new Options(runs, scale, tls, profiler());
     Schedule schedule = new Schedule(options, sides, results, out);
     Runtime.getRuntime().addShutdownHook(new Thread(schedule::abandon));
     List<String> failed = schedule.run(experiments);
@@ -92,6 +97,13 @@ public final class Bench implements Callable<Integer> {
       System.err.println("These trials failed, and are left out: " + String.join(", ", failed));
     }
     return failed.isEmpty() ? 0 : 1;
+  }
+
+  private @Nullable Profiler profiler() {
+    require(agent == null || profiles != null, "--profiler needs --profile.");
+    return profiles == null
+        ? null
+        : new Profiler(profiles.toAbsolutePath(), agent == null ? null : agent.toAbsolutePath());
   }
 
   private List<Experiment> chosen() {

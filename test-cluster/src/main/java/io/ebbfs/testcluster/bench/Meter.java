@@ -2,8 +2,6 @@ package io.ebbfs.testcluster.bench;
 
 import io.ebbfs.testcluster.bench.report.Usage;
 import java.io.IOException;
-import java.nio.file.Files;
-import java.nio.file.Path;
 import java.util.LinkedHashMap;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
@@ -22,32 +20,25 @@ final class Meter {
   private record Reading(Map<String, Double> cpu, double busy, long syncs, long written) {}
 
   private final Workers workers;
-  private final @Nullable Path profiles;
+  private final @Nullable Profiler profiler;
 
-  /** With {@code profiles}, each phase leaves a directory of flight recordings there. */
-  Meter(Workers workers, @Nullable Path profiles) {
+  /** With a {@code profiler}, each phase leaves a directory of recordings. */
+  Meter(Workers workers, @Nullable Profiler profiler) {
     this.workers = workers;
-    this.profiles = profiles;
+    this.profiler = profiler;
   }
 
   Usage measure(String name, Phase phase) throws IOException, InterruptedException {
-    if (profiles == null) {
+    if (profiler == null) {
       return measure(phase);
     }
-    Path dir = Files.createDirectories(profiles.resolve(name));
     Map<String, ProcessHandle> recorded = workers.now();
     for (ProcessHandle jvm : recorded.values()) {
-      Commands.jcmd(jvm, "JFR.start", "name=bench", "settings=profile");
+      profiler.start(jvm);
     }
     Usage usage = measure(phase);
     for (Map.Entry<String, ProcessHandle> jvm : recorded.entrySet()) {
-      Path file = dir.resolve(jvm.getKey() + ".jfr");
-      Files.deleteIfExists(file);
-      String said =
-          Commands.jcmd(jvm.getValue(), "JFR.stop", "name=bench", "filename=\"" + file + '"');
-      if (Files.notExists(file)) {
-        throw new IOException("No flight recording came from " + jvm.getKey() + ":\n" + said);
-      }
+      profiler.in(name).stop(jvm.getValue(), jvm.getKey());
     }
     return usage;
   }

@@ -40,8 +40,8 @@ final class Trial implements Closeable {
     this.side = side;
     this.options = options;
     this.name = name;
-    Path profiles = options.profiles();
-    meter = new Meter(this::workers, profiles == null ? null : profiles.resolve(name));
+    Profiler profiler = options.profiler();
+    meter = new Meter(this::workers, profiler == null ? null : profiler.in(name));
     // The next trial is not to pay for freeing these files.
     parts.register(() -> new ProcessBuilder("sync").start().onExit().join());
     parts.register(() -> MoreFiles.deleteRecursively(dir, ALLOW_INSECURE));
