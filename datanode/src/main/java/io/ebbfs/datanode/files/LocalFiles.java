@@ -6,11 +6,14 @@ import static java.nio.file.StandardOpenOption.READ;
 import static java.nio.file.StandardOpenOption.WRITE;
 
 import com.codahale.metrics.Counter;
+import com.sun.nio.file.ExtendedOpenOption;
 import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.nio.channels.FileChannel;
+import java.nio.file.FileSystemException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import org.jspecify.annotations.Nullable;
 
 /** The operating system's files, with a count of the syncs. */
 public final class LocalFiles implements FileLayer {
@@ -22,12 +25,12 @@ public final class LocalFiles implements FileLayer {
 
   @Override
   public WritableFile create(Path file) throws IOException {
-    return new LocalFile(FileChannel.open(file, CREATE_NEW, WRITE));
+    return new LocalFile(file, FileChannel.open(file, CREATE_NEW, WRITE));
   }
 
   @Override
   public WritableFile open(Path file) throws IOException {
-    return new LocalFile(FileChannel.open(file, WRITE));
+    return new LocalFile(file, FileChannel.open(file, WRITE));
   }
 
   @Override
@@ -59,19 +62,49 @@ public final class LocalFiles implements FileLayer {
     }
   }
 
-  private final class LocalFile implements WritableFile {
-    private final FileChannel channel;
+  private static @Nullable FileChannel openUncached(Path file) throws IOException {
+    try {
+      return FileChannel.open(file, WRITE, ExtendedOpenOption.DIRECT);
+    } catch (FileSystemException e) {
+      // Some file systems have no direct writes. Any other cause comes up again.
+      return null;
+    }
+  }
 
-    LocalFile(FileChannel channel) {
+  private static void writeAll(FileChannel file, long position, ByteBuffer bytes)
+      throws IOException {
+    ByteBuffer rest = bytes.slice();
+    while (rest.hasRemaining()) {
+      file.write(rest, position + rest.position());
+    }
+  }
+
+  private final class LocalFile implements WritableFile {
+    private final Path path;
+    private final FileChannel channel;
+    private @Nullable FileChannel uncached;
+    private boolean triedUncached;
+
+    LocalFile(Path path, FileChannel channel) {
+      this.path = path;
       this.channel = channel;
     }
 
     @Override
     public void write(long position, ByteBuffer bytes) throws IOException {
-      ByteBuffer rest = bytes.slice();
-      while (rest.hasRemaining()) {
-        channel.write(rest, position + rest.position());
+      writeAll(channel, position, bytes);
+    }
+
+    @Override
+    public synchronized boolean writeUncached(long position, ByteBuffer bytes) throws IOException {
+      if (!triedUncached) {
+        triedUncached = true;
+        uncached = openUncached(path);
       }
+      if (uncached != null) {
+        writeAll(uncached, position, bytes);
+      }
+      return uncached != null;
     }
 
     @Override
@@ -86,8 +119,12 @@ public final class LocalFiles implements FileLayer {
     }
 
     @Override
-    public void close() throws IOException {
-      channel.close();
+    public synchronized void close() throws IOException {
+      try (channel) {
+        if (uncached != null) {
+          uncached.close();
+        }
+      }
     }
   }
 }

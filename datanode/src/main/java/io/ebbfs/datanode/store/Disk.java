@@ -1,12 +1,14 @@
 package io.ebbfs.datanode.store;
 
 import com.codahale.metrics.MetricRegistry;
+import io.ebbfs.common.Checksums;
 import io.ebbfs.common.config.Config;
 import io.ebbfs.common.config.Settings;
 import io.ebbfs.common.text.Causes;
 import java.io.Closeable;
 import java.io.IOException;
 import java.nio.file.Files;
+import java.util.concurrent.Semaphore;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.LongConsumer;
 import org.jspecify.annotations.Nullable;
@@ -16,12 +18,16 @@ import org.slf4j.LoggerFactory;
 /** The parts that serve one data directory. */
 final class Disk implements Closeable {
   private static final Logger LOG = LoggerFactory.getLogger(Disk.class);
+  private static final int MAX_UNCACHED_COPIES = 8;
 
   final int position;
   final DataDirectory directory;
 
   /** The file system's unit for direct reads. */
   final int blockBytes;
+
+  /** Each permit is for one {@link UncachedWriter}. Further copies go through the page cache. */
+  final Semaphore uncachedCopies;
 
   final ReplicaIndex index;
   final DiskSpace space;
@@ -39,6 +45,8 @@ final class Disk implements Closeable {
     this.position = position;
     this.directory = directory;
     this.blockBytes = (int) Files.getFileStore(directory.root).getBlockSize();
+    boolean pagesAreAligned = Checksums.CHUNK_BYTES % blockBytes == 0;
+    this.uncachedCopies = new Semaphore(pagesAreAligned ? MAX_UNCACHED_COPIES : 0);
     this.space =
         new DiskSpace(
             directory.root,

@@ -5,6 +5,7 @@ import io.ebbfs.datanode.files.WritableFile;
 import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.nio.file.Path;
+import java.util.concurrent.atomic.AtomicBoolean;
 
 /**
  * One disk's view of the file layer. It tells the disk's health of every error, and changes nothing
@@ -90,6 +91,13 @@ final class GuardedFiles implements FileLayer {
     @Override
     public void write(long position, ByteBuffer bytes) throws IOException {
       watch(() -> file.write(position, bytes));
+    }
+
+    @Override
+    public boolean writeUncached(long position, ByteBuffer bytes) throws IOException {
+      AtomicBoolean written = new AtomicBoolean();
+      watch(() -> written.set(file.writeUncached(position, bytes)));
+      return written.get();
     }
 
     @Override

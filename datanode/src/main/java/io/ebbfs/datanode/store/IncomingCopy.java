@@ -14,6 +14,7 @@ import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.nio.file.Path;
 import java.util.List;
+import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionStage;
 import java.util.concurrent.Executor;
 import java.util.function.Function;
@@ -167,6 +168,7 @@ public final class IncomingCopy {
     private final Disk disk = reservation.disk;
     private final Path path;
     private final ReplicaFile file;
+    private final @Nullable UncachedWriter uncached;
 
     InFile() throws IOException {
       Replica.Place place = disk.newFilePlace(length);
@@ -174,18 +176,36 @@ public final class IncomingCopy {
       this.file =
           new ReplicaFile(
               disk.directory.files, disk.directory.inScratch(path), block, place, writers);
+      this.uncached = disk.uncachedCopies.tryAcquire() ? new UncachedWriter(file, writers) : null;
     }
 
     @Override
     public void write(ByteBuffer data) throws IOException {
-      file.writeData(received, data);
+      if (uncached != null) {
+        uncached.append(data);
+      } else {
+        file.writeData(received, data);
+      }
     }
 
     @Override
     public CompletionStage<?> commit() {
-      return Workers.call(writers, this::finish)
+      return endWrites(UncachedWriter::finish)
+          .whenComplete(
+              (written, failure) -> {
+                if (failure != null) {
+                  file.discard();
+                }
+              })
+          .thenCompose(written -> Workers.call(writers, this::finish))
           .thenCompose(
               replica -> installer.apply(replaced -> disk.committer.addFile(replica, replaced)));
+    }
+
+    private CompletionStage<?> endWrites(Function<UncachedWriter, CompletionStage<?>> end) {
+      return uncached == null
+          ? CompletableFuture.allOf()
+          : end.apply(uncached).whenComplete((done, failure) -> disk.uncachedCopies.release());
     }
 
     private Replica finish() throws IOException {
@@ -205,7 +225,7 @@ public final class IncomingCopy {
 
     @Override
     public void discard() {
-      writers.execute(file::discard);
+      endWrites(UncachedWriter::abort).thenRunAsync(file::discard, writers);
     }
   }
 }

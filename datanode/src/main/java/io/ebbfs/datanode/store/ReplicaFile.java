@@ -62,6 +62,13 @@ final class ReplicaFile {
     }
   }
 
+  /** For a buffer and an offset that start at a page. A short last page goes through the cache. */
+  void writeUncached(long offset, ByteBuffer data) throws IOException {
+    int pages = (int) Checksums.chunkStart(data.limit());
+    int done = file.writeUncached(place.dataAt() + offset, data.slice(0, pages)) ? pages : 0;
+    writeData(offset + done, data.slice(done, data.limit() - done));
+  }
+
   /** Writes checksums from that of the chunk that holds {@code offset} on. */
   void writeChecksums(long offset, ByteBuffer checksums) throws IOException {
     file.write(place.checksumsAt() + Checksums.sizeFor(Checksums.chunkStart(offset)), checksums);

@@ -139,6 +139,14 @@ final class FaultyFiles implements FileLayer {
       }
 
       @Override
+      public boolean writeUncached(long position, ByteBuffer bytes) throws IOException {
+        synchronized (FaultyFiles.this) {
+          hook.before("write", inode.path);
+          return file.writeUncached(position, bytes);
+        }
+      }
+
+      @Override
       public void truncate(long size) throws IOException {
         file.truncate(size);
       }
