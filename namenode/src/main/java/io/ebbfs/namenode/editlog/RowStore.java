@@ -297,7 +297,7 @@ public final class RowStore implements AutoCloseable {
       open.unlock();
       throw stopping();
     }
-    return new Snapshot(db, open::unlock);
+    return new Snapshot(db, recent, open::unlock);
   }
 
   static EbbException stopping() {

@@ -1,21 +1,21 @@
 package io.ebbfs.namenode.editlog;
 
+import com.google.common.hash.HashFunction;
+import com.google.common.hash.Hashing;
 import java.util.Arrays;
 import org.jspecify.annotations.Nullable;
 
 /** A row's key as RocksDB has it, fit to be the key of a map. */
 final class StoredKey implements Comparable<StoredKey> {
+  private static final HashFunction HASH = Hashing.farmHashFingerprint64();
+
   final byte[] bytes;
   private final int hash;
 
   <K> StoredKey(Table<K, ?> table, K key) {
     this.bytes = table.encodeKey(key);
-    // With the usual 31, keys that end in near numbers would often collide.
-    int mixed = 0;
-    for (byte each : bytes) {
-      mixed = mixed * 65_599 + each;
-    }
-    this.hash = mixed;
+    // With the usual hash, keys that end in near numbers would often collide.
+    this.hash = HASH.hashBytes(bytes).asInt();
   }
 
   @Override

@@ -62,7 +62,7 @@ public final class Transaction extends View implements AutoCloseable {
     StoredKey at = new StoredKey(table, key);
     Row row = overlay.get(at);
     if (row == null) {
-      row = recent.get(at);
+      row = recent.latest(at);
     }
     if (row == null) {
       row = fetched.computeIfAbsent(at, unused -> fetch(table, at));
@@ -154,7 +154,7 @@ public final class Transaction extends View implements AutoCloseable {
       db.write(durability, batch);
     }
     fetched.putAll(overlay);
-    recent.committed(fetched);
+    recent.committed(db.getLatestSequenceNumber(), fetched);
   }
 
   @Override

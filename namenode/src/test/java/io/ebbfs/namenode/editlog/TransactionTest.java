@@ -7,6 +7,8 @@ import io.ebbfs.common.EbbException;
 import java.util.Map;
 import java.util.Random;
 import java.util.TreeMap;
+import java.util.stream.LongStream;
+import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
@@ -25,16 +27,19 @@ class TransactionTest {
     try (RowStore store = RowStore.inMemory("cluster", tx -> {})) {
       for (int batch = 0; batch < 200; batch++) {
         Map<Long, String> before = new TreeMap<>(model);
-        try (Transaction tx = store.begin(0)) {
+        try (Snapshot earlier = store.snapshot();
+            Transaction tx = store.begin(0)) {
           operate(tx, 3);
           if (random.nextInt(4) == 0) {
             model = before;
           } else {
             store.commit(tx);
           }
+          checkEachRow(earlier, before);
         }
         try (Snapshot rows = store.snapshot()) {
           checkScan(rows);
+          checkEachRow(rows, model);
         }
       }
     }
@@ -74,6 +79,23 @@ class TransactionTest {
     } catch (EbbException refused) {
       model = before;
     }
+  }
+
+  private static void checkEachRow(View view, Map<Long, String> expected) {
+    for (long key = 0; key < KEYS; key++) {
+      assertThat(view.get(TABLE, key)).isEqualTo(expected.get(key));
+    }
+  }
+
+  @Test
+  void aCachedRowIsNotGivenToASnapshotOfACommitThatTheCacheHasYetToHearOf() {
+    RecentRows recent = new RecentRows();
+    StoredKey key = new StoredKey(TABLE, 1L);
+    recent.committed(5, Map.of(key, Row.ABSENT));
+    recent.committed(7, Map.of());
+
+    assertThat(LongStream.rangeClosed(4, 8).filter(moment -> recent.at(moment, key) != null))
+        .containsExactly(5L, 6L, 7L);
   }
 
   private void checkScan(View view) {
