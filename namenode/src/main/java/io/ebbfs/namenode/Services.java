@@ -36,6 +36,7 @@ final class Services {
   static List<BindableService> on(Machinery parts, RollingBlockKeys blockKeys, Lifetime life) {
     Executor admin = life.threads("admin", 8);
     Executor treeWalks = life.threads("tree-walk", 2);
+    Executor listings = life.threads("listing", Runtime.getRuntime().availableProcessors());
     RowStore store = parts.store;
     NamespaceWriter writer = parts.writer;
     MonitorInbox inbox = parts.inbox;
@@ -51,7 +52,7 @@ final class Services {
             new HostsDrift(parts.applied, config),
             parts.housekeeper::isIdle);
     return List.of(
-        new FileRpc(store, writer, blocks, parts.leases, blockKeys, config, treeWalks),
+        new FileRpc(store, writer, blocks, parts.leases, blockKeys, config, listings, treeWalks),
         new DiagnosticRpc(store, blocks, inbox, blockKeys, treeWalks, events, admin),
         new FsckRpc(store, blocks, treeWalks),
         new BackupRpc(store, events, life.threads("backup", 2)),

@@ -29,6 +29,7 @@ import java.util.concurrent.Executor;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.atomic.AtomicLong;
+import java.util.function.Consumer;
 
 /**
  * The server's end of one stream of batches. It runs on its connection's thread, and starts calls
@@ -39,6 +40,11 @@ final class BatchExchange extends ServerCall.Listener<CallBatch> {
 
   /** Then the thread's other connections have their turn. */
   private static final int CALLS_IN_A_TURN = 64;
+
+  /** These run on other threads, and each may yet add a large page to the answers. */
+  private static final int MOST_LISTINGS = 8;
+
+  private static final MethodDescriptor<?, ?> LIST = FileServiceGrpc.getListMethod();
 
   private final Map<String, ServerMethodDefinition<?, ?>> methods;
   private final int mostCalls;
@@ -52,6 +58,7 @@ final class BatchExchange extends ServerCall.Listener<CallBatch> {
   private final Queue<Answer> answers = new ConcurrentLinkedQueue<>();
 
   private final AtomicLong answerBytes = new AtomicLong();
+  private final AtomicInteger listings = new AtomicInteger();
   private final AtomicBoolean turnIsDue = new AtomicBoolean();
   private Iterator<Call> unstarted = Collections.emptyIterator();
   private int unanswered;
@@ -144,7 +151,7 @@ final class BatchExchange extends ServerCall.Listener<CallBatch> {
   }
 
   private boolean mayStart() {
-    return !ended && !stream.isCancelled() && stream.isReady();
+    return !ended && !stream.isCancelled() && stream.isReady() && listings.get() < MOST_LISTINGS;
   }
 
   private void start(Call call) {
@@ -175,13 +182,23 @@ final class BatchExchange extends ServerCall.Listener<CallBatch> {
     } catch (InvalidProtocolBufferException e) {
       throw new EbbException(INVALID_ARGUMENT, "That is no request of %s.", call.getMethod());
     }
+    Consumer<Answer> onAnswer = this::answer;
+    if (method.equals(LIST)) {
+      listings.incrementAndGet();
+      onAnswer = this::listed;
+    }
     ServerCall.Listener<Q> service =
         definition
             .getServerCallHandler()
             .startCall(
-                new BatchedCall<>(stream, method, call.getTag(), metrics, this::answer), headers);
+                new BatchedCall<>(stream, method, call.getTag(), metrics, onAnswer), headers);
     service.onMessage(request);
     service.onHalfClose();
+  }
+
+  private void listed(Answer answer) {
+    listings.decrementAndGet();
+    answer(answer);
   }
 
   private void answer(Answer answer) {

@@ -11,6 +11,7 @@ import io.ebbfs.namenode.namespace.Leases;
 import io.ebbfs.namenode.namespace.Mutations;
 import io.ebbfs.namenode.namespace.Queries;
 import io.ebbfs.namenode.namespace.TreeTotals;
+import io.ebbfs.namenode.namespace.User;
 import io.ebbfs.proto.AbortRequest;
 import io.ebbfs.proto.AddBlockRequest;
 import io.ebbfs.proto.AddBlockResponse;
@@ -49,6 +50,7 @@ public final class FileRpc extends FileServiceGrpc.FileServiceImplBase {
   private final BlockLayer blocks;
   private final Leases leases;
   private final BlockTokens tokens;
+  private final Executor listings;
   private final Executor slowReads;
   private final Queries queries;
   private final Mutations mutations;
@@ -60,11 +62,13 @@ public final class FileRpc extends FileServiceGrpc.FileServiceImplBase {
       Leases leases,
       RollingBlockKeys blockKeys,
       Config config,
+      Executor listings,
       Executor slowReads) {
     this.store = store;
     this.blocks = blocks;
     this.leases = leases;
     this.tokens = new BlockTokens(blockKeys, store);
+    this.listings = listings;
     this.slowReads = slowReads;
     this.queries = new Queries(store, blocks);
     this.mutations = new Mutations(store, writer, blocks, leases, config, slowReads);
@@ -77,7 +81,8 @@ public final class FileRpc extends FileServiceGrpc.FileServiceImplBase {
 
   @Override
   public void list(ListRequest request, StreamObserver<ListResponse> call) {
-    Replies.now(call, () -> queries.list(request, Caller.user()));
+    User user = Caller.user();
+    Replies.on(listings, call, () -> queries.list(request, user));
   }
 
   @Override

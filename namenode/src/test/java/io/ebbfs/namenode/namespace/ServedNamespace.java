@@ -154,6 +154,7 @@ final class ServedNamespace implements AutoCloseable {
                     leases,
                     new RollingBlockKeys(config, Ticker.systemTicker()),
                     config,
+                    Runnable::run,
                     counted)),
             gate.guard(new FsckRpc(store, blocks, counted)));
     channel = network.channel(HostAndPort.fromParts("127.0.0.1", server.getPort()), () -> caller);
