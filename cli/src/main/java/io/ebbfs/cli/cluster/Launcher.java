@@ -15,16 +15,15 @@ import java.util.Map;
 
 /** Starts daemons, each in a session of its own, where no terminal's signals reach it. */
 final class Launcher {
-  /** Replaces {@link #JVM_OPTIONS}. */
+  /** Replaces {@link #optionsOf}. */
   private static final String OPTIONS_VARIABLE = "EBB_CLUSTER_OPTS";
 
   /**
-   * For many JVMs that share a few cores: a collector with no threads of its own, no optimising
-   * compiler (it would take a third of the cores for minutes), a heap that starts small and grows
-   * as needed, and no file in /tmp for {@code kill -9} to leave behind.
+   * For many JVMs that share a few cores: a collector with no threads of its own, and no file in
+   * /tmp for {@code kill -9} to leave behind.
    */
   private static final String JVM_OPTIONS =
-      "-XX:+UseSerialGC -XX:TieredStopAtLevel=1 -XX:-UsePerfData -XX:+ExitOnOutOfMemoryError";
+      "-XX:+UseSerialGC -XX:-UsePerfData -XX:+ExitOnOutOfMemoryError";
 
   private final Invocation invocation;
   private final Map<String, String> overrides;
@@ -67,8 +66,20 @@ final class Launcher {
     }
   }
 
+  /**
+   * Heaps start small. The optimising compiler would take a third of the cores for minutes if all
+   * had it, and pays only in the namenode, whose time goes to Java code and not to the kernel.
+   */
+  private static String optionsOf(Role role) {
+    return JVM_OPTIONS
+        + switch (role) {
+          case NAMENODE -> " -Xms192m";
+          case DATANODE -> " -Xms64m -XX:TieredStopAtLevel=1";
+          case ZKFC, JOURNALNODE, ZOOKEEPER -> " -Xms24m -XX:TieredStopAtLevel=1";
+        };
+  }
+
   private List<String> command(Member member, List<String> flags) throws IOException {
-    String heap = member.is(Role.NAMENODE) || member.is(Role.DATANODE) ? " -Xms64m" : " -Xms24m";
     // A child of this process leads no group, so setsid becomes the JVM and the pid stays.
     List<String> command = new ArrayList<>(List.of("setsid"));
     command.add(Path.of(System.getProperty("java.home"), "bin", "java").toString());
@@ -79,7 +90,7 @@ final class Launcher {
     }
     Splitter.on(CharMatcher.whitespace())
         .omitEmptyStrings()
-        .split(invocation.environment().getOrDefault(OPTIONS_VARIABLE, JVM_OPTIONS + heap))
+        .split(invocation.environment().getOrDefault(OPTIONS_VARIABLE, optionsOf(member.role())))
         .forEach(command::add);
     command.add("io.ebbfs.cli.Ebb");
     command.addAll(List.of(member.role().command(), "--conf", member.cluster().conf().toString()));
