@@ -21,11 +21,13 @@ import java.util.List;
 import java.util.Map;
 import java.util.concurrent.TimeUnit;
 
-/** One client's connections, one for each server. */
+/** One client's connections: one for each gRPC server, and those of its framed reads. */
 final class Channels implements AutoCloseable {
   private static final Duration CLOSE_WITHIN = Duration.ofMillis(500);
 
   private record Batching(Channel channel, String token, CallBatcher batcher) {}
+
+  final TransferPorts transferPorts;
 
   private final Map<HostAndPort, Batching> batching = new HashMap<>();
   private final Network network;
@@ -40,6 +42,7 @@ final class Channels implements AutoCloseable {
   Channels(Config config, Credential credential) {
     this.network = new Network("ebb-client", config);
     this.credential = credential;
+    this.transferPorts = new TransferPorts(config);
   }
 
   /** Only a namenode is shown the client's own token. */
@@ -116,6 +119,7 @@ final class Channels implements AutoCloseable {
   @Override
   public synchronized void close() {
     closed = true;
+    transferPorts.close();
     retired.addAll(byServer.values());
     // A channel needs the network threads to end its calls.
     retired.forEach(ManagedChannel::shutdownNow);

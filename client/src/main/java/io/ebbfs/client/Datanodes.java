@@ -6,7 +6,9 @@ import com.google.common.util.concurrent.ListenableFuture;
 import io.ebbfs.common.EbbException;
 import io.ebbfs.common.rpc.Headers;
 import io.ebbfs.common.rpc.RpcErrors;
+import io.ebbfs.proto.FramedRead;
 import io.ebbfs.proto.NodeAddress;
+import io.ebbfs.proto.ReadBlockRequest;
 import io.ebbfs.proto.ReplicaRef;
 import io.grpc.CallOptions;
 import io.grpc.Channel;
@@ -83,6 +85,17 @@ final class Datanodes {
     return new StreamingCall<>(channel(node, token), method, describe(node), ahead);
   }
 
+  PacketSource read(NodeAddress node, String token, ReadBlockRequest request, boolean sealed)
+      throws EbbException {
+    return sealed && node.getTransferPort() != 0
+        ? new TransferPortRead(
+            this,
+            channels.transferPorts,
+            node,
+            FramedRead.newBuilder().setRequest(request).setToken(token).build())
+        : new GrpcRead(this, node, token, request);
+  }
+
   private Channel channel(NodeAddress node, String token) throws EbbException {
     return ClientInterceptors.intercept(channels.to(address(node)), Headers.showing(() -> token));
   }
@@ -97,6 +110,9 @@ final class Datanodes {
 
   /** The namenode's order, but with shunned nodes last. */
   List<NodeAddress> bestFirst(List<NodeAddress> nodes) {
+    if (shunned.isEmpty()) {
+      return nodes;
+    }
     Set<String> last = shunned();
     return nodes.stream()
         .sorted(Comparator.comparing(node -> last.contains(node.getId())))

@@ -44,7 +44,7 @@ final class FailoverReader implements AutoCloseable {
   }
 
   /**
-   * At least one byte from {@code position}.
+   * At least one byte from {@code position}. The buffer lasts until the next call.
    *
    * @param end how far to ask for, if a new request is needed
    */
@@ -54,7 +54,8 @@ final class FailoverReader implements AutoCloseable {
       if (replica == null || !replica.continuesAt(position)) {
         close();
         NodeAddress node = search.nextNode();
-        replica = new ReplicaReader(datanodes, node, search.block(), position, end);
+        LocatedBlock block = search.block();
+        replica = new ReplicaReader(datanodes, node, block, blocks.isSealed(block), position, end);
       }
       ReplicaReader source = replica;
       try {

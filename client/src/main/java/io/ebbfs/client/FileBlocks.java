@@ -77,6 +77,10 @@ final class FileBlocks {
     return status;
   }
 
+  boolean isSealed(LocatedBlock block) {
+    return block.getId() != located.getOpenBlock().getId();
+  }
+
   LocatedBlock at(long position) throws EbbException {
     LocatedBlock known = find(located, position);
     return known != null ? known : locateAfresh(position);

@@ -26,13 +26,19 @@ import java.util.concurrent.Future;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.Parameter;
+import org.junit.jupiter.params.ParameterizedClass;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.EnumSource;
+import org.junit.jupiter.params.provider.ValueSource;
 
+@ParameterizedClass(name = "in frames: {0}")
+@ValueSource(booleans = {false, true})
 class ReadingTest {
   private static final int BLOCK = 4 * READ_PACKET_BYTES;
   private static final byte[] BYTES = randomBytes(4 * BLOCK + 1234);
 
+  @Parameter boolean inFrames;
   private StandInCluster cluster;
   private StandInDatanode first;
   private StandInDatanode second;
@@ -41,7 +47,7 @@ class ReadingTest {
 
   @BeforeEach
   void storeAFile() throws IOException {
-    cluster = new StandInCluster();
+    cluster = new StandInCluster(inFrames);
     first = cluster.datanodes.get("dn1");
     second = cluster.datanodes.get("dn2");
     client = cluster.client(Map.of());
@@ -52,6 +58,14 @@ class ReadingTest {
   @AfterEach
   void stop() {
     cluster.close();
+  }
+
+  @Test
+  void aSealedBlockIsReadFromTheTransferPortIfThereIsOne() throws IOException {
+    assertThat(readAll()).isEqualTo(BYTES);
+
+    assertThat(first.reads).hasSize(5);
+    assertThat(first.transferPort.reads).hasValue(inFrames ? 5 : 0);
   }
 
   @Test

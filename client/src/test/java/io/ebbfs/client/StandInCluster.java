@@ -12,6 +12,7 @@ import io.ebbfs.common.rpc.Network;
 import io.ebbfs.proto.WriteBlockRequest;
 import io.grpc.BindableService;
 import io.grpc.Server;
+import java.io.IOException;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -47,6 +48,9 @@ final class StandInCluster implements AutoCloseable {
   /** By the number of the packet, counting from 0 those that a datanode looks at. */
   volatile IntFunction<WriteFault> writeFault = packet -> WriteFault.NONE;
 
+  /** Whether the datanodes say that they have a transfer port. */
+  final boolean servesFrames;
+
   private final Network network = new Network("stand-in", Config.defaults());
   private final List<Server> servers = new ArrayList<>();
   private final List<EbbClient> clients = new ArrayList<>();
@@ -54,7 +58,12 @@ final class StandInCluster implements AutoCloseable {
   private final int namenodePort;
   private Server namenodeServer;
 
-  StandInCluster() throws EbbException {
+  StandInCluster() throws IOException {
+    this(/* servesFrames= */ false);
+  }
+
+  StandInCluster(boolean servesFrames) throws IOException {
+    this.servesFrames = servesFrames;
     namenodeServer = serve(0, namenode);
     namenodePort = namenodeServer.getPort();
     for (String id : List.of("dn1", "dn2", "dn3")) {
@@ -108,6 +117,7 @@ final class StandInCluster implements AutoCloseable {
   @Override
   public void close() {
     clients.forEach(EbbClient::close);
+    datanodes.values().forEach(node -> node.transferPort.close());
     servers.forEach(Server::shutdownNow);
     await()
         .pollInSameThread()

@@ -35,6 +35,7 @@ import io.grpc.ServerInterceptors;
 import io.grpc.Status;
 import io.grpc.stub.ServerCallStreamObserver;
 import io.grpc.stub.StreamObserver;
+import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.util.ArrayList;
 import java.util.List;
@@ -44,6 +45,7 @@ import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.atomic.AtomicLong;
+import java.util.function.BooleanSupplier;
 
 /**
  * A datanode in memory that checks what it is sent and misbehaves on request. At the head of a
@@ -79,11 +81,13 @@ final class StandInDatanode extends DataServiceGrpc.DataServiceImplBase {
   private final StandInCluster cluster;
   private final String id;
   private final Server server;
+  final StandInTransferPort transferPort;
 
-  StandInDatanode(StandInCluster cluster, String id) throws EbbException {
+  StandInDatanode(StandInCluster cluster, String id) throws IOException {
     this.cluster = cluster;
     this.id = id;
     this.server = cluster.serve(0, () -> ServerInterceptors.intercept(this, new Gate()));
+    this.transferPort = new StandInTransferPort(this);
   }
 
   private final class Gate implements ServerInterceptor {
@@ -91,10 +95,18 @@ final class StandInDatanode extends DataServiceGrpc.DataServiceImplBase {
     public <Q, R> ServerCall.Listener<Q> interceptCall(
         ServerCall<Q, R> call, Metadata headers, ServerCallHandler<Q, R> next) {
       headers.getAll(Headers.AUTHORIZATION).forEach(shown::add);
-      return staleTokens.getAndUpdate(left -> Math.max(0, left - 1)) > 0
-          ? RpcErrors.refuse(call, new EbbException(ErrorCode.STALE_TOKEN, "The token is stale."))
+      return findsTokenStale()
+          ? RpcErrors.refuse(call, staleToken())
           : next.startCall(call, headers);
     }
+  }
+
+  boolean findsTokenStale() {
+    return staleTokens.getAndUpdate(left -> Math.max(0, left - 1)) > 0;
+  }
+
+  static EbbException staleToken() {
+    return new EbbException(ErrorCode.STALE_TOKEN, "The token is stale.");
   }
 
   NodeAddress address() {
@@ -103,30 +115,39 @@ final class StandInDatanode extends DataServiceGrpc.DataServiceImplBase {
         .setName(id)
         .setHost("127.0.0.1")
         .setPort(server.getPort())
+        .setTransferPort(cluster.servesFrames ? transferPort.number() : 0)
         .build();
   }
 
   @Override
   public void readBlock(ReadBlockRequest request, StreamObserver<Packet> observer) {
-    reads.add(request);
-    ByteString replica = replicas.get(request.getReplica().getBlockId());
-    if (replica == null) {
-      observer.onError(RpcErrors.toStatus(new EbbException(NOT_FOUND, "No such replica.")));
-      return;
-    }
     ServerCallStreamObserver<Packet> call = (ServerCallStreamObserver<Packet>) observer;
-    long wanted = request.getOffset() + request.getLength() + Checksums.CHUNK_BYTES - 1;
-    int end = (int) Math.min(replica.size(), Checksums.chunkStart(wanted));
-    AtomicInteger next = new AtomicInteger((int) Checksums.chunkStart(request.getOffset()));
+    BooleanSupplier sendNext = answer(request, call);
     AtomicBoolean ended = new AtomicBoolean();
     call.setOnCancelHandler(() -> ended.set(true));
     call.setOnReadyHandler(
         () -> {
           while (!ended.get() && call.isReady()) {
-            int start = next.getAndAdd(READ_PACKET_BYTES);
-            ended.set(!sendPacket(call, replica, start, Math.min(end, start + READ_PACKET_BYTES)));
+            ended.set(!sendNext.getAsBoolean());
           }
         });
+  }
+
+  /** Each call of the result takes a step of the answer, and says whether there are more. */
+  BooleanSupplier answer(ReadBlockRequest request, StreamObserver<Packet> to) {
+    reads.add(request);
+    ByteString replica = replicas.get(request.getReplica().getBlockId());
+    if (replica == null) {
+      to.onError(RpcErrors.toStatus(new EbbException(NOT_FOUND, "No such replica.")));
+      return () -> false;
+    }
+    long wanted = request.getOffset() + request.getLength() + Checksums.CHUNK_BYTES - 1;
+    int end = (int) Math.min(replica.size(), Checksums.chunkStart(wanted));
+    AtomicInteger next = new AtomicInteger((int) Checksums.chunkStart(request.getOffset()));
+    return () -> {
+      int start = next.getAndAdd(READ_PACKET_BYTES);
+      return sendPacket(to, replica, start, Math.min(end, start + READ_PACKET_BYTES));
+    };
   }
 
   private boolean sendPacket(StreamObserver<Packet> call, ByteString replica, int start, int end) {

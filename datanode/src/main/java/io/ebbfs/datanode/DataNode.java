@@ -57,7 +57,7 @@ public final class DataNode implements Daemon {
         parts.register(
             new DataService(store, network, config.get(Settings.SOCKET_TIMEOUT), metrics));
     Server server =
-        network.serve(own.data(), MAX_REQUEST_BYTES, new TokenGate(tokens).guard(service));
+        network.serveBulk(own.data(), MAX_REQUEST_BYTES, new TokenGate(tokens).guard(service));
     parts.register(() -> stop(server));
     Transfers transfers =
         parts.register(new Transfers(config, own.transfer(), tokens, store, metrics));

@@ -34,6 +34,8 @@ import io.grpc.ManagedChannel;
 import io.grpc.Server;
 import io.grpc.stub.StreamObserver;
 import java.io.IOException;
+import java.net.InetAddress;
+import java.net.Socket;
 import java.nio.file.Path;
 import java.util.HashMap;
 import java.util.Iterator;
@@ -113,6 +115,14 @@ abstract class Rig {
     return new Node(daemon, session, channel, dir.resolve(name));
   }
 
+  Socket connectToTransferPort(Node node) throws IOException {
+    Socket socket =
+        closer.register(
+            new Socket(InetAddress.getLoopbackAddress(), node.address().getTransferPort()));
+    socket.setSoTimeout(60_000);
+    return socket;
+  }
+
   StandInNamenode.Session awaitSession(DataNode daemon, int sessionsBefore) {
     return StandInNamenode.awaitPresent(
         () ->
@@ -183,20 +193,26 @@ abstract class Rig {
       }
     }
 
+    ReadBlockRequest request(long block, long offset, long length) {
+      return ReadBlockRequest.newBuilder()
+          .setReplica(ref(block))
+          .setOffset(offset)
+          .setLength(length)
+          .build();
+    }
+
     Iterator<Packet> packets(long block, long offset, long length) {
-      return reader(block)
-          .readBlock(
-              ReadBlockRequest.newBuilder()
-                  .setReplica(ref(block))
-                  .setOffset(offset)
-                  .setLength(length)
-                  .build());
+      return reader(block).readBlock(request(block, offset, length));
+    }
+
+    byte[] read(long block, long offset, long length) {
+      return join(packets(block, offset, length), offset);
     }
 
     /** The whole chunks that cover a range, checked against their checksums. */
-    byte[] read(long block, long offset, long length) {
+    static byte[] join(Iterator<Packet> packets, long offset) {
       ByteString bytes = ByteString.EMPTY;
-      for (Iterator<Packet> packets = packets(block, offset, length); packets.hasNext(); ) {
+      while (packets.hasNext()) {
         Packet packet = packets.next();
         assertThat(packet.getOffset()).isEqualTo(Checksums.chunkStart(offset) + bytes.size());
         assertThat(Checksums.compute(packet.getData().asReadOnlyByteBuffer()))

@@ -293,10 +293,7 @@ class TransferGuardTest extends Rig {
   }
 
   private Socket send(Node target, byte[] bytes) throws IOException {
-    Socket socket =
-        closer.register(
-            new Socket(InetAddress.getLoopbackAddress(), target.address().getTransferPort()));
-    socket.setSoTimeout(60_000);
+    Socket socket = connectToTransferPort(target);
     socket.getOutputStream().write(bytes);
     return socket;
   }

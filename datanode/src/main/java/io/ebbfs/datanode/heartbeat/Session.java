@@ -4,7 +4,6 @@ import static io.ebbfs.proto.ErrorCode.NOT_READY;
 import static io.ebbfs.proto.ErrorCode.UNREACHABLE;
 
 import com.codahale.metrics.Counter;
-import com.google.common.collect.Comparators;
 import io.ebbfs.common.EbbException;
 import io.ebbfs.common.config.Settings;
 import io.ebbfs.common.text.Units;
@@ -131,8 +130,9 @@ final class Session {
   }
 
   private void requireHealthy(long now) throws EbbException {
-    Duration patience = Comparators.max(interval.multipliedBy(SILENT_INTERVALS), socketTimeout);
-    if (now - lastReplyNanos > patience.toNanos()) {
+    long patienceNanos = Math.max(interval.toNanos() * SILENT_INTERVALS, socketTimeout.toNanos());
+    if (now - lastReplyNanos > patienceNanos) {
+      Duration patience = Duration.ofNanos(patienceNanos);
       throw new EbbException(
           UNREACHABLE, "No answer came from %s for %s.", call.peer(), Units.time(patience));
     }

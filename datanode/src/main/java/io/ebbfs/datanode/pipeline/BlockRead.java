@@ -1,14 +1,11 @@
 package io.ebbfs.datanode.pipeline;
 
-import static io.ebbfs.common.Checksums.CHUNK_BYTES;
-import static io.ebbfs.proto.ErrorCode.INVALID_ARGUMENT;
-
 import com.codahale.metrics.Counter;
 import com.google.common.util.concurrent.MoreExecutors;
 import com.google.protobuf.UnsafeByteOperations;
-import io.ebbfs.common.Checksums;
 import io.ebbfs.common.EbbException;
 import io.ebbfs.common.rpc.RpcErrors;
+import io.ebbfs.datanode.store.ReplicaRange;
 import io.ebbfs.datanode.store.ReplicaReader;
 import io.ebbfs.datanode.store.ReplicaStore;
 import io.ebbfs.proto.Packet;
@@ -41,8 +38,7 @@ final class BlockRead {
   private final Executor inOrder;
   private @Nullable ReplicaReader reader;
   private ByteBuffer buffer = ByteBuffer.allocate(0);
-  private long next;
-  private long end;
+  private @Nullable ReplicaRange range;
   private boolean ended;
 
   BlockRead(
@@ -73,14 +69,16 @@ final class BlockRead {
       return;
     }
     try {
-      ReplicaReader replica = reader != null ? reader : open();
-      while (next < end && call.isReady() && !call.isCancelled()) {
-        sendPacket(replica);
+      if (reader == null || range == null) {
+        reader = store.read(block);
+        range = new ReplicaRange(request, reader.length());
+        buffer = ByteBuffer.allocate(range.nextBytes(packetBytes));
       }
-      if (next >= end) {
-        if (request.getLength() > replica.length() - request.getOffset()) {
-          throw outOfRange(replica);
-        }
+      while (range.hasMore() && call.isReady() && !call.isCancelled()) {
+        sendPacket(reader, range);
+      }
+      if (!range.hasMore()) {
+        range.requireAnswered();
         end();
         call.onCompleted();
       }
@@ -93,36 +91,9 @@ final class BlockRead {
     }
   }
 
-  private ReplicaReader open() throws IOException {
-    ReplicaReader replica = store.read(block);
-    reader = replica;
-    long offset = request.getOffset();
-    long length = request.getLength();
-    if (offset < 0 || length < 0) {
-      throw outOfRange(replica);
-    }
-    // A short replica gives what it has before the call fails, as it may be the last one left.
-    length = Math.min(length, replica.length() - offset);
-    if (length > 0) {
-      next = Checksums.chunkStart(offset);
-      end = Math.min(Checksums.chunkStart(offset + length + CHUNK_BYTES - 1), replica.length());
-      buffer = ByteBuffer.allocate((int) Math.min(packetBytes, end - next));
-    }
-    return replica;
-  }
-
-  private EbbException outOfRange(ReplicaReader replica) {
-    return new EbbException(
-        INVALID_ARGUMENT,
-        "Cannot read %d bytes at offset %d of blk_%d, of which the datanode has only %d bytes.",
-        request.getLength(),
-        request.getOffset(),
-        block,
-        replica.length());
-  }
-
-  private void sendPacket(ReplicaReader replica) throws IOException {
-    int bytes = (int) Math.min(packetBytes, end - next);
+  private void sendPacket(ReplicaReader replica, ReplicaRange rest) throws IOException {
+    long next = rest.nextOffset();
+    int bytes = rest.nextBytes(packetBytes);
     replica.read(next, buffer.clear().limit(bytes));
     // gRPC has serialized the packet when onNext returns, so one buffer serves them all.
     call.onNext(
@@ -131,7 +102,7 @@ final class BlockRead {
             .setData(UnsafeByteOperations.unsafeWrap(buffer.flip()))
             .setChecksums(UnsafeByteOperations.unsafeWrap(replica.checksums(next, bytes)))
             .build());
-    next += bytes;
+    rest.advance(bytes);
     bytesRead.inc(bytes);
   }
 

@@ -5,7 +5,6 @@ import static io.ebbfs.proto.ErrorCode.INVALID_ARGUMENT;
 import com.codahale.metrics.Counter;
 import io.ebbfs.common.EbbException;
 import io.ebbfs.common.Limits;
-import io.ebbfs.common.NodeId;
 import io.ebbfs.common.rpc.RpcErrors;
 import io.ebbfs.datanode.store.OpenReplica;
 import io.ebbfs.datanode.store.ReplicaStore;
@@ -46,7 +45,6 @@ final class BlockWrite implements StreamObserver<WriteBlockRequest> {
   }
 
   private final ReplicaStore store;
-  private final NodeId self;
   private final Peers peers;
   private final Bearer writer;
   private final ServerCallStreamObserver<WriteAck> upstream;
@@ -73,14 +71,12 @@ final class BlockWrite implements StreamObserver<WriteBlockRequest> {
 
   BlockWrite(
       ReplicaStore store,
-      NodeId self,
       Peers peers,
       Bearer writer,
       ServerCallStreamObserver<WriteAck> upstream,
       Counter bytesWritten) {
     this.store = store;
-    this.self = self;
-    this.memberId = self.value();
+    this.memberId = store.disks().identity().id().value();
     this.peers = peers;
     this.writer = writer;
     this.upstream = upstream;
@@ -159,8 +155,7 @@ final class BlockWrite implements StreamObserver<WriteBlockRequest> {
       throw new EbbException(
           INVALID_ARGUMENT, "A pipeline may have up to %d members.", Limits.MAX_REPLICATION);
     }
-    OpenReplica created =
-        store.create(DataService.blockOf(header.getReplica(), self), header.getMaxLength());
+    OpenReplica created = store.create(store.blockOf(header.getReplica()), header.getMaxLength());
     replica = created;
     created.interrupted().thenAccept(cause -> context.execute(() -> interrupted(cause)));
     if (header.getDownstreamCount() > 0) {

@@ -1,11 +1,8 @@
 package io.ebbfs.datanode.pipeline;
 
-import static io.ebbfs.proto.ErrorCode.NOT_FOUND;
-
 import com.codahale.metrics.Counter;
 import com.codahale.metrics.MetricRegistry;
 import io.ebbfs.common.EbbException;
-import io.ebbfs.common.NodeId;
 import io.ebbfs.common.rpc.Network;
 import io.ebbfs.common.rpc.Replies;
 import io.ebbfs.common.rpc.RpcErrors;
@@ -33,7 +30,6 @@ public final class DataService extends DataServiceGrpc.DataServiceImplBase imple
 
   private final Semaphore readAheads = new Semaphore(MAX_READ_AHEADS);
   private final ReplicaStore store;
-  private final NodeId self;
   private final Peers peers;
   private final Counter bytesRead;
   private final Counter bytesWritten;
@@ -41,7 +37,6 @@ public final class DataService extends DataServiceGrpc.DataServiceImplBase imple
   public DataService(
       ReplicaStore store, Network network, Duration clientTimeout, MetricRegistry metrics) {
     this.store = store;
-    this.self = store.disks().identity().id();
     this.peers = new Peers(network, clientTimeout);
     this.bytesRead = metrics.counter("read.bytes");
     this.bytesWritten = metrics.counter("written.bytes");
@@ -51,7 +46,7 @@ public final class DataService extends DataServiceGrpc.DataServiceImplBase imple
   public void readBlock(ReadBlockRequest request, StreamObserver<Packet> call) {
     try {
       Bearer.current().check(permit -> permit.requireRead(request));
-      blockOf(request.getReplica(), self);
+      store.blockOf(request.getReplica());
       new BlockRead(store, request, (ServerCallStreamObserver<Packet>) call, readAheads, bytesRead)
           .start();
     } catch (EbbException e) {
@@ -64,7 +59,6 @@ public final class DataService extends DataServiceGrpc.DataServiceImplBase imple
     BlockWrite write =
         new BlockWrite(
             store,
-            self,
             peers,
             Bearer.current(),
             (ServerCallStreamObserver<WriteAck>) call,
@@ -103,19 +97,7 @@ public final class DataService extends DataServiceGrpc.DataServiceImplBase imple
 
   private long granted(Bearer bearer, Mode mode, ReplicaRef replica) throws EbbException {
     bearer.check(permit -> permit.require(mode, replica.getBlockId()));
-    return blockOf(replica, self);
-  }
-
-  /** The block that a caller asks for, provided that it means this node. */
-  static long blockOf(ReplicaRef replica, NodeId self) throws EbbException {
-    if (!replica.getNodeId().equals(self.value())) {
-      throw new EbbException(
-          NOT_FOUND,
-          "Another datanode (%s) has taken over the address that was given for blk_%d.",
-          self,
-          replica.getBlockId());
-    }
-    return replica.getBlockId();
+    return store.blockOf(replica);
   }
 
   @Override

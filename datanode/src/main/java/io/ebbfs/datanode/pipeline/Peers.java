@@ -55,7 +55,8 @@ final class Peers implements AutoCloseable {
    * client's but never reaches it, so the node next to a silent one is the first to speak.
    */
   Duration patience(int membersAfter) {
-    return clientTimeout.multipliedBy(9L * membersAfter).dividedBy(10L * (membersAfter + 1));
+    return Duration.ofMillis(
+        clientTimeout.toMillis() * 9 * membersAfter / (10L * (membersAfter + 1)));
   }
 
   ScheduledExecutorService timer() {

@@ -105,9 +105,9 @@ public final class ReplicaReader implements AutoCloseable {
     return replica.isCorrupt();
   }
 
-  /** Fails if the file ends before the replica does. */
-  public void requireWhole() throws IOException {
-    if (file.size() < replica.end()) {
+  /** Fails if the file ends before this offset of the replica. */
+  public void requireUpTo(long offset) throws IOException {
+    if (file.size() < replica.place().dataAt() + offset) {
       throw truncated();
     }
   }
@@ -138,7 +138,7 @@ public final class ReplicaReader implements AutoCloseable {
     long sent = file.transferTo(replica.place().dataAt() + offset, bytes, target);
     onRead.run();
     if (sent == 0) {
-      requireWhole();
+      requireUpTo(offset + bytes);
     }
     return sent;
   }

@@ -9,6 +9,7 @@ import com.codahale.metrics.MetricRegistry;
 import com.google.common.io.Closer;
 import io.ebbfs.common.EbbException;
 import io.ebbfs.common.Limits;
+import io.ebbfs.common.NodeId;
 import io.ebbfs.common.config.Config;
 import io.ebbfs.common.config.Settings;
 import io.ebbfs.common.text.Causes;
@@ -17,6 +18,7 @@ import io.ebbfs.datanode.files.FileLayer;
 import io.ebbfs.proto.ReplicaChange;
 import io.ebbfs.proto.ReplicaChange.Kind;
 import io.ebbfs.proto.ReplicaLocation;
+import io.ebbfs.proto.ReplicaRef;
 import java.io.Closeable;
 import java.io.IOException;
 import java.nio.file.NoSuchFileException;
@@ -40,8 +42,10 @@ public final class ReplicaStore implements Closeable {
   /** The counter of file, directory and index syncs. */
   public static final String SYNCS = "syncs";
 
+  /** So many threads of each kind may wait for a disk. */
+  public static final int THREADS_PER_DISK = 8;
+
   private static final Logger LOG = LoggerFactory.getLogger(ReplicaStore.class);
-  private static final int THREADS_PER_DISK = 8;
 
   private final Wakeups wakeups = new Wakeups();
   private final Workers readers;
@@ -122,6 +126,19 @@ public final class ReplicaStore implements Closeable {
   /** Sends later changes to this listener alone. Earlier ones are in {@link Disks#list}. */
   public void reportTo(Consumer<ReplicaChange> newListener) {
     listener = newListener;
+  }
+
+  /** The block that a caller asks for, provided that it means this node. */
+  public long blockOf(ReplicaRef replica) throws EbbException {
+    NodeId self = disks.identity().id();
+    if (!replica.getNodeId().equals(self.value())) {
+      throw new EbbException(
+          NOT_FOUND,
+          "Another datanode (%s) has taken over the address that was given for blk_%d.",
+          self,
+          replica.getBlockId());
+    }
+    return replica.getBlockId();
   }
 
   /** Opens a closed replica, or the flushed part of an open one. */

@@ -12,10 +12,7 @@ import io.netty.channel.ChannelFuture;
 import io.netty.channel.ChannelHandler;
 import io.netty.channel.ChannelInitializer;
 import io.netty.channel.ChannelOption;
-import io.netty.channel.DefaultMessageSizeEstimator;
 import io.netty.channel.EventLoop;
-import io.netty.channel.FileRegion;
-import io.netty.channel.MessageSizeEstimator;
 import io.netty.channel.WriteBufferWaterMark;
 import io.netty.channel.socket.nio.NioSocketChannel;
 import io.netty.handler.ssl.SslContext;
@@ -33,18 +30,11 @@ final class Connector implements AutoCloseable {
           .resolver(lookups)
           .option(ChannelOption.ALLOCATOR, PooledByteBufAllocator.DEFAULT)
           .option(ChannelOption.WRITE_BUFFER_WATER_MARK, SEND_QUEUE)
-          .option(ChannelOption.MESSAGE_SIZE_ESTIMATOR, countingFileRegions());
+          .option(ChannelOption.MESSAGE_SIZE_ESTIMATOR, Pieces.SIZES);
   private @Nullable SslContext tls;
 
   Connector(Config config) {
     this.config = config;
-  }
-
-  /** Netty counts a file region as nothing, which would leave a link without back-pressure. */
-  private static MessageSizeEstimator countingFileRegions() {
-    MessageSizeEstimator.Handle buffers = DefaultMessageSizeEstimator.DEFAULT.newHandle();
-    return () ->
-        message -> message instanceof FileRegion f ? (int) f.count() : buffers.size(message);
   }
 
   ChannelFuture connect(EventLoop loop, HostAndPort peer, ChannelHandler handler)

@@ -1,17 +1,14 @@
 package io.ebbfs.datanode.transfer;
 
+import io.ebbfs.common.rpc.Frames;
 import io.netty.buffer.ByteBuf;
 import io.netty.channel.ChannelHandlerContext;
 import io.netty.channel.ChannelInboundHandlerAdapter;
 import java.io.IOException;
-import java.net.ProtocolException;
 import java.nio.ByteBuffer;
 
 /** Cuts a connection's bytes into {@link Frames}. Data is passed on as it comes, with no copy. */
 abstract class FrameHandler extends ChannelInboundHandlerAdapter {
-  private static final int BODY_SIZE_AT = 9;
-  private static final int DATA_SIZE_AT = 13;
-
   private final ByteBuffer head =
       ByteBuffer.allocate(Frames.HEADER_BYTES + Frames.MAX_BODY_BYTES).limit(Frames.HEADER_BYTES);
   private int dataLeft;
@@ -52,24 +49,13 @@ abstract class FrameHandler extends ChannelInboundHandlerAdapter {
     if (head.hasRemaining()) {
       return;
     }
-    byte type = head.get(0);
-    int bodyBytes = head.getInt(BODY_SIZE_AT);
-    int dataBytes = head.getInt(DATA_SIZE_AT);
-    if (bodyBytes < 0
-        || bodyBytes > Frames.MAX_BODY_BYTES
-        || dataBytes < 0
-        || dataBytes > (type == Frames.PIECE ? Frames.MAX_DATA_BYTES : 0)) {
-      throw new ProtocolException("the peer sent a frame of an impossible size");
-    }
-    head.limit(Frames.HEADER_BYTES + bodyBytes);
+    Frames.Header header = Frames.Header.at(head.slice(0, Frames.HEADER_BYTES));
+    head.limit(Frames.HEADER_BYTES + header.bodyBytes());
     if (!head.hasRemaining()) {
-      dataLeft = dataBytes;
-      onFrame(type, head.getLong(1), head.slice(Frames.HEADER_BYTES, bodyBytes), dataBytes);
+      dataLeft = header.dataBytes();
+      ByteBuffer body = head.slice(Frames.HEADER_BYTES, header.bodyBytes());
+      onFrame(header.type(), header.id(), body, header.dataBytes());
       head.clear().limit(Frames.HEADER_BYTES);
     }
-  }
-
-  static ProtocolException unexpected(byte type) {
-    return new ProtocolException("the peer sent an unexpected frame of type " + type);
   }
 }

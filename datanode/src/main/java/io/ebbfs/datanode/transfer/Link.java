@@ -9,6 +9,7 @@ import static java.util.Objects.requireNonNull;
 import com.codahale.metrics.Counter;
 import com.google.common.net.HostAndPort;
 import io.ebbfs.common.EbbException;
+import io.ebbfs.common.rpc.Frames;
 import io.ebbfs.common.rpc.RpcErrors;
 import io.ebbfs.common.security.BlockGrants;
 import io.ebbfs.common.security.Tls;
@@ -295,13 +296,13 @@ final class Link extends FrameHandler {
       case Frames.DONE -> forget(id);
       case Frames.FAILED -> refused(id, Failure.parseFrom(body));
       case Frames.ALIVE -> {}
-      default -> throw unexpected(type);
+      default -> throw Frames.unexpected(type);
     }
   }
 
   @Override
   void onData(ByteBuffer data) throws IOException {
-    throw unexpected(Frames.PIECE);
+    throw Frames.unexpected(Frames.PIECE);
   }
 
   private void welcome(long protocol) {
@@ -379,7 +380,7 @@ final class Link extends FrameHandler {
   private void failAll(Side side, Failure cause) {
     for (OutgoingCopy copy : List.copyOf(started.values())) {
       forget(copy.id);
-      if (copy.sendFailed()) {
+      if (copy.diskFailed()) {
         failAfterRecheck(copy.order, side, cause);
       } else {
         copy.order.fail(side, cause);

@@ -6,35 +6,26 @@ import static java.nio.charset.StandardCharsets.US_ASCII;
 
 import com.codahale.metrics.Counter;
 import io.ebbfs.common.EbbException;
+import io.ebbfs.common.rpc.Frames;
 import io.ebbfs.common.security.BlockGrants;
 import io.ebbfs.datanode.store.ReplicaReader;
 import io.ebbfs.datanode.store.ReplicaStore;
 import io.ebbfs.proto.Transfer;
 import io.netty.buffer.ByteBuf;
 import io.netty.channel.Channel;
-import io.netty.channel.FileRegion;
-import io.netty.handler.ssl.SslHandler;
-import io.netty.util.AbstractReferenceCounted;
 import java.io.IOException;
-import java.nio.ByteBuffer;
-import java.nio.channels.WritableByteChannel;
 
 /** A replica that is being cut into frames. It belongs to its connection's thread. */
 final class OutgoingCopy {
-  private static final int FRAME_BUFFER_BYTES = 512;
+  private static final int BEGIN_FRAME_BYTES = 512;
 
   final long id;
   final TransferOrder order;
   private final String targetId;
   private final ReplicaReader reader;
-  private final Counter bytesSent;
+  private final Pieces pieces;
   private long offset;
-
-  /** The file stays open for the pieces still to be cut, and for each that waits in the channel. */
-  private int holds = 1;
-
   private boolean cutting = true;
-  private boolean sendFailed;
 
   private OutgoingCopy(
       long id, TransferOrder order, String targetId, ReplicaReader reader, Counter bytesSent) {
@@ -42,7 +33,7 @@ final class OutgoingCopy {
     this.order = order;
     this.targetId = targetId;
     this.reader = reader;
-    this.bytesSent = bytesSent;
+    this.pieces = new Pieces(reader, bytesSent);
   }
 
   static OutgoingCopy open(
@@ -63,8 +54,6 @@ final class OutgoingCopy {
             transfer.getLength(),
             transfer.getBlockId());
       }
-      // Found out in the middle of a frame, this would cost the other copies their connection.
-      reader.requireWhole();
       return new OutgoingCopy(id, order, targetId, reader, bytesSent);
     } catch (IOException e) {
       reader.close();
@@ -76,9 +65,8 @@ final class OutgoingCopy {
     return cutting;
   }
 
-  /** Whether {@code sendfile} failed, for which either the socket or the disk may be to blame. */
-  boolean sendFailed() {
-    return sendFailed;
+  boolean diskFailed() {
+    return pieces.diskFailed();
   }
 
   /** When the next piece of a paced copy may be sent. */
@@ -95,19 +83,10 @@ final class OutgoingCopy {
   @SuppressWarnings("FutureReturnValueIgnored")
   int writePiece(Channel channel) throws IOException {
     int bytes = nextPieceBytes();
-    ByteBuffer checksums = reader.checksums(offset, bytes);
-    // TLS needs the bytes in memory. The channel's water marks bound how many wait there.
-    Object data =
-        channel.pipeline().get(SslHandler.class) != null
-            ? read(channel, bytes)
-            : new Piece(offset, bytes);
-    ByteBuf out = channel.alloc().ioBuffer(FRAME_BUFFER_BYTES + checksums.remaining());
     if (offset == 0) {
-      writeBegin(out);
+      channel.write(begin(channel.alloc().ioBuffer(BEGIN_FRAME_BYTES)), channel.voidPromise());
     }
-    Frames.header(out, Frames.PIECE, id, checksums.remaining(), bytes).writeBytes(checksums);
-    channel.write(out, channel.voidPromise());
-    channel.write(data, channel.voidPromise());
+    pieces.write(channel, id, offset, bytes);
     offset += bytes;
     if (offset == reader.length()) {
       stopCutting();
@@ -116,13 +95,14 @@ final class OutgoingCopy {
   }
 
   /** The token is made only now, as a copy may have waited for longer than one lives. */
-  private void writeBegin(ByteBuf out) {
+  private ByteBuf begin(ByteBuf out) {
     Transfer transfer = order.transfer();
     long block = transfer.getBlockId();
     byte[] token =
         order.signer().apply(BlockGrants.copy(block, reader.length(), targetId)).getBytes(US_ASCII);
     byte[] diskId = transfer.getTargetDiskIdBytes().toByteArray();
-    Frames.header(out, Frames.BEGIN, id, Frames.BEGIN_BYTES + token.length + diskId.length, 0)
+    return Frames.header(
+            out, Frames.BEGIN, id, Frames.BEGIN_BYTES + token.length + diskId.length, 0)
         .writeLong(block)
         .writeLong(reader.length())
         .writeDouble(transfer.getMaxFill())
@@ -131,101 +111,10 @@ final class OutgoingCopy {
         .writeBytes(diskId);
   }
 
-  private ByteBuf read(Channel channel, int bytes) throws IOException {
-    ByteBuf data = channel.alloc().directBuffer(bytes);
-    try {
-      reader.read(offset, data.nioBuffer(0, bytes));
-    } catch (IOException e) {
-      data.release();
-      throw e;
-    }
-    bytesSent.inc(bytes);
-    return data.writerIndex(bytes);
-  }
-
   void stopCutting() {
     if (cutting) {
       cutting = false;
-      releaseHold();
-    }
-  }
-
-  private void releaseHold() {
-    if (--holds == 0) {
-      reader.close();
-    }
-  }
-
-  private final class Piece extends AbstractReferenceCounted implements FileRegion {
-    private final long start;
-    private final int bytes;
-    private long sent;
-
-    Piece(long start, int bytes) {
-      this.start = start;
-      this.bytes = bytes;
-      holds++;
-    }
-
-    @Override
-    public long transferTo(WritableByteChannel target, long position) throws IOException {
-      try {
-        long more = reader.transferTo(start + position, bytes - position, target);
-        sent += more;
-        bytesSent.inc(more);
-        return more;
-      } catch (IOException e) {
-        sendFailed = true;
-        throw e;
-      }
-    }
-
-    @Override
-    public long position() {
-      return start;
-    }
-
-    @Override
-    public long count() {
-      return bytes;
-    }
-
-    @Override
-    public long transferred() {
-      return sent;
-    }
-
-    @Deprecated
-    @Override
-    public long transfered() {
-      return sent;
-    }
-
-    @Override
-    protected void deallocate() {
-      releaseHold();
-    }
-
-    @Override
-    public Piece retain() {
-      super.retain();
-      return this;
-    }
-
-    @Override
-    public Piece retain(int increment) {
-      super.retain(increment);
-      return this;
-    }
-
-    @Override
-    public Piece touch() {
-      return this;
-    }
-
-    @Override
-    public Piece touch(Object hint) {
-      return this;
+      pieces.close();
     }
   }
 }

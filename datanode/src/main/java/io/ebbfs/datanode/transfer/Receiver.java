@@ -3,19 +3,13 @@ package io.ebbfs.datanode.transfer;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.codahale.metrics.Counter;
-import com.google.common.base.Ascii;
-import com.google.common.base.Throwables;
-import io.ebbfs.common.EbbException;
-import io.ebbfs.common.rpc.RpcErrors;
+import io.ebbfs.common.rpc.Frames;
 import io.ebbfs.common.text.Causes;
 import io.ebbfs.datanode.store.IncomingCopy;
 import io.ebbfs.datanode.store.ReplicaStore;
-import io.ebbfs.proto.Failure;
 import io.netty.buffer.ByteBuf;
 import io.netty.channel.Channel;
-import io.netty.channel.ChannelFutureListener;
 import io.netty.channel.ChannelHandlerContext;
-import io.netty.handler.ssl.NotSslRecordException;
 import java.io.IOException;
 import java.net.SocketTimeoutException;
 import java.nio.ByteBuffer;
@@ -29,7 +23,9 @@ import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** The target's end of one connection. It runs on the connection's thread. */
+/**
+ * The target's end of one connection that has been welcomed. It runs on the connection's thread.
+ */
 // A failed write closes the channel, which channelInactive deals with.
 @SuppressWarnings("FutureReturnValueIgnored")
 final class Receiver extends FrameHandler {
@@ -39,9 +35,6 @@ final class Receiver extends FrameHandler {
   private static final int MAX_COMMITTING_BYTES = 16 << 20;
 
   private static final int COPY_OVERHEAD_BYTES = 4096;
-
-  /** For the TLS handshake and HELLO together, however their bytes trickle in. */
-  private static final Duration HELLO_DEADLINE = Duration.ofSeconds(5);
 
   /** A source that is well closes an idle connection before this. */
   private static final Duration ABANDONED_AFTER = Link.IDLE_TIME.multipliedBy(2);
@@ -56,7 +49,6 @@ final class Receiver extends FrameHandler {
   private final Map<Long, IncomingCopy> open = new HashMap<>();
   private final Queue<Outcome> outcomes = new ConcurrentLinkedQueue<>();
   private final Runnable wake = this::scheduleOutcomes;
-  private boolean welcomed;
   private long committingBytes;
 
   /** Whose data is arriving. If that copy is not open it has failed, and the data is skipped. */
@@ -75,68 +67,40 @@ final class Receiver extends FrameHandler {
     this.bytesReceived = bytesReceived;
   }
 
-  boolean isWelcomed() {
-    return welcomed;
-  }
-
   @Override
-  public void channelActive(ChannelHandlerContext context) {
+  public void handlerAdded(ChannelHandlerContext context) {
     silence.start(channel, this::tick);
   }
 
   @Override
   public void channelRead(ChannelHandlerContext context, Object message) {
-    if (welcomed) {
-      silence.reset();
-    }
+    silence.reset();
     store.wakeups().batch(() -> super.channelRead(context, message));
   }
 
   @Override
   void onFrame(byte type, long id, ByteBuffer body, int dataBytes) throws IOException {
-    if (welcomed == (type == Frames.HELLO)) {
-      throw unexpected(type);
-    }
     switch (type) {
-      case Frames.HELLO -> greet(id, text(body, body.remaining()));
       case Frames.BEGIN -> begin(id, body);
       case Frames.PIECE -> piece(id, body, dataBytes);
       case Frames.ABORT -> abort(id);
       case Frames.ALIVE -> {}
-      default -> throw unexpected(type);
+      default -> throw Frames.unexpected(type);
     }
-  }
-
-  private void greet(long protocol, String token) {
-    try {
-      reception.checkHello(channel, protocol, token);
-    } catch (EbbException e) {
-      refuse(e);
-      return;
-    }
-    welcomed = true;
-    silence.reset();
-    channel.writeAndFlush(Frames.empty(buffer(), Frames.WELCOME, Frames.PROTOCOL));
-  }
-
-  private void refuse(EbbException reason) {
-    channel
-        .writeAndFlush(failed(buffer(), Frames.PROTOCOL, reason))
-        .addListener(ChannelFutureListener.CLOSE);
   }
 
   private void begin(long id, ByteBuffer body) throws IOException {
     if (body.remaining() < Frames.BEGIN_BYTES
         || open.size() == Frames.MAX_OPEN_COPIES + Frames.MAX_PACED_COPIES
         || open.containsKey(id)) {
-      throw unexpected(Frames.BEGIN);
+      throw Frames.unexpected(Frames.BEGIN);
     }
     long block = body.getLong();
     long length = body.getLong();
     double maxFill = body.getDouble();
     int tokenBytes = Short.toUnsignedInt(body.getShort());
     if (tokenBytes > body.remaining()) {
-      throw unexpected(Frames.BEGIN);
+      throw Frames.unexpected(Frames.BEGIN);
     }
     String token = text(body, tokenBytes);
     try {
@@ -216,7 +180,7 @@ final class Receiver extends FrameHandler {
       if (failure == null) {
         Frames.empty(out, Frames.DONE, outcome.id());
       } else {
-        failed(out, outcome.id(), failure);
+        Frames.failed(out, outcome.id(), failure);
       }
     }
     channel.writeAndFlush(out);
@@ -232,14 +196,7 @@ final class Receiver extends FrameHandler {
 
   private void fail(long id, IOException cause) {
     abort(id);
-    channel.writeAndFlush(failed(buffer(), id, cause));
-  }
-
-  private static ByteBuf failed(ByteBuf out, long id, Throwable cause) {
-    Failure failure = RpcErrors.toFailure(cause);
-    String fitting = Ascii.truncate(failure.getMessage(), Frames.MAX_BODY_BYTES / 4, "...");
-    byte[] body = failure.toBuilder().setMessage(fitting).build().toByteArray();
-    return Frames.withBody(out, Frames.FAILED, id, ByteBuffer.wrap(body));
+    channel.writeAndFlush(Frames.failed(buffer(), id, cause));
   }
 
   private ByteBuf buffer() {
@@ -259,10 +216,8 @@ final class Receiver extends FrameHandler {
     if (committingBytes > 0) {
       silence.reset();
     }
-    if (welcomed && silence.wasJustReset() && channel.isWritable()) {
+    if (silence.wasJustReset() && channel.isWritable()) {
       channel.writeAndFlush(Frames.empty(buffer(), Frames.ALIVE, 0));
-    } else if (!welcomed && (silence.hasExpired() || silence.exceeds(HELLO_DEADLINE))) {
-      drop(new SocketTimeoutException("it did not say who it is in time"));
     } else if (silence.hasExpired() && (!open.isEmpty() || silence.exceeds(ABANDONED_AFTER))) {
       drop(new SocketTimeoutException("the source fell silent"));
     }
@@ -274,14 +229,8 @@ final class Receiver extends FrameHandler {
   }
 
   private void drop(Throwable cause) {
-    // The words of this one are a dump of the peer's bytes, which hold its token.
-    boolean plain = Throwables.getRootCause(cause) instanceof NotSslRecordException;
-    String why = plain ? "the peer does not use TLS" : Causes.of(cause);
-    if (welcomed) {
-      LOG.info("Closing the transfer connection of {}: {}", channel.remoteAddress(), why);
-    } else {
-      reception.turnedAway(channel, why);
-    }
+    LOG.info(
+        "Closing the transfer connection of {}: {}", channel.remoteAddress(), Causes.of(cause));
     channel.close();
   }
 

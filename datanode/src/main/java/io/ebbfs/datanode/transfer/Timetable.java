@@ -3,6 +3,7 @@ package io.ebbfs.datanode.transfer;
 import static java.util.concurrent.TimeUnit.MILLISECONDS;
 import static java.util.concurrent.TimeUnit.NANOSECONDS;
 
+import io.ebbfs.common.rpc.Frames;
 import io.netty.channel.EventLoop;
 import java.util.Comparator;
 import java.util.NavigableSet;

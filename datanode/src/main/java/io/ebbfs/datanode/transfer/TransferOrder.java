@@ -2,6 +2,7 @@ package io.ebbfs.datanode.transfer;
 
 import com.google.common.primitives.Longs;
 import io.ebbfs.common.Checksums;
+import io.ebbfs.common.rpc.Frames;
 import io.ebbfs.proto.BlockGrant;
 import io.ebbfs.proto.Failure;
 import io.ebbfs.proto.Transfer;

@@ -39,20 +39,28 @@ import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Sends copies to other datanodes and takes theirs. Its threads read and write files as well as
- * sockets, which saves a hop for every piece; so they are not those of clients and heartbeats.
+ * The transfer port: sends copies to other datanodes, takes theirs, and serves clients' reads. Its
+ * threads read and write files as well as sockets, which saves a hop for every piece; so copies and
+ * reads each have their own, and neither those of gRPC.
  */
 public final class Transfers implements Closeable {
   private static final Failure STOPPING =
       Failure.newBuilder().setCode(NOT_READY).setMessage("The datanode is stopping.").build();
 
+  private record Peer(String id, String host, int port) {
+    static Peer of(NodeAddress node) {
+      return new Peer(node.getId(), node.getHost(), node.getTransferPort());
+    }
+  }
+
   private final ReplicaStore store;
   private final Duration timeout;
   private final Counter bytesSent;
   private final EventLoopGroup loops;
+  private final EventLoopGroup readLoops;
   private final Connector connector;
   private final InetSocketAddress address;
-  private final Map<NodeAddress, Link> links = new ConcurrentHashMap<>();
+  private final Map<Peer, Link> links = new ConcurrentHashMap<>();
   private volatile boolean closed;
 
   public Transfers(
@@ -66,21 +74,20 @@ public final class Transfers implements Closeable {
     this.store = store;
     this.timeout = config.get(Settings.SOCKET_TIMEOUT);
     this.bytesSent = metrics.counter("transfer.sent.bytes");
-    this.loops =
-        new MultiThreadIoEventLoopGroup(
-            Math.max(
-                Runtime.getRuntime().availableProcessors(),
-                2 * config.get(Settings.DATA_DIRS).size()),
-            new DefaultThreadFactory("datanode-transfer", true),
-            NioIoHandler.newFactory());
+    int disks = config.get(Settings.DATA_DIRS).size();
+    int cores = Runtime.getRuntime().availableProcessors();
+    this.loops = loops("datanode-transfer", Math.max(cores, 2 * disks));
+    this.readLoops = loops("datanode-serve", ReplicaStore.THREADS_PER_DISK * disks);
     this.connector = new Connector(config);
-    ChannelFuture bound =
-        server(
-                tls,
-                new Reception(tokens, store.disks().identity().id()),
-                metrics.counter("transfer.received.bytes"))
-            .bind(wanted.bind())
-            .awaitUninterruptibly();
+    Reception reception = new Reception(tokens, store.disks().identity().id());
+    Counter bytesRead = metrics.counter("read.bytes");
+    Counter bytesReceived = metrics.counter("transfer.received.bytes");
+    Greeter.Hosts hosts =
+        new Greeter.Hosts(
+            client -> new ReadServer(client, reception, store, bytesRead),
+            source -> new Receiver(source, reception, store, timeout, bytesReceived),
+            loops);
+    ChannelFuture bound = server(tls, reception, hosts).bind(wanted.bind()).awaitUninterruptibly();
     if (!bound.isSuccess()) {
       stopThreads();
       throw wanted.cannotListen(bound.cause());
@@ -88,13 +95,19 @@ public final class Transfers implements Closeable {
     this.address = (InetSocketAddress) bound.channel().localAddress();
   }
 
+  private static EventLoopGroup loops(String name, int threads) {
+    return new MultiThreadIoEventLoopGroup(
+        threads, new DefaultThreadFactory(name, true), NioIoHandler.newFactory());
+  }
+
   private ServerBootstrap server(
-      @Nullable SslContext tls, Reception reception, Counter bytesReceived) {
+      @Nullable SslContext tls, Reception reception, Greeter.Hosts hosts) {
     return new ServerBootstrap()
-        .group(loops)
+        .group(readLoops)
         .channel(NioServerSocketChannel.class)
         .childOption(ChannelOption.ALLOCATOR, PooledByteBufAllocator.DEFAULT)
         .childOption(ChannelOption.SO_KEEPALIVE, true)
+        .childOption(ChannelOption.MESSAGE_SIZE_ESTIMATOR, Pieces.SIZES)
         .childHandler(
             new ChannelInitializer<>() {
               @Override
@@ -102,12 +115,14 @@ public final class Transfers implements Closeable {
                 if (!reception.admit(channel)) {
                   return;
                 }
-                Receiver receiver = new Receiver(channel, reception, store, timeout, bytesReceived);
-                channel.config().setRecvByteBufAllocator(new ReceiveBuffers(receiver::isWelcomed));
+                Greeter greeter = new Greeter(channel, reception, hosts, timeout);
+                channel
+                    .config()
+                    .setRecvByteBufAllocator(new ReceiveBuffers(greeter::hasWelcomedSource));
                 if (tls != null) {
                   channel.pipeline().addLast(tls.newHandler(channel.alloc()));
                 }
-                channel.pipeline().addLast(receiver);
+                channel.pipeline().addLast(greeter);
               }
             });
   }
@@ -124,7 +139,7 @@ public final class Transfers implements Closeable {
       orders.forEach(order -> order.fail(Side.SOURCE, STOPPING));
       return;
     }
-    Link link = links.computeIfAbsent(target, this::newLink);
+    Link link = links.computeIfAbsent(Peer.of(target), peer -> newLink(peer, target));
     link.loop.execute(
         () -> {
           if (!link.offer(orders, connector)) {
@@ -133,8 +148,8 @@ public final class Transfers implements Closeable {
         });
   }
 
-  private Link newLink(NodeAddress target) {
-    return new Link(loops.next(), target, store, timeout, bytesSent, () -> links.remove(target));
+  private Link newLink(Peer peer, NodeAddress target) {
+    return new Link(loops.next(), target, store, timeout, bytesSent, () -> links.remove(peer));
   }
 
   /** Drops the chosen orders, unless their last byte is on its way. */
@@ -167,6 +182,7 @@ public final class Transfers implements Closeable {
   }
 
   private void stopThreads() {
+    readLoops.shutdownGracefully(0, 1, TimeUnit.SECONDS).awaitUninterruptibly();
     loops.shutdownGracefully(0, 1, TimeUnit.SECONDS).awaitUninterruptibly();
     connector.close();
   }
