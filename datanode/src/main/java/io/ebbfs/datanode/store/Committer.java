@@ -25,7 +25,7 @@ import org.slf4j.LoggerFactory;
 
 /**
  * The thread that changes one disk's index. It takes whatever edits are waiting, syncs their data,
- * writes their rows, and only then completes them. Callers hold the block's lane, so a batch has at
+ * syncs their rows, and only then completes them. Callers hold the block's lane, so a batch has at
  * most one edit for a block.
  */
 final class Committer implements AutoCloseable {
@@ -46,11 +46,6 @@ final class Committer implements AutoCloseable {
 
     /** Whether {@link #stored} is a replica that the disk did not hold before. */
     boolean adds;
-
-    /** A record says all that its row does, and a start that finds one without a row adds that. */
-    boolean isDurableWithoutRow() {
-      return toPack != null && toPack.state() == Replica.State.STORED && deleted == null;
-    }
   }
 
   private final DataDirectory directory;
@@ -212,9 +207,7 @@ final class Committer implements AutoCloseable {
     List<Replica> deleted = new ArrayList<>();
     List<Replica> stored = new ArrayList<>();
     boolean newFiles = false;
-    boolean sync = false;
     for (Edit edit : batch) {
-      sync |= !edit.isDurableWithoutRow();
       if (edit.deleted != null) {
         deleted.add(edit.deleted);
       }
@@ -228,7 +221,7 @@ final class Committer implements AutoCloseable {
     }
     if (!batch.isEmpty()) {
       directory.health.requireUsable();
-      index.update(deleted, stored, sync);
+      index.update(deleted, stored, true);
     }
   }
 

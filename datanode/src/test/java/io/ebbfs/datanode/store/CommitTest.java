@@ -10,10 +10,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import com.codahale.metrics.Counter;
-import com.google.common.io.MoreFiles;
-import com.google.common.io.RecursiveDeleteOption;
 import io.ebbfs.datanode.TestData;
-import io.ebbfs.datanode.store.FaultyFiles.Crash;
 import io.ebbfs.proto.WriteBlockRequest.Durability;
 import java.io.IOException;
 import java.nio.ByteBuffer;
@@ -32,7 +29,7 @@ class CommitTest {
   private final FaultyFiles files = new FaultyFiles();
 
   @Test
-  void aBatchOfSmallReplicasCostsOneSync() throws IOException {
+  void aBatchOfSmallReplicasCostsTwoSyncs() throws IOException {
     try (TestStore store = new TestStore(dir, "a")) {
       store.put(100, 1);
       List<IncomingCopy> copies = new ArrayList<>();
@@ -45,40 +42,9 @@ class CommitTest {
       List<CompletionStage<?>> commits = new ArrayList<>();
       store.store.wakeups().batch(() -> copies.forEach(copy -> commits.add(copy.commit())));
       commits.forEach(TestStore::await);
-      assertThat(syncs.getCount() - before).isEqualTo(1);
+      assertThat(syncs.getCount() - before).isEqualTo(2);
       assertThat(store.report()).hasSize(65);
     }
-  }
-
-  /** Each image has the files as they were synced, and the index as it was at its last sync. */
-  @Test
-  void smallReplicasOutlastAPowerLossThatTakesTheirRows() throws IOException {
-    Path early = dir.resolve("early");
-    Path late = dir.resolve("late");
-    try (TestStore store = new TestStore(dir, "a", files)) {
-      store.put(1, 100);
-      store.put(2, 9000);
-      store.put(3, 1);
-      long syncs = store.count(ReplicaStore.SYNCS);
-      store.delete(1, 3);
-      assertThat(store.count(ReplicaStore.SYNCS)).as("syncs of the index").isEqualTo(syncs + 1);
-      files.image(Crash.POWER_LOSS, dir.resolve("a"), early);
-      store.put(1, 200);
-      await(store.store.close(grown(store.store.create(4, MIB), 5000)));
-      files.image(Crash.POWER_LOSS, dir.resolve("a"), late);
-    }
-    MoreFiles.deleteRecursively(late.resolve("index"), RecursiveDeleteOption.ALLOW_INSECURE);
-    Files.move(early.resolve("index"), late.resolve("index"));
-
-    try (TestStore restarted = new TestStore(dir, "late")) {
-      assertThat(restarted.report())
-          .containsExactly("STORED 1 200", "STORED 2 9000", "STORED 4 5000");
-    }
-  }
-
-  private static OpenReplica grown(OpenReplica replica, int length) throws IOException {
-    grow(replica, 0, length, Durability.CLOSE);
-    return replica;
   }
 
   /** Nine at once are more than a disk takes past the page cache. */
