@@ -31,7 +31,7 @@ final class TransferPorts implements AutoCloseable {
   private static final int MOST_IDLE = 64;
   private static final int BUFFER_BYTES = 256 << 10;
 
-  /** Half of the time after which a datanode hangs up. */
+  /** A firewall may forget a quiet connection, and a read on it would wait in vain. */
   private static final long IDLE_NANOS = SECONDS.toNanos(30);
 
   /** A firewall may drop what is sent to this port alone, and gRPC is still to be tried. */

@@ -9,6 +9,7 @@ import io.ebbfs.common.Limits;
 import io.ebbfs.common.NodeId;
 import io.ebbfs.common.config.Config;
 import io.ebbfs.common.config.Settings;
+import io.ebbfs.common.rpc.BulkConnections;
 import io.ebbfs.common.rpc.Network;
 import io.ebbfs.common.security.BlockVerifier;
 import io.ebbfs.common.text.Causes;
@@ -56,8 +57,10 @@ public final class DataNode implements Daemon {
     DataService service =
         parts.register(
             new DataService(store, network, config.get(Settings.SOCKET_TIMEOUT), metrics));
+    BulkConnections bulk = new BulkConnections();
     Server server =
-        network.serveBulk(own.data(), MAX_REQUEST_BYTES, new TokenGate(tokens).guard(service));
+        network.serve(
+            own.data(), MAX_REQUEST_BYTES, bulk, new TokenGate(tokens, bulk).guard(service));
     parts.register(() -> stop(server));
     Transfers transfers =
         parts.register(new Transfers(config, own.transfer(), tokens, store, metrics));

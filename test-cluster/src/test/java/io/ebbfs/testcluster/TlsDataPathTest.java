@@ -2,13 +2,18 @@ package io.ebbfs.testcluster;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.ebbfs.client.EbbInputStream;
 import io.ebbfs.common.EbbPath;
+import io.ebbfs.common.metrics.Readings;
 import io.ebbfs.proto.AdminState;
 import java.io.InputStream;
 import java.io.OutputStream;
 import java.nio.file.Path;
+import java.util.Arrays;
+import java.util.List;
 import java.util.Map;
 import java.util.Random;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
@@ -31,6 +36,7 @@ class TlsDataPathTest {
             Map.of(
                 "dfs.datanode.address", host + ":0", "ebb.datanode.transfer.address", host + ":0"));
       }
+      assertThat(grpcMethodsCalled(cluster, "dn1", "dn2")).contains("DataService/WriteBlock");
       cluster.exclude("dn1", "dn2");
       cluster.awaitReport(
           "drained",
@@ -44,6 +50,26 @@ class TlsDataPathTest {
       try (InputStream in = cluster.client().open(EbbPath.of("/file"))) {
         assertThat(in.readAllBytes()).isEqualTo(bytes);
       }
+      try (EbbInputStream in = cluster.client().open(EbbPath.of("/file"))) {
+        Random random = new Random(2);
+        for (int start : random.ints(40, 0, bytes.length - 300_000).toArray()) {
+          int length = 1 + random.nextInt(1 << random.nextInt(18));
+          in.seek(start);
+          assertThat(in.readNBytes(length))
+              .isEqualTo(Arrays.copyOfRange(bytes, start, start + length));
+        }
+      }
+      // A read that the transfer port had failed would have gone to gRPC in silence.
+      assertThat(grpcMethodsCalled(cluster, "dn3", "dn4")).doesNotContain("DataService/ReadBlock");
     }
+  }
+
+  private static List<String> grpcMethodsCalled(MiniCluster cluster, String... nodes) {
+    return Stream.of(nodes)
+        .map(node -> (Readings) cluster.datanode(node).metrics().getGauges().get("rpc").getValue())
+        .flatMap(readings -> readings.latencies().values().stream())
+        .flatMap(byLabels -> byLabels.keySet().stream())
+        .map(labels -> labels.get("method"))
+        .toList();
   }
 }

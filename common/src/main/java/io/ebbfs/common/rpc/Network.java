@@ -24,14 +24,11 @@ import io.grpc.netty.GrpcSslContexts;
 import io.grpc.netty.NettyChannelBuilder;
 import io.grpc.netty.NettyServerBuilder;
 import io.grpc.stub.MetadataUtils;
-import io.netty.channel.AdaptiveRecvByteBufAllocator;
-import io.netty.channel.Channel;
-import io.netty.channel.ChannelHandlerContext;
+import io.netty.channel.ChannelHandler;
 import io.netty.channel.ChannelInboundHandlerAdapter;
 import io.netty.channel.ChannelOption;
 import io.netty.channel.EventLoopGroup;
 import io.netty.channel.MultiThreadIoEventLoopGroup;
-import io.netty.channel.RecvByteBufAllocator;
 import io.netty.channel.ServerChannel;
 import io.netty.channel.WriteBufferWaterMark;
 import io.netty.channel.nio.NioIoHandler;
@@ -46,7 +43,6 @@ import java.util.List;
 import java.util.Map;
 import java.util.concurrent.Executor;
 import java.util.concurrent.TimeUnit;
-import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -59,10 +55,6 @@ public final class Network implements AutoCloseable {
   /** HTTP/2 cuts a frame short at what the queue has room for. */
   private static final WriteBufferWaterMark SEND_QUEUE =
       new WriteBufferWaterMark(Limits.MAX_PACKET_BYTES / 2, Limits.MAX_PACKET_BYTES);
-
-  /** Reads grow to a packet's size on a connection that fills them. */
-  private static final RecvByteBufAllocator BULK_READS =
-      new AdaptiveRecvByteBufAllocator(2 << 10, 2 << 10, Limits.MAX_PACKET_BYTES);
 
   /** A character takes up to four bytes in base64; the rest is for other headers. */
   private static final int MAX_TRAILER_BYTES = 5 * RpcErrors.MAX_MESSAGE_CHARS;
@@ -169,34 +161,22 @@ public final class Network implements AutoCloseable {
     return serve(endpoint, Limits.MAX_MESSAGE_BYTES, services);
   }
 
-  /** As {@link #serve(Endpoint, int, BindableService...)}, for requests that carry packets. */
-  public Server serveBulk(Endpoint endpoint, int maxRequestBytes, BindableService service)
-      throws EbbException {
-    NettyServerBuilder server =
-        server(endpoint, maxRequestBytes)
-            .channelFactory(() -> listener(child -> child.pipeline().addFirst(new LargeFrames())))
-            .withChildOption(ChannelOption.RECVBUF_ALLOCATOR, BULK_READS)
-            .addService(service);
-    return start(server, endpoint);
-  }
-
   /** For requests that are all small: each open call can hold one that is half sent. */
   public Server serve(Endpoint endpoint, int maxRequestBytes, BindableService... services)
       throws EbbException {
-    NettyServerBuilder server =
-        server(endpoint, maxRequestBytes).channelFactory(() -> listener(child -> {}));
-    for (BindableService service : services) {
-      server.addService(service);
-    }
-    return start(server, endpoint);
+    return serve(endpoint, maxRequestBytes, new ChannelInboundHandlerAdapter(), services);
   }
 
-  private NettyServerBuilder server(Endpoint endpoint, int maxRequestBytes) throws EbbException {
+  /** With a handler that sees each connection as it is accepted. */
+  public Server serve(
+      Endpoint endpoint, int maxRequestBytes, ChannelHandler onAccept, BindableService... services)
+      throws EbbException {
     Doorman doorman = new Doorman(config);
     NettyServerBuilder server =
         NettyServerBuilder.forAddress(endpoint.bind())
             .bossEventLoopGroup(loops)
             .workerEventLoopGroup(loops)
+            .channelFactory(() -> listener(onAccept))
             .addTransportFilter(doorman)
             .intercept(doorman)
             .addStreamTracerFactory(calls)
@@ -212,10 +192,9 @@ public final class Network implements AutoCloseable {
     if (endpoint.usesTls()) {
       server.sslContext(Tls.build(GrpcSslContexts.configure(Tls.forServer(config))));
     }
-    return server;
-  }
-
-  private static Server start(NettyServerBuilder server, Endpoint endpoint) throws EbbException {
+    for (BindableService service : services) {
+      server.addService(service);
+    }
     try {
       return server.build().start();
     } catch (IOException e) {
@@ -223,19 +202,11 @@ public final class Network implements AutoCloseable {
     }
   }
 
-  private ServerChannel listener(Consumer<Channel> onAccept) {
+  private ServerChannel listener(ChannelHandler onAccept) {
     ServerChannel listener = new NioServerSocketChannel();
     listener
         .pipeline()
-        .addFirst(
-            new ChannelInboundHandlerAdapter() {
-              @Override
-              public void channelRead(ChannelHandlerContext context, Object accepted) {
-                onAccept.accept((Channel) accepted);
-                context.fireChannelRead(accepted);
-              }
-            });
-    listener.pipeline().addFirst(new ConnectionCap(backstop(Settings.CONNECTIONS_PER_ADDRESS)));
+        .addFirst(new ConnectionCap(backstop(Settings.CONNECTIONS_PER_ADDRESS)), onAccept);
     return listener;
   }
 

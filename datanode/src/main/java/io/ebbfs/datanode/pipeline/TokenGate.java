@@ -5,6 +5,7 @@ import static io.ebbfs.proto.ErrorCode.LIMIT_EXCEEDED;
 import com.google.common.collect.ConcurrentHashMultiset;
 import com.google.common.collect.Multiset;
 import io.ebbfs.common.EbbException;
+import io.ebbfs.common.rpc.BulkConnections;
 import io.ebbfs.common.rpc.BulkMethods;
 import io.ebbfs.common.rpc.Headers;
 import io.ebbfs.common.rpc.RpcErrors;
@@ -49,9 +50,11 @@ public final class TokenGate implements ServerInterceptor {
           Mode.INSPECT);
 
   private final BlockVerifier tokens;
+  private final BulkConnections bulk;
   private final Multiset<String> openCalls = ConcurrentHashMultiset.create();
 
-  public TokenGate(BlockVerifier tokens) {
+  public TokenGate(BlockVerifier tokens, BulkConnections bulk) {
+    this.bulk = bulk;
     this.tokens = tokens;
   }
 
@@ -80,6 +83,9 @@ public final class TokenGate implements ServerInterceptor {
     } catch (EbbException e) {
       Audit.refused(null, origin, method.getFullMethodName(), e);
       return RpcErrors.refuse(call, e);
+    }
+    if (method.equals(BulkMethods.WRITE_BLOCK)) {
+      bulk.admit(call);
     }
     Bearer bearer = new Bearer(permit, origin, method.getFullMethodName());
     return Contexts.interceptCall(

@@ -23,8 +23,8 @@ import java.util.List;
 import java.util.function.Function;
 
 /**
- * Has a new connection until its first frame has shown a token. It then hands a client to its
- * handler on this thread, and a datanode to its own on a thread for copies.
+ * Has a new connection until its first frame has shown a token, on a thread that never waits for a
+ * disk. It then moves the connection to the threads and the handler for its kind.
  */
 // A failed write closes the channel, and nothing else is held.
 @SuppressWarnings("FutureReturnValueIgnored")
@@ -32,11 +32,9 @@ final class Greeter extends ByteToMessageDecoder {
   /** For the TLS handshake and the first frame together, however their bytes trickle in. */
   private static final Duration DEADLINE = Duration.ofSeconds(5);
 
-  /** Where connections go once they are admitted. */
-  record Hosts(
-      Function<Channel, ChannelHandler> ofReads,
-      Function<Channel, ChannelHandler> ofCopies,
-      EventLoopGroup copyLoops) {}
+  record Host(EventLoopGroup loops, Function<Channel, ChannelHandler> handler) {}
+
+  record Hosts(Host ofReads, Host ofCopies) {}
 
   private final Channel channel;
   private final Reception reception;
@@ -85,12 +83,12 @@ final class Greeter extends ByteToMessageDecoder {
         case Frames.HELLO -> {
           reception.checkHello(channel, header.id(), UTF_8.decode(body).toString());
           in.skipBytes(frameBytes);
-          welcomeSource();
+          welcomedSource = true;
+          moveTo(hosts.ofCopies());
         }
         case Frames.READ -> {
           if (reception.admitReader(channel, header.id(), FramedRead.parseFrom(body))) {
-            silence.stop();
-            handTo(hosts.ofReads());
+            moveTo(hosts.ofReads());
           }
         }
         default -> throw Frames.unexpected(header.type());
@@ -102,28 +100,19 @@ final class Greeter extends ByteToMessageDecoder {
     }
   }
 
-  private void welcomeSource() {
-    welcomedSource = true;
+  /** The new handler gets the bytes that are left here. */
+  private void moveTo(Host host) {
     silence.stop();
     channel.config().setAutoRead(false);
+    // A channel that cannot be registered is closed.
     ChannelFutureListener arrive =
         moved -> {
           if (moved.isSuccess()) {
-            channel.writeAndFlush(
-                Frames.empty(channel.alloc().ioBuffer(), Frames.WELCOME, Frames.PROTOCOL));
             channel.config().setAutoRead(true);
-            handTo(hosts.ofCopies());
+            channel.pipeline().addLast(host.handler().apply(channel)).remove(this);
           }
         };
-    // A channel that cannot be registered is closed.
-    channel
-        .deregister()
-        .addListener(left -> hosts.copyLoops().register(channel).addListener(arrive));
-  }
-
-  /** The new handler gets the bytes that are left here. */
-  private void handTo(Function<Channel, ChannelHandler> host) {
-    channel.pipeline().addLast(host.apply(channel)).remove(this);
+    channel.deregister().addListener(left -> host.loops().register(channel).addListener(arrive));
   }
 
   /** A decoder that has put out nothing would ask for more, although reading is off. */

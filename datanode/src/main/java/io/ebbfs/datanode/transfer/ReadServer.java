@@ -14,7 +14,7 @@ import io.netty.channel.ChannelFutureListener;
 import io.netty.channel.ChannelHandlerContext;
 import java.io.IOException;
 import java.nio.ByteBuffer;
-import java.time.Duration;
+import java.util.concurrent.Future;
 import java.util.concurrent.TimeUnit;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
@@ -28,7 +28,9 @@ import org.slf4j.LoggerFactory;
 @SuppressWarnings("FutureReturnValueIgnored")
 final class ReadServer extends FrameHandler {
   private static final Logger LOG = LoggerFactory.getLogger(ReadServer.class);
-  private static final Duration IDLE_TIME = Duration.ofMinutes(1);
+
+  /** It is long, as a reader that pauses may have the end of its answer still in the socket. */
+  private static final long IDLE_MINUTES = 30;
 
   /** A stalled reader holds about two such pieces in memory. */
   private static final int TLS_PIECE_BYTES = 60 << 10;
@@ -39,13 +41,13 @@ final class ReadServer extends FrameHandler {
   private final Reception reception;
   private final ReplicaStore store;
   private final Counter bytesRead;
-  private final SilenceTimer silence = new SilenceTimer(IDLE_TIME);
   private @Nullable Read last;
 
   /** Whether {@link #last} has pieces that are still to be queued. */
   private boolean sending;
 
   private boolean failed;
+  private boolean usedLately;
 
   ReadServer(Channel channel, Reception reception, ReplicaStore store, Counter bytesRead) {
     this.channel = channel;
@@ -56,15 +58,19 @@ final class ReadServer extends FrameHandler {
 
   @Override
   public void handlerAdded(ChannelHandlerContext context) {
-    silence.start(channel, this::closeIfIdle);
+    Future<?> checks =
+        context
+            .executor()
+            .scheduleWithFixedDelay(
+                this::closeIfIdle, IDLE_MINUTES, IDLE_MINUTES, TimeUnit.MINUTES);
+    channel.closeFuture().addListener(closed -> checks.cancel(false));
   }
 
   private void closeIfIdle() {
-    if (isBusy()) {
-      silence.reset();
-    } else if (silence.hasExpired()) {
+    if (!usedLately && !isBusy()) {
       channel.close();
     }
+    usedLately = isBusy();
   }
 
   private boolean isBusy() {
@@ -76,7 +82,7 @@ final class ReadServer extends FrameHandler {
     if (type != Frames.READ || failed || isBusy()) {
       throw Frames.unexpected(type);
     }
-    silence.reset();
+    usedLately = true;
     FramedRead read = FramedRead.parseFrom(body);
     try {
       reception.checkRead(channel, read);

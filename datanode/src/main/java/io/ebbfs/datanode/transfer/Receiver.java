@@ -24,7 +24,7 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /**
- * The target's end of one connection that has been welcomed. It runs on the connection's thread.
+ * The target's end of one connection whose HELLO was accepted. It runs on the connection's thread.
  */
 // A failed write closes the channel, which channelInactive deals with.
 @SuppressWarnings("FutureReturnValueIgnored")
@@ -70,6 +70,7 @@ final class Receiver extends FrameHandler {
   @Override
   public void handlerAdded(ChannelHandlerContext context) {
     silence.start(channel, this::tick);
+    channel.writeAndFlush(Frames.empty(buffer(), Frames.WELCOME, Frames.PROTOCOL));
   }
 
   @Override

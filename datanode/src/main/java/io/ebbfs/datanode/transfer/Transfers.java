@@ -58,6 +58,7 @@ public final class Transfers implements Closeable {
   private final Counter bytesSent;
   private final EventLoopGroup loops;
   private final EventLoopGroup readLoops;
+  private final EventLoopGroup door = loops("datanode-door", 1);
   private final Connector connector;
   private final InetSocketAddress address;
   private final Map<Peer, Link> links = new ConcurrentHashMap<>();
@@ -84,9 +85,10 @@ public final class Transfers implements Closeable {
     Counter bytesReceived = metrics.counter("transfer.received.bytes");
     Greeter.Hosts hosts =
         new Greeter.Hosts(
-            client -> new ReadServer(client, reception, store, bytesRead),
-            source -> new Receiver(source, reception, store, timeout, bytesReceived),
-            loops);
+            new Greeter.Host(
+                readLoops, client -> new ReadServer(client, reception, store, bytesRead)),
+            new Greeter.Host(
+                loops, source -> new Receiver(source, reception, store, timeout, bytesReceived)));
     ChannelFuture bound = server(tls, reception, hosts).bind(wanted.bind()).awaitUninterruptibly();
     if (!bound.isSuccess()) {
       stopThreads();
@@ -103,7 +105,7 @@ public final class Transfers implements Closeable {
   private ServerBootstrap server(
       @Nullable SslContext tls, Reception reception, Greeter.Hosts hosts) {
     return new ServerBootstrap()
-        .group(readLoops)
+        .group(door)
         .channel(NioServerSocketChannel.class)
         .childOption(ChannelOption.ALLOCATOR, PooledByteBufAllocator.DEFAULT)
         .childOption(ChannelOption.SO_KEEPALIVE, true)
@@ -182,8 +184,9 @@ public final class Transfers implements Closeable {
   }
 
   private void stopThreads() {
-    readLoops.shutdownGracefully(0, 1, TimeUnit.SECONDS).awaitUninterruptibly();
-    loops.shutdownGracefully(0, 1, TimeUnit.SECONDS).awaitUninterruptibly();
+    for (EventLoopGroup group : List.of(door, readLoops, loops)) {
+      group.shutdownGracefully(0, 1, TimeUnit.SECONDS).awaitUninterruptibly();
+    }
     connector.close();
   }
 }
