@@ -64,7 +64,7 @@ public final class PlacementPolicy {
     PoolPolicy policy = nodes.topology().policy(request.terms().policy());
     for (List<Pool> tier : PoolChoice.tiers(pools, policy, request)) {
       for (List<Pool> untried = new ArrayList<>(tier); !untried.isEmpty(); ) {
-        List<Disk> found = candidates(PoolChoice.draw(untried, random).targets(), request);
+        List<Disk> found = candidates(PoolChoice.draw(untried, random), request);
         if (!found.isEmpty()) {
           return new Chosen(betterOfTwo(found));
         }
@@ -80,7 +80,8 @@ public final class PlacementPolicy {
     return new Impossible(roomElsewhere ? STRICT_POLICY : NO_SPACE);
   }
 
-  private List<Disk> candidates(List<Datanode> targets, Request request) {
+  private List<Disk> candidates(Pool pool, Request request) {
+    List<Datanode> targets = pool.targets();
     List<Disk> found = new ArrayList<>();
     if (targets.size() > DRAWS) {
       for (int draw = 0; draw < DRAWS && found.size() < 2; draw++) {
@@ -88,7 +89,7 @@ public final class PlacementPolicy {
       }
     }
     if (found.isEmpty()) {
-      targets.forEach(node -> addBestDisk(node, request, found));
+      request.credit().worthAsking(pool).forEach(node -> addBestDisk(node, request, found));
     }
     return found;
   }
@@ -106,7 +107,7 @@ public final class PlacementPolicy {
     Disk best = null;
     for (Disk disk : node.disks()) {
       if (disk.roomBelow(request.maxFill()) - disk.receiving().bytes() >= request.bytes()
-          && request.hasCredit().test(disk)
+          && request.credit().isOn(disk)
           && (best == null || BY_LOAD.compare(disk, best) < 0)) {
         best = disk;
       }

@@ -4,7 +4,6 @@ import io.ebbfs.common.BlockId;
 import io.ebbfs.namenode.blocks.Spread;
 import io.ebbfs.namenode.blocks.Terms;
 import io.ebbfs.namenode.nodes.Datanode;
-import io.ebbfs.namenode.nodes.Disk;
 import java.util.List;
 import java.util.function.Predicate;
 
@@ -14,7 +13,6 @@ import java.util.function.Predicate;
  * @param keepers the nodes whose copies will stay, with those on their way; a leaving copy must not
  *     decide the rack of its own replacement
  * @param allowed whether a node that is no keeper may take the replica
- * @param hasCredit whether a disk may begin to take it now
  * @param maxFill the share of its space past which the replica must not fill a disk
  */
 public record Request(
@@ -24,19 +22,18 @@ public record Request(
     Spread required,
     List<Datanode> keepers,
     Predicate<Datanode> allowed,
-    Predicate<Disk> hasCredit,
+    Credit credit,
     double maxFill) {
 
   /** No limit but the disk's size. */
   public static final double FULL = 1;
 
   public Request only(Predicate<Datanode> nodes) {
-    return new Request(
-        block, terms, bytes, required, keepers, allowed.and(nodes), hasCredit, maxFill);
+    return new Request(block, terms, bytes, required, keepers, allowed.and(nodes), credit, maxFill);
   }
 
   public Request filling(double share) {
-    return new Request(block, terms, bytes, required, keepers, allowed, hasCredit, share);
+    return new Request(block, terms, bytes, required, keepers, allowed, credit, share);
   }
 
   /** For a replica that takes the place of one keeper's, and so must not cost the block a rack. */
@@ -49,7 +46,7 @@ public record Request(
         new Spread(rest.size(), required.racks()),
         rest,
         allowed.and(node -> !node.equals(keeper)),
-        hasCredit,
+        credit,
         maxFill);
   }
 }

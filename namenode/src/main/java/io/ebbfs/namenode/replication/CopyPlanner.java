@@ -12,6 +12,7 @@ import io.ebbfs.namenode.nodes.Datanode;
 import io.ebbfs.namenode.nodes.Disk;
 import io.ebbfs.namenode.nodes.NodeTable;
 import io.ebbfs.namenode.nodes.PoolPolicy;
+import io.ebbfs.namenode.placement.Credit;
 import io.ebbfs.namenode.placement.Placement;
 import io.ebbfs.namenode.placement.PlacementPolicy;
 import io.ebbfs.namenode.placement.Request;
@@ -115,12 +116,11 @@ final class CopyPlanner {
   }
 
   Placement target(Block block, Need need) {
-    boolean limited = need.pacing().isLimited();
-    return target(block, need, disk -> disk.receiving().hasCredit(limited));
+    return target(block, need, pending.freeTargets().forCopy(need.pacing().isLimited()));
   }
 
-  Placement target(Block block, Need need, Predicate<Disk> hasCredit) {
-    Request request = request(block, need.keepers(), hasCredit);
+  Placement target(Block block, Need need, Credit credit) {
+    Request request = request(block, need.keepers(), credit);
     Set<Datanode> failed = failures.failedTargets(block.id());
     Placement placement = place(block, need, request.only(node -> !failed.contains(node)));
     if (placement instanceof Placement.Impossible && !failed.isEmpty()) {
@@ -137,7 +137,7 @@ final class CopyPlanner {
         request(block, block.keepers(), disk -> true).replacing(holder).only(allowed));
   }
 
-  private Request request(Block block, List<Datanode> keepers, Predicate<Disk> hasCredit) {
+  private Request request(Block block, List<Datanode> keepers, Credit credit) {
     return new Request(
         block.id(),
         block.terms(),
@@ -145,7 +145,7 @@ final class CopyPlanner {
         block.terms().required(nodes.topology()),
         keepers,
         node -> canTake(block, node),
-        hasCredit,
+        credit,
         maxFill);
   }
 

@@ -63,10 +63,12 @@ final class CopyScheduler {
       }
       if (!canSend(lane)) {
         makeWayFor(lane);
-      } else if (lane.kind().pacing().isOpen()) {
-        serve(lane);
-      } else {
+      } else if (!lane.kind().pacing().isOpen()) {
         needed.awaitThrottle(lane);
+      } else if (pending.holdAllCredit()) {
+        needed.awaitTargets(lane);
+      } else {
+        serve(lane);
       }
     }
     return true;

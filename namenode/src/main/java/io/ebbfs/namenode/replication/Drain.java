@@ -189,7 +189,7 @@ final class Drain {
     if (proofSent) {
       return false;
     }
-    proofSent = witnesses.silent(sessions, this::reliesOn).isEmpty();
+    proofSent = witnesses.haveAnswered(sessions, this::reliesOn);
     proofSentAt = time.now();
     return proofSent;
   }

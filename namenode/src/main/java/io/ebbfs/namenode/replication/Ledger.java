@@ -39,7 +39,7 @@ record Ledger(
         drains,
         new OpenBlocks(sessions, safeMode, time, outbox),
         new NeededReplications(),
-        new PendingReplications(sessions, time),
+        new PendingReplications(nodes, sessions, time),
         new CopyFailures(time),
         new Invalidations(sessions),
         new Verifications(blocks, drains, sessions),

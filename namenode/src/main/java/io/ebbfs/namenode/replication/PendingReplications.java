@@ -7,6 +7,7 @@ import io.ebbfs.common.BlockId;
 import io.ebbfs.namenode.blocks.Block;
 import io.ebbfs.namenode.nodes.Datanode;
 import io.ebbfs.namenode.nodes.Disk;
+import io.ebbfs.namenode.nodes.NodeTable;
 import io.ebbfs.proto.Command.Action;
 import io.ebbfs.proto.Transfer;
 import java.time.Duration;
@@ -30,11 +31,13 @@ final class PendingReplications {
   private final SetMultimap<Datanode, Long> idsByNode =
       MultimapBuilder.hashKeys().linkedHashSetValues().build();
   private final Set<Long> withdrawn = new HashSet<>();
+  private final FreeTargets freeTargets;
   private final Sessions sessions;
   private final MonitorTime time;
   private long lastId;
 
-  PendingReplications(Sessions sessions, MonitorTime time) {
+  PendingReplications(NodeTable nodes, Sessions sessions, MonitorTime time) {
+    this.freeTargets = new FreeTargets(nodes);
     this.sessions = sessions;
     this.time = time;
   }
@@ -59,6 +62,7 @@ final class PendingReplications {
     idsByNode.put(target.node(), copy.id());
     source.sending().charge(copy.bytes(), pacing.isLimited());
     target.receiving().charge(copy.bytes(), pacing.isLimited());
+    freeTargets.loadChanged(target.node());
     Transfer transfer =
         Transfer.newBuilder()
             .setId(copy.id())
@@ -80,6 +84,16 @@ final class PendingReplications {
     copy.pacing().throttles().forEach(throttle -> throttle.release(copy));
     copy.source().sending().release(copy.bytes(), copy.pacing().isLimited());
     copy.target().receiving().release(copy.bytes(), copy.pacing().isLimited());
+    freeTargets.loadChanged(copy.target().node());
+  }
+
+  FreeTargets freeTargets() {
+    return freeTargets;
+  }
+
+  /** Whether no copy can begin anywhere before one of these ends. */
+  boolean holdAllCredit() {
+    return !oldestFirst.isEmpty() && freeTargets.isEmpty();
   }
 
   /** Tells the source to drop a copy. It may be too late, so the copy stays until its outcome. */

@@ -1,8 +1,10 @@
 package io.ebbfs.namenode.replication;
 
 import io.ebbfs.namenode.nodes.Datanode;
+import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Collection;
+import java.util.Deque;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Set;
@@ -15,6 +17,9 @@ final class Witnesses {
   private final Set<Datanode> nodes = new LinkedHashSet<>();
   private long challenge;
 
+  /** Those that were silent when all were last looked at, less some that have answered since. */
+  private final Deque<Datanode> awaited = new ArrayDeque<>();
+
   void addAll(Collection<Datanode> reliedOn) {
     nodes.addAll(reliedOn);
   }
@@ -22,6 +27,7 @@ final class Witnesses {
   /** The answers so far are older than the verdict will be. */
   void forgetAnswers() {
     challenge = 0;
+    awaited.clear();
   }
 
   /**
@@ -34,10 +40,25 @@ final class Witnesses {
     }
     List<Datanode> silent = new ArrayList<>();
     for (Datanode node : nodes) {
-      if (node.isLive() && stillReliedOn.test(node) && !sessions.witness(node, challenge)) {
+      if (isSilent(node, sessions, stillReliedOn)) {
         silent.add(node);
       }
     }
     return silent;
+  }
+
+  /** Whether none is {@link #silent}. It looks at them all only once that may be so. */
+  boolean haveAnswered(Sessions sessions, Predicate<Datanode> stillReliedOn) {
+    while (!awaited.isEmpty() && !isSilent(awaited.element(), sessions, stillReliedOn)) {
+      awaited.remove();
+    }
+    if (awaited.isEmpty()) {
+      awaited.addAll(silent(sessions, stillReliedOn));
+    }
+    return awaited.isEmpty();
+  }
+
+  private boolean isSilent(Datanode node, Sessions sessions, Predicate<Datanode> stillReliedOn) {
+    return node.isLive() && stillReliedOn.test(node) && !sessions.witness(node, challenge);
   }
 }

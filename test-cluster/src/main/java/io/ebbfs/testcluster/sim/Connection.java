@@ -87,7 +87,7 @@ final class Connection implements Link {
 
   private void apply(MonitorCore core, Heartbeat beat, long sentAt) {
     world.events.log(node, "beats to", namenode.machine, beat);
-    core.heartbeat(this, beat);
+    world.monitorTime.count(() -> core.heartbeat(this, beat));
     if (!ended) {
       long challengedAt = challengesSentAt.getOrDefault(beat.getAnsweredChallenge(), NEVER);
       namenode.witnesses.heard(node, beat, sentAt, challengedAt);
@@ -149,6 +149,10 @@ final class Connection implements Link {
 
   @Override
   public void send(HeartbeatReply reply) {
+    world.monitorTime.leaveOut(() -> checkAndSend(reply));
+  }
+
+  private void checkAndSend(HeartbeatReply reply) {
     world.events.log(node, "is told by", namenode.machine, reply);
     if (reply.getChallenge() > 0) {
       challengesSentAt.put(reply.getChallenge(), world.events.now());

@@ -153,7 +153,7 @@ final class NamenodeRun {
           if (leads()) {
             world.commits.showUpTo(appliedTxid);
           }
-          EditFeed.apply(monitor, edit);
+          world.monitorTime.count(() -> EditFeed.apply(monitor, edit));
         });
   }
 
@@ -348,9 +348,12 @@ final class NamenodeRun {
     for (int taken = 0; taken < budget && !inbox.isEmpty(); taken++) {
       inbox.runNext(core);
     }
-    if (core.turn(events.now(), budget)) {
-      planTurn(2 * MICROSECOND * budget);
-    }
+    world.monitorTime.count(
+        () -> {
+          if (core.turn(events.now(), budget)) {
+            planTurn(2 * MICROSECOND * budget);
+          }
+        });
     long judged = core.tally().blocksJudged.sum() - judgedBefore;
     world.history.mostBlocksInATurn = Math.max(world.history.mostBlocksInATurn, judged);
     wake();
@@ -391,7 +394,8 @@ final class NamenodeRun {
 
   /** The real outbox, but that its notices go to the trace. */
   private final class Requests implements Outbox {
-    private final Outbox real = new JournalingOutbox(writer, NamenodeRun.this::commit);
+    private final Outbox real =
+        new JournalingOutbox(writer, proof -> world.monitorTime.leaveOut(() -> commit(proof)));
 
     @Override
     public void epochBegan(long begun) {

@@ -15,8 +15,14 @@ record Need(int copies, int racks) {
     int replication = block.getReplication();
     int most = Math.max(config.get(Settings.REPLICATION), inService.size());
     Policy policy = journal.policyOf(block);
-    int racks = journal.racksOf(inService.stream().filter(n -> journal.allows(policy, n)).toList());
-    return new Need(Math.min(replication, most), Ints.min(2, replication, racks));
+    long racks =
+        inService.stream()
+            .filter(node -> journal.allows(policy, node))
+            .map(node -> journal.row(node).getAddress().getRack())
+            .distinct()
+            .limit(2)
+            .count();
+    return new Need(Math.min(replication, most), Math.min(replication, (int) racks));
   }
 
   /** What it must have elsewhere before a holder goes into maintenance. */

@@ -69,15 +69,9 @@ record Shape(int nodes, int racks, Hardware hardware, int blocks, long blockSize
   }
 
   Timing time(long seed) {
-    try (Simulation sim =
-        Simulation.seed(seed).nodes(nodes).racks(racks).hardware(hardware).start()) {
+    try (Simulation sim = start(seed)) {
       List<SimNode> all = sim.world.nodes();
-      List<SimNode> leaving =
-          switch (kind) {
-            case NODE, UNEVEN -> all.subList(0, 1);
-            case RACK -> all.stream().filter(node -> node.rack.equals("/r1")).toList();
-            case POOL -> all;
-          };
+      List<SimNode> leaving = leaving(sim);
       write(sim, leaving);
       for (int i = 0; i < nodes; i++) {
         if (kind == Kind.POOL) {
@@ -88,16 +82,33 @@ record Shape(int nodes, int racks, Hardware hardware, int blocks, long blockSize
       }
       sim.settle();
       Duration bound = DrainBound.of(sim.world, Set.copyOf(leaving), blockSize);
-      String[] names = leaving.stream().map(node -> node.name).toArray(String[]::new);
-      long began = sim.world.events.now();
-      sim.drain(names);
-      sim.awaitDecommissioned(Duration.ofDays(1), names);
-      Duration took = Duration.ofNanos(sim.world.events.now() - began);
+      Duration took = drain(sim, leaving);
       return new Timing(sim.copies().size(), took, bound);
     }
   }
 
-  private void write(Simulation sim, List<SimNode> leaving) {
+  Simulation start(long seed) {
+    return Simulation.seed(seed).nodes(nodes).racks(racks).hardware(hardware).start();
+  }
+
+  List<SimNode> leaving(Simulation sim) {
+    List<SimNode> all = sim.world.nodes();
+    return switch (kind) {
+      case NODE, UNEVEN -> all.subList(0, 1);
+      case RACK -> all.stream().filter(node -> node.rack.equals("/r1")).toList();
+      case POOL -> all;
+    };
+  }
+
+  static Duration drain(Simulation sim, List<SimNode> leaving) {
+    String[] names = leaving.stream().map(node -> node.name).toArray(String[]::new);
+    long began = sim.world.events.now();
+    sim.drain(names);
+    sim.awaitDecommissioned(Duration.ofDays(1), names);
+    return Duration.ofNanos(sim.world.events.now() - began);
+  }
+
+  void write(Simulation sim, List<SimNode> leaving) {
     List<SimNode> all = sim.world.nodes();
     int files = Math.min(blocks, MOST_FILES);
     while (sim.writers().size() < files) {

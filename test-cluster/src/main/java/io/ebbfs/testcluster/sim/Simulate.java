@@ -2,6 +2,7 @@ package io.ebbfs.testcluster.sim;
 
 import com.google.common.base.Throwables;
 import io.ebbfs.common.text.Units;
+import java.util.List;
 import java.util.Locale;
 import java.util.concurrent.Callable;
 import picocli.CommandLine;
@@ -16,9 +17,13 @@ import picocli.CommandLine.Option;
       "Examples:",
       "  bin/simulate --seeds 20000",
       "  bin/simulate --speed",
+      "  bin/simulate --growth 1000,10000",
       "  bin/simulate --from 17 --seeds 1 --trace"
     })
 public final class Simulate implements Callable<Integer> {
+  private static final int RACK_BLOCKS = 60_000;
+  private static final int WARM_UP_NODES = 400;
+
   @Option(names = "--from", paramLabel = "SEED", description = "The first seed (default: 1).")
   private long from = 1;
 
@@ -30,6 +35,13 @@ public final class Simulate implements Callable<Integer> {
 
   @Option(names = "--speed", description = "Instead, time drains against their lower bounds.")
   private boolean speed;
+
+  @Option(
+      names = "--growth",
+      paramLabel = "NODES",
+      split = ",",
+      description = "Instead, retire a rack of 40 in clusters of these sizes, such as 1000,10000.")
+  private List<Integer> growth = List.of();
 
   @Option(names = "--trace", description = "Print every message and fault.")
   private boolean trace;
@@ -57,7 +69,31 @@ public final class Simulate implements Callable<Integer> {
       System.err.println("simulate: --seeds must be at least 1.");
       return CommandLine.ExitCode.USAGE;
     }
-    return speed ? timeDrains() : runSeeds();
+    if (growth.stream().anyMatch(nodes -> nodes < 3 * RackRetirement.RACK_NODES)) {
+      System.err.println("simulate: --growth needs clusters of at least 120 nodes.");
+      return CommandLine.ExitCode.USAGE;
+    }
+    return !growth.isEmpty() ? retireRacks() : speed ? timeDrains() : runSeeds();
+  }
+
+  private int retireRacks() {
+    // Otherwise the first row would pay for the compiler.
+    RackRetirement.in(WARM_UP_NODES, RACK_BLOCKS, from);
+    System.out.println(
+        "| Nodes | Copies | Simulated | Judgements a copy | Monitor's time a copy |");
+    System.out.println("|---|---|---|---|---|");
+    for (int nodes : growth) {
+      RackRetirement rack = RackRetirement.in(nodes, RACK_BLOCKS, from);
+      System.out.printf(
+          Locale.ROOT,
+          "| %,d | %,d | %.0f s | %.2f | %.0f µs |%n",
+          nodes,
+          rack.copies(),
+          rack.took().toNanos() / 1e9,
+          rack.judgementsPerCopy(),
+          rack.microsPerCopy());
+    }
+    return 0;
   }
 
   private int timeDrains() {

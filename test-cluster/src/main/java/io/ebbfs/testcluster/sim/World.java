@@ -13,6 +13,7 @@ final class World {
   final Setup setup;
   final History history;
   final Journal journal = new Journal();
+  final MonitorMeter monitorTime = new MonitorMeter();
   final Commits commits;
   final Promises promises;
   final Departures departures;
