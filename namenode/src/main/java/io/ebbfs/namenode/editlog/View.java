@@ -4,6 +4,7 @@ import io.ebbfs.namenode.editlog.Schema.Counter;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
@@ -16,6 +17,8 @@ import org.rocksdb.Slice;
 
 /** The rows at one moment. A failure of the disk is an {@link UncheckedIOException}. */
 public abstract sealed class View permits Snapshot, Transaction {
+  private static final int USUAL_ROW_BYTES = 256;
+
   abstract RocksIterator iterator(ReadOptions options) throws RocksDBException;
 
   public abstract <K, V> @Nullable V get(Table<K, V> table, K key);
@@ -59,9 +62,14 @@ public abstract sealed class View permits Snapshot, Transaction {
     try (Slice end = new Slice(to);
         ReadOptions options = new ReadOptions().setIterateUpperBound(end);
         RocksIterator rows = iterator(options)) {
+      // An array that native code makes costs several times as much as a copy of this one.
+      byte[] scratch = new byte[USUAL_ROW_BYTES];
       for (rows.seek(from); rows.isValid(); rows.next()) {
-        V value = table.values().decoder().apply(rows.value());
-        if (!visitor.test(table.decodeKey(rows.key()), value)) {
+        int size = rows.key(scratch);
+        K key = table.decodeKey(size <= scratch.length ? Arrays.copyOf(scratch, size) : rows.key());
+        size = rows.value(scratch);
+        byte[] value = size <= scratch.length ? Arrays.copyOf(scratch, size) : rows.value();
+        if (!visitor.test(key, table.values().decoder().apply(value))) {
           return;
         }
       }

@@ -1,5 +1,8 @@
 package io.ebbfs.namenode.rpc;
 
+import static io.ebbfs.proto.ErrorCode.UNREACHABLE;
+
+import io.ebbfs.common.EbbException;
 import io.ebbfs.common.EbbPath;
 import io.ebbfs.common.config.Config;
 import io.ebbfs.common.rpc.Replies;
@@ -43,6 +46,7 @@ import io.ebbfs.proto.TreeSummary;
 import io.ebbfs.proto.TruncateRequest;
 import io.grpc.stub.StreamObserver;
 import java.util.concurrent.Executor;
+import java.util.function.BooleanSupplier;
 
 /** The service for clients. Its methods run on network threads, and none of them waits. */
 public final class FileRpc extends FileServiceGrpc.FileServiceImplBase {
@@ -82,7 +86,17 @@ public final class FileRpc extends FileServiceGrpc.FileServiceImplBase {
   @Override
   public void list(ListRequest request, StreamObserver<ListResponse> call) {
     User user = Caller.user();
-    Replies.on(listings, call, () -> queries.list(request, user));
+    BooleanSupplier callerHasGone = Caller.hasGone();
+    Replies.on(
+        listings,
+        call,
+        () -> {
+          // Otherwise callers that give up and ask again could keep the threads behind for good.
+          if (callerHasGone.getAsBoolean()) {
+            throw new EbbException(UNREACHABLE, "The caller has gone.");
+          }
+          return queries.list(request, user);
+        });
   }
 
   @Override
