@@ -1,6 +1,8 @@
 package io.ebbfs.cli;
 
 import static io.ebbfs.common.config.Settings.DATANODE_ADDRESS;
+import static io.ebbfs.common.config.Settings.DATANODE_NAME;
+import static io.ebbfs.common.config.Settings.DATA_DIRS;
 import static io.ebbfs.common.config.Settings.NAMENODE_ADDRESS;
 import static io.ebbfs.common.config.Settings.NAMENODE_HTTP_ADDRESS;
 import static io.ebbfs.common.config.Settings.REPLICATION;
@@ -36,10 +38,12 @@ public final class Rehearsal {
   private static final List<String> COMMANDS =
       List.of(
           "dfs -put conf /tree",
+          "dfs -put -D dfs.blocksize=1536k large /large",
           "dfs -ls -R /",
           "dfs -get /tree copy",
           "dfsadmin -refreshNodes",
           "dfsadmin -report --json",
+          "drain start dn1 --wait",
           "drain status",
           "fsck /");
 
@@ -71,14 +75,24 @@ public final class Rehearsal {
           conf.resolve(Config.FILE_NAME),
           List.of(NAMENODE_ADDRESS.key() + "=" + address, REPLICATION.key() + "=1"));
       Config config = anyPorts.with(Map.of(NAMENODE_ADDRESS.key(), address));
-      try (Daemon datanode = DataNode.start(config);
+      try (Daemon leaving = startDatanode(config, "dn1");
+          Daemon staying = startDatanode(config, "dn2");
           EbbAdmin admin = EbbAdmin.connect(config)) {
-        while (admin.report().getDatanodesList().stream().noneMatch(DatanodeReport::getReported)) {
+        while (admin.report().getDatanodesList().stream()
+                .filter(DatanodeReport::getReported)
+                .count()
+            < 2) {
           Thread.sleep(10);
         }
+        // Enough blocks that the node which is drained has some, and of both kinds.
+        Files.write(dir.resolve("large"), new byte[16 << 20]);
         runCommands(dir);
       }
     }
+  }
+
+  private static Daemon startDatanode(Config config, String name) throws IOException {
+    return DataNode.start(config.with(Map.of(DATANODE_NAME.key(), name, DATA_DIRS.key(), name)));
   }
 
   private static void askForHealth(WebServer web) throws IOException {
