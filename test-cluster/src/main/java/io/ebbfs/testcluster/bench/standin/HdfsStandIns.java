@@ -6,6 +6,7 @@ import io.ebbfs.testcluster.bench.driver.Layout;
 import java.io.IOException;
 import java.util.EnumSet;
 import java.util.HashMap;
+import java.util.List;
 import java.util.Map;
 import org.apache.hadoop.conf.Configuration;
 import org.apache.hadoop.crypto.CryptoProtocolVersion;
@@ -22,6 +23,8 @@ import org.apache.hadoop.io.EnumSetWritable;
 
 /** Stand-ins for HDFS's datanodes, run with its server's class path. Arguments: their addresses. */
 public final class HdfsStandIns implements Loader {
+  private static final int THREADS = 128;
+
   private static final String CLIENT = "stand-ins";
 
   private final Map<String, HdfsStandIn> nodes = new HashMap<>();
@@ -38,11 +41,17 @@ public final class HdfsStandIns implements Loader {
   }
 
   public static void main(String[] arguments) throws IOException, InterruptedException {
-    Loader.serve(new HdfsStandIns(arguments));
+    Loader.serve(new HdfsStandIns(arguments), THREADS, 1);
   }
 
   @Override
-  public void write(String path) throws IOException {
+  public void write(List<String> paths) throws IOException {
+    for (String path : paths) {
+      write(path);
+    }
+  }
+
+  private void write(String path) throws IOException {
     long file =
         namenode
             .create(
