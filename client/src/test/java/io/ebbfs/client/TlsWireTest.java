@@ -41,7 +41,7 @@ class TlsWireTest {
     SSLContext tls = SSLContext.getInstance(Tls.VERSION);
     tls.init(Tls.hostKeys(config).getKeyManagers(), null, null);
     server =
-        tls.getServerSocketFactory().createServerSocket(0, 1, InetAddress.getByName("127.0.0.1"));
+        tls.getServerSocketFactory().createServerSocket(0, 1, InetAddress.getLoopbackAddress());
     ports = new TransferPorts(config);
     heard = new FutureTask<>(this::echo);
     new Thread(heard).start();
