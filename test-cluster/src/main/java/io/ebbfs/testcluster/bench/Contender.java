@@ -46,8 +46,8 @@ interface Contender extends Closeable {
   /** Stops it in the way that makes its next start quickest. */
   void stopNamenode() throws IOException, InterruptedException;
 
-  /** Returns at once. */
-  void launchNamenode() throws IOException;
+  /** Returns, without waiting for it, a {@link System#nanoTime} from just before its JVM began. */
+  long launchNamenode() throws IOException, InterruptedException;
 
   HostAndPort namenodeAddress() throws IOException;
 

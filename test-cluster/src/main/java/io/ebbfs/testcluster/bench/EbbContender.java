@@ -29,6 +29,7 @@ import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.concurrent.atomic.AtomicLong;
 import org.jspecify.annotations.Nullable;
 
 /** Ebb as {@code ebb cluster start} makes it. No setting is changed, unless TLS is asked for. */
@@ -180,8 +181,20 @@ final class EbbContender implements Contender {
   }
 
   @Override
-  public void launchNamenode() throws IOException {
+  public long launchNamenode() throws IOException, InterruptedException {
+    AtomicLong lastAbsent = new AtomicLong(System.nanoTime());
     launch("cluster", "restart", "--dir", cluster.root().toString(), NAMENODE);
+    Polling.until(
+        "the namenode's process",
+        () -> {
+          long looked = System.nanoTime();
+          boolean runs = cluster.namenode().isRunning();
+          if (!runs) {
+            lastAbsent.set(looked);
+          }
+          return runs;
+        });
+    return lastAbsent.get();
   }
 
   @Override

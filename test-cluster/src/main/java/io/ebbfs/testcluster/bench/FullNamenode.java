@@ -92,17 +92,24 @@ final class FullNamenode {
             });
     trial.note(figures.load(), load.seconds() * 1e6 / data.files(), data.files(), load);
 
-    Client client = trial.clientOf(cluster, data);
-    client.choose(Call.NAMENODE_CALLS);
     for (int run = 0; run < trial.runs(); run++) {
       restart();
       trial.note(figures.rss(), Kernel.residentBytes(namenode()) / 0x1p20, data.files(), null);
       double heap = (double) (liveHeap() - emptyHeap) / data.files();
       trial.note(figures.heap(), heap, data.files(), null);
+      probe();
+    }
+  }
+
+  /** Each run has a new client, as HDFS's fails a call on a connection from before the restart. */
+  private void probe() throws IOException, InterruptedException {
+    try (Client client = trial.clientOf(cluster, data)) {
+      client.choose(Call.NAMENODE_CALLS);
       client.warmUp(trial.scaled(WARM_UP_CALLS, 100));
       trial.noteLatency(figures.calm(), Latency::longest, client, this::watch);
       trial.noteLatency(figures.stall(), Latency::longest, client, this::startAndCancelDrains);
     }
+    trial.forget(Usage.CLIENT);
   }
 
   /** Nobody calls a stand-in, but nobody else must be at its address. */
@@ -117,20 +124,20 @@ final class FullNamenode {
 
   private void restart() throws IOException, InterruptedException {
     cluster.stopNamenode();
-    List<Double> answered = new ArrayList<>();
+    List<Double> seconds = new ArrayList<>();
     Usage usage =
         trial.measure(
             figures.ready(),
             () -> {
-              long began = System.nanoTime();
-              cluster.launchNamenode();
+              long began = cluster.launchNamenode();
               Polling.until("the namenode", cluster::isUp);
-              answered.add(Meter.secondsSince(began));
+              seconds.add(Meter.secondsSince(began));
               cluster.awaitReplicas(data.replicas());
               cluster.awaitDatanodes();
+              seconds.add(Meter.secondsSince(began));
             });
-    trial.note(figures.answer(), answered.get(0), data.files(), null);
-    trial.note(figures.ready(), usage.seconds(), data.files(), usage);
+    trial.note(figures.answer(), seconds.get(0), data.files(), null);
+    trial.note(figures.ready(), seconds.get(1), data.files(), usage);
   }
 
   private void startAndCancelDrains() throws IOException, InterruptedException {

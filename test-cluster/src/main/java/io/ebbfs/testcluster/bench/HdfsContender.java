@@ -198,8 +198,10 @@ final class HdfsContender implements Contender {
   }
 
   @Override
-  public void launchNamenode() throws IOException {
+  public long launchNamenode() throws IOException {
+    long began = System.nanoTime();
     processes.launchNamenode();
+    return began;
   }
 
   @Override

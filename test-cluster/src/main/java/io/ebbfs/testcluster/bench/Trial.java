@@ -91,6 +91,11 @@ final class Trial implements Closeable {
     return client;
   }
 
+  /** For a helper that has been closed. */
+  void forget(String helper) {
+    helpers.remove(helper);
+  }
+
   Subordinate standIns(ProcessBuilder command) throws IOException {
     Subordinate standIns = own(new Subordinate(command, dir.resolve("stand-ins.log")));
     helpers.put(Usage.STAND_INS, standIns.process());
