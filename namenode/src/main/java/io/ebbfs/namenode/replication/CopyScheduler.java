@@ -65,7 +65,7 @@ final class CopyScheduler {
         makeWayFor(lane);
       } else if (!lane.kind().pacing().isOpen()) {
         needed.awaitThrottle(lane);
-      } else if (pending.holdAllCredit()) {
+      } else if (pending.holdAllCredit() && lane.hasJustFoundTargetsBusy(ledger.time())) {
         needed.awaitTargets(lane);
       } else {
         serve(lane);
@@ -95,6 +95,7 @@ final class CopyScheduler {
     if (tryToCopy(slot, lane) || lane.passOver(slot)) {
       needed.resume(lane);
     } else {
+      lane.foundTargetsBusy(ledger.time());
       needed.awaitTargets(lane);
     }
   }

@@ -1,12 +1,17 @@
 package io.ebbfs.namenode.replication;
 
 import io.ebbfs.namenode.nodes.Disk;
+import java.time.Duration;
+import java.util.OptionalLong;
 import org.roaringbitmap.RoaringBitmap;
 
 /** The blocks of one priority and pacing that one disk could send. An entry may be out of date. */
 final class Lane {
   /** How many blocks in a row may find their targets busy before the lane waits for one. */
   private static final int PATIENCE = 8;
+
+  /** It is looked at this often even with no credit to be had, to find blocks that cannot move. */
+  private static final Duration LOOK_AGAIN = Duration.ofSeconds(1);
 
   /** What its blocks have in common. */
   record Kind(Priority priority, Pacing pacing) {
@@ -33,6 +38,7 @@ final class Lane {
   private final RoaringBitmap slots = new RoaringBitmap();
   private int cursor;
   private int passedOver;
+  private OptionalLong foundBusyAt = OptionalLong.empty();
 
   Lane(Disk source, Kind kind) {
     this.source = source;
@@ -73,6 +79,14 @@ final class Lane {
     slots.add(slot);
     passedOver = (passedOver + 1) % PATIENCE;
     return passedOver != 0;
+  }
+
+  void foundTargetsBusy(MonitorTime time) {
+    foundBusyAt = OptionalLong.of(time.now());
+  }
+
+  boolean hasJustFoundTargetsBusy(MonitorTime time) {
+    return foundBusyAt.isPresent() && !time.hasPassed(LOOK_AGAIN, foundBusyAt.getAsLong());
   }
 
   void madeProgress() {

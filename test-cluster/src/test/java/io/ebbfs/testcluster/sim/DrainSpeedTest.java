@@ -93,6 +93,21 @@ class DrainSpeedTest extends Story {
   }
 
   @Test
+  void aBlockThatCannotMoveSaysSoWhileMoreUrgentOnesKeepEveryTargetBusy() {
+    sim = cluster(4).start();
+    List.of("dn2", "dn3").forEach(name -> sim.put("/" + name, 1, 200, 32 * MIB, name));
+    sim.put("/wide", 2, 1, BLOCK, "dn1", "dn4");
+    sim.forceDrain("dn2", "dn3");
+    sim.run(ofSeconds(1));
+
+    sim.forceDrain("dn1");
+    sim.run(ofSeconds(2));
+
+    assertThat(sim.obstaclesOf("dn1")).containsExactly(Reason.NOT_ENOUGH_NODES);
+    assertThat(sim.isDecommissioned("dn2")).isFalse();
+  }
+
+  @Test
   void noTimerSitsBetweenOneCopyAndTheNext() {
     sim = cluster(4).set(Settings.HEARTBEAT_INTERVAL, "10s").start();
     sim.put("/f", 1, 200, 32 * MIB, "dn1");
