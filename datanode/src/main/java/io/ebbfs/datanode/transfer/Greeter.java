@@ -107,7 +107,10 @@ final class Greeter extends ByteToMessageDecoder {
     // A channel that cannot be registered is closed.
     ChannelFutureListener arrive =
         moved -> {
-          if (moved.isSuccess()) {
+          if (moved.isSuccess() && channel.eventLoop().isShuttingDown()) {
+            // It has come after that thread closed its channels.
+            channel.close();
+          } else if (moved.isSuccess()) {
             channel.config().setAutoRead(true);
             channel.pipeline().addLast(host.handler().apply(channel)).remove(this);
           }
