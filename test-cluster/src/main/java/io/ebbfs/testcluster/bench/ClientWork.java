@@ -48,6 +48,7 @@ final class ClientWork {
     Usage usage = trial.measure(Figure.PREAD_P50, () -> reads.add(client.callInTurn(count)));
     trial.note(Figure.PREAD_P50, reads.get(0).p50() * 1e6, count, usage);
     trial.note(Figure.PREAD_P99, reads.get(0).p99() * 1e6, count, null);
+    client.verify();
   }
 
   static void metadata(Trial trial) throws IOException, InterruptedException {

@@ -188,7 +188,7 @@ final class EbbContender implements Contender {
         "the namenode's process",
         () -> {
           long looked = System.nanoTime();
-          boolean runs = cluster.namenode().isRunning();
+          boolean runs = daemons().containsKey(NAMENODE);
           if (!runs) {
             lastAbsent.set(looked);
           }

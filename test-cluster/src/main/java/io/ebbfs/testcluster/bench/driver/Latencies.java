@@ -9,7 +9,10 @@ final class Latencies {
   private final List<Long> nanos = new ArrayList<>();
 
   void time(Threads.Task call, int number) throws IOException {
-    long began = System.nanoTime();
+    time(call, number, System.nanoTime());
+  }
+
+  void time(Threads.Task call, int number, long began) throws IOException {
     call.run(number);
     add(System.nanoTime() - began);
   }

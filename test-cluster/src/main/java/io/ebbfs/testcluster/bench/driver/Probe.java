@@ -26,14 +26,20 @@ final class Probe {
   private final Future<?> timetable;
 
   Probe(Threads.Task call) {
-    timetable =
-        clock.scheduleAtFixedRate(
-            () -> callers.execute(() -> time(call)), 0, PERIOD_MICROS, MICROSECONDS);
+    long began = System.nanoTime();
+    Runnable handOut =
+        () -> {
+          int number = calls.getAndIncrement();
+          long due = began + MICROSECONDS.toNanos(number * PERIOD_MICROS);
+          callers.execute(() -> time(call, number, due));
+        };
+    timetable = clock.scheduleAtFixedRate(handOut, 0, PERIOD_MICROS, MICROSECONDS);
   }
 
-  private void time(Threads.Task call) {
+  /** From when it was due, as it may have waited for a caller. */
+  private void time(Threads.Task call, int number, long dueNanos) {
     try {
-      latencies.time(call, calls.getAndIncrement());
+      latencies.time(call, number, dueNanos);
     } catch (IOException e) {
       throw new UncheckedIOException(e);
     }
