@@ -164,7 +164,8 @@ final class StandInDatanode extends DataServiceGrpc.DataServiceImplBase {
     byte[] data = replica.substring(start, end).toByteArray();
     ByteString checksums = ByteString.copyFrom(Checksums.compute(ByteBuffer.wrap(data)));
     if (fault == ReadFault.WRONG_CHECKSUM) {
-      data[data.length - 1] ^= 1;
+      // How many good chunks before a later one get through would depend on the socket.
+      data[0] ^= 1;
     }
     bytesServed.addAndGet(data.length);
     call.onNext(
