@@ -17,6 +17,7 @@
     <module>namenode</module>
     <module>datanode</module>
     <module>ha-failover</module>
+    <module>mirror</module>
     <module>cli</module>
     <module>hadoop</module>
     <module>test-cluster</module>
@@ -89,6 +90,11 @@
       <dependency>
         <groupId>io.ebbfs</groupId>
         <artifactId>ebb-ha-failover</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>io.ebbfs</groupId>
+        <artifactId>ebb-mirror</artifactId>
         <version>${project.version}</version>
       </dependency>
       <dependency>

@@ -28,6 +28,10 @@
     </dependency>
     <dependency>
       <groupId>io.ebbfs</groupId>
+      <artifactId>ebb-mirror</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>io.ebbfs</groupId>
       <artifactId>ebb-ha-failover</artifactId>
     </dependency>
     <dependency>

@@ -154,6 +154,12 @@ groups:
         annotations:
           summary: "{{ $labels.instance }} has {{ $value | humanize1024 }}B free for its directory."
           next_step: "Free space on that disk before it is full, which stops writes."
+      - alert: EbbMirrorBehind
+        expr: ebb_mirror_lag_seconds > 900 and ebb_mirror_paused == 0
+        labels: {severity: warning}
+        annotations:
+          summary: "{{ $labels.target }} lacks changes to {{ $labels.bucket }} that are over 15 minutes old."
+          next_step: "'ebb mirror status' says what fails, or that no worker is running."
       - alert: EbbCertificateExpiring
         expr: ebb_tls_certificate_seconds_left < 14 * 86400
         labels: {severity: warning}

@@ -283,6 +283,17 @@ tests:
       - expr: count by (alertname) (ALERTS{alertstate="firing"})
         eval_time: 40m
         exp_samples: [{labels: '{alertname="EbbCertificateExpiring"}', value: 1}]
+  - name: EbbMirrorBehind
+    interval: 1m
+    input_series:
+      - {series: 'ebb_mirror_lag_seconds{job="ebb", instance="nn1", bucket="/b", target="dr"}', values: 0+60x60}
+      - {series: 'ebb_mirror_paused{job="ebb", instance="nn1", bucket="/b", target="dr"}', values: 0x60}
+      - {series: 'ebb_mirror_lag_seconds{job="ebb", instance="nn1", bucket="/b", target="paused"}', values: 0+60x60}
+      - {series: 'ebb_mirror_paused{job="ebb", instance="nn1", bucket="/b", target="paused"}', values: 1x60}
+    promql_expr_test:
+      - expr: count by (alertname) (ALERTS{alertstate="firing"})
+        eval_time: 40m
+        exp_samples: [{labels: '{alertname="EbbMirrorBehind"}', value: 1}]
   - name: EbbDatanodeTokenExpiring
     interval: 1m
     input_series:

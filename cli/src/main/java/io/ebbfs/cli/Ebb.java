@@ -6,6 +6,8 @@ import com.google.common.collect.ImmutableMap;
 import io.ebbfs.cli.admin.DfsAdminCommand;
 import io.ebbfs.cli.admin.FsckCommand;
 import io.ebbfs.cli.balancer.BalancerCommand;
+import io.ebbfs.cli.bucket.BucketCommand;
+import io.ebbfs.cli.bucket.VersionCommand;
 import io.ebbfs.cli.cluster.ClusterCommand;
 import io.ebbfs.cli.console.ConsoleCommand;
 import io.ebbfs.cli.credentials.CertCommand;
@@ -13,6 +15,7 @@ import io.ebbfs.cli.credentials.KeysCommand;
 import io.ebbfs.cli.credentials.TokenCommand;
 import io.ebbfs.cli.daemon.DataNodeCommand;
 import io.ebbfs.cli.daemon.JournalNodeCommand;
+import io.ebbfs.cli.daemon.MirrorWorkerCommand;
 import io.ebbfs.cli.daemon.NameNodeCommand;
 import io.ebbfs.cli.daemon.Supervision;
 import io.ebbfs.cli.daemon.ZkfcCommand;
@@ -23,6 +26,7 @@ import io.ebbfs.cli.dfs.DfsCommand;
 import io.ebbfs.cli.drain.DrainCommand;
 import io.ebbfs.cli.events.EventsCommand;
 import io.ebbfs.cli.haadmin.HaAdminCommand;
+import io.ebbfs.cli.mirror.MirrorCommand;
 import io.ebbfs.cli.node.NodeCommand;
 import io.ebbfs.cli.pool.PolicyCommand;
 import io.ebbfs.cli.pool.PoolCommand;
@@ -80,6 +84,9 @@ public final class Ebb {
           .put("pool", PoolCommand::new)
           .put("policy", PolicyCommand::new)
           .put("balancer", BalancerCommand::new)
+          .put("bucket", BucketCommand::new)
+          .put("version", VersionCommand::new)
+          .put("mirror", MirrorCommand::new)
           .put("events", EventsCommand::new)
           .put("console", ConsoleCommand::new)
           .put("token", TokenCommand::new)
@@ -92,11 +99,12 @@ public final class Ebb {
           .put("zkfc", ZkfcCommand::new)
           .put("journalnode", JournalNodeCommand::new)
           .put("zookeeper", ZooKeeperCommand::new)
+          .put("mirror-worker", MirrorWorkerCommand::new)
           .put("completion", CompletionCommand::new)
           .buildOrThrow();
 
   private static final List<String> DAEMONS =
-      List.of("namenode", "datanode", "zkfc", "journalnode", "zookeeper");
+      List.of("namenode", "datanode", "zkfc", "journalnode", "zookeeper", "mirror-worker");
 
   @Mixin private CommonOptions options = new CommonOptions();
 

@@ -26,6 +26,7 @@ import java.time.Duration;
 import java.util.ArrayDeque;
 import java.util.Deque;
 import java.util.Set;
+import java.util.zip.CRC32C;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -49,6 +50,9 @@ final class BlockWriter {
   private final long generation;
   private final long blockSize;
 
+  /** Of all the bytes so far, if they are to be a version. */
+  private final @Nullable CRC32C checksum;
+
   /** Bytes that no pipeline has been given. At most a window of them, after a failure. */
   private final Deque<ByteBuffer> waiting = new ArrayDeque<>();
 
@@ -71,6 +75,7 @@ final class BlockWriter {
     this.generation = file.getGeneration();
     this.blockSize = file.getBlockSize();
     this.likelyToCome = likelyLength;
+    this.checksum = file.getVersioned() ? new CRC32C() : null;
   }
 
   /**
@@ -79,6 +84,9 @@ final class BlockWriter {
    */
   void write(ByteBuffer bytes, Durability durability) throws EbbException {
     if (bytes.hasRemaining()) {
+      if (checksum != null) {
+        checksum.update(bytes.duplicate());
+      }
       waiting.add(bytes);
       likelyToCome -= bytes.remaining();
     }
@@ -107,6 +115,9 @@ final class BlockWriter {
             .setGeneration(generation);
     if (finished != null) {
       request.setLast(finished);
+    }
+    if (checksum != null) {
+      request.setChecksum((int) checksum.getValue());
     }
     namenode.call(FileServiceGrpc.getCompleteMethod(), request.build());
   }

@@ -111,6 +111,14 @@ public final class EbbAdmin implements AutoCloseable {
         RefreshNodesRequest.newBuilder().setForce(force).setDryRun(dryRun).build());
   }
 
+  public EbbBuckets buckets() {
+    return new EbbBuckets(namenode);
+  }
+
+  public EbbMirrors mirrors() {
+    return new EbbMirrors(namenode);
+  }
+
   public ClusterReport report() throws EbbException {
     return namenode.call(AdminServiceGrpc.getGetReportMethod(), Empty.getDefaultInstance());
   }

@@ -1,5 +1,6 @@
 package io.ebbfs.client;
 
+import static com.google.common.base.Preconditions.checkArgument;
 import static io.ebbfs.common.config.Settings.BLOCK_SIZE;
 import static io.ebbfs.common.config.Settings.REPLICATION;
 import static io.ebbfs.common.config.Settings.SOCKET_TIMEOUT;
@@ -44,6 +45,7 @@ public final class EbbClient implements AutoCloseable {
   private final Channels channels;
   private final NamenodeLink namenode;
   private final Datanodes datanodes;
+  private final Sites sites;
   private final Leases leases;
   private final int umask;
 
@@ -55,6 +57,7 @@ public final class EbbClient implements AutoCloseable {
     this.channels = new Channels(config, credential);
     this.namenode = NamenodeLink.batching(channels, config);
     this.datanodes = new Datanodes(channels, config.get(SOCKET_TIMEOUT));
+    this.sites = new Sites(datanodes);
     this.leases = new Leases(namenode);
     this.umask = config.get(UMASK);
     this.replication = config.isSet(REPLICATION) ? config.get(REPLICATION) : 0;
@@ -119,8 +122,24 @@ public final class EbbClient implements AutoCloseable {
     return namenode.call(FileServiceGrpc.getGetCapacityMethod(), Empty.getDefaultInstance());
   }
 
+  /** In a bucket that is mirrored both ways, a file that has yet to arrive is read at its site. */
   public EbbInputStream open(EbbPath path) throws EbbException {
-    return open(LocateRequest.newBuilder().setPath(path.toString()).build());
+    return open(toRead(path).build());
+  }
+
+  /** Opens one version of a file in a bucket. */
+  public EbbInputStream open(EbbPath path, String versionId) throws EbbException {
+    checkArgument(!versionId.isEmpty(), "a version needs an id");
+    return open(toRead(path).setVersionId(versionId).build());
+  }
+
+  private static LocateRequest.Builder toRead(EbbPath path) {
+    return LocateRequest.newBuilder().setPath(path.toString()).setOrFromPeer(true);
+  }
+
+  /** Buckets and their versions. */
+  public EbbBuckets buckets() {
+    return new EbbBuckets(namenode);
   }
 
   /** Opens a file that was seen earlier, as it is now and whatever its name has become. */
@@ -130,7 +149,7 @@ public final class EbbClient implements AutoCloseable {
   }
 
   private EbbInputStream open(LocateRequest request) throws EbbException {
-    return new EbbInputStream(FileBlocks.open(namenode, datanodes, request), datanodes);
+    return new EbbInputStream(FileBlocks.open(namenode, sites, request));
   }
 
   /** Creates a file that must not exist, and any missing parents. */
@@ -165,7 +184,12 @@ public final class EbbClient implements AutoCloseable {
     return writeTo(path, namenode.call(FileServiceGrpc.getAppendMethod(), request), 0);
   }
 
-  private EbbOutputStream writeTo(EbbPath path, CreateResponse file, long likelyLength)
+  /** For a mirror worker. */
+  public Shipping shipping() {
+    return new Shipping(namenode, this);
+  }
+
+  EbbOutputStream writeTo(EbbPath path, CreateResponse file, long likelyLength)
       throws EbbException {
     BlockWriter blocks = new BlockWriter(namenode, datanodes, file, likelyLength);
     return leases.hold(file, lease -> new EbbOutputStream(path, file.getLength(), blocks, lease));
@@ -317,6 +341,7 @@ public final class EbbClient implements AutoCloseable {
   @Override
   public void close() {
     leases.close();
+    sites.close();
     channels.close();
   }
 }

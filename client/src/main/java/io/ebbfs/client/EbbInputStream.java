@@ -35,9 +35,9 @@ public final class EbbInputStream extends InputStream {
   private long position;
   private long readAhead = Long.MAX_VALUE;
 
-  EbbInputStream(FileBlocks blocks, Datanodes datanodes) {
+  EbbInputStream(FileBlocks blocks) {
     this.blocks = blocks;
-    this.datanodes = datanodes;
+    this.datanodes = blocks.datanodes();
     this.reader = new FailoverReader(blocks, datanodes);
   }
 

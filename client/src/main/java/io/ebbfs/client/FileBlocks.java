@@ -26,20 +26,36 @@ final class FileBlocks {
   private final FileStatus status;
   private final long lastBlockId;
 
+  /** Those of the site that answered. */
+  private final Datanodes datanodes;
+
+  /** Lacks only its offset. */
+  private final LocateRequest again;
+
   /** The namenode's last answer: one bounded run of blocks. */
   private volatile LocateResponse located;
 
-  private FileBlocks(NamenodeLink namenode, LocateResponse located, long openBytes) {
+  private FileBlocks(
+      NamenodeLink namenode, Datanodes datanodes, LocateResponse located, long openBytes) {
+    this.datanodes = datanodes;
     this.namenode = namenode;
     this.located = located;
     this.lastBlockId = located.getLastBlockId();
     FileStatus sealed = located.getStatus();
     this.status = sealed.toBuilder().setLength(sealed.getLength() + openBytes).build();
+
+    LocateRequest.Builder file = LocateRequest.newBuilder().setPath(sealed.getPath());
+    this.again =
+        (located.getVersionId().isEmpty()
+                ? file.setInode(sealed.getInode())
+                : file.setVersionId(located.getVersionId()).setPeer(located.getPeer()))
+            .build();
   }
 
-  static FileBlocks open(NamenodeLink namenode, Datanodes datanodes, LocateRequest request)
+  static FileBlocks open(NamenodeLink namenode, Sites sites, LocateRequest request)
       throws EbbException {
     LocateResponse located = namenode.call(FileServiceGrpc.getLocateMethod(), request);
+
     int renewals = 0;
     while (located.hasOpenBlock()) {
       LocatedBlock open = located.getOpenBlock();
@@ -48,7 +64,10 @@ final class FileBlocks {
       try {
         length =
             OpenBlockLength.of(
-                open, located.getStatus().getPath(), datanodes, renewals < MAX_RENEWALS);
+                open,
+                located.getStatus().getPath(),
+                sites.datanodesOf(located),
+                renewals < MAX_RENEWALS);
       } catch (EbbException e) {
         if (e.code() == STALE_TOKEN) {
           Waits.pause(RENEWAL_PAUSE.multipliedBy(renewals++));
@@ -58,7 +77,7 @@ final class FileBlocks {
         silence = e;
       }
       if (length.isPresent()) {
-        return new FileBlocks(namenode, located, length.getAsLong());
+        return new FileBlocks(namenode, sites.datanodesOf(located), located, length.getAsLong());
       }
       // The block may have been sealed and moved since the namenode answered.
       located = namenode.call(FileServiceGrpc.getLocateMethod(), request);
@@ -69,12 +88,16 @@ final class FileBlocks {
         break;
       }
     }
-    return new FileBlocks(namenode, located, 0);
+    return new FileBlocks(namenode, sites.datanodesOf(located), located, 0);
   }
 
   /** The length includes the open block's bytes. */
   FileStatus status() {
     return status;
+  }
+
+  Datanodes datanodes() {
+    return datanodes;
   }
 
   boolean isSealed(LocatedBlock block) {
@@ -87,12 +110,7 @@ final class FileBlocks {
   }
 
   LocatedBlock locateAfresh(long position) throws EbbException {
-    LocateRequest request =
-        LocateRequest.newBuilder()
-            .setInode(status.getInode())
-            .setPath(status.getPath())
-            .setOffset(position)
-            .build();
+    LocateRequest request = again.toBuilder().setOffset(position).build();
     LocateResponse fresh;
     try {
       fresh = namenode.call(FileServiceGrpc.getLocateMethod(), request);

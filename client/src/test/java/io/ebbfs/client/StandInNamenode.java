@@ -10,6 +10,7 @@ import io.ebbfs.proto.AddBlockRequest;
 import io.ebbfs.proto.AddBlockResponse;
 import io.ebbfs.proto.CheckLeaseRequest;
 import io.ebbfs.proto.CompleteRequest;
+import io.ebbfs.proto.CompleteResponse;
 import io.ebbfs.proto.CreateRequest;
 import io.ebbfs.proto.CreateResponse;
 import io.ebbfs.proto.Empty;
@@ -166,13 +167,13 @@ final class StandInNamenode extends FileServiceGrpc.FileServiceImplBase {
   }
 
   @Override
-  public void complete(CompleteRequest request, StreamObserver<Empty> call) {
+  public void complete(CompleteRequest request, StreamObserver<CompleteResponse> call) {
     answer(
         request,
         call,
         () -> {
           seal(request.getLast());
-          return Empty.getDefaultInstance();
+          return CompleteResponse.getDefaultInstance();
         });
   }
 

@@ -1,7 +1,11 @@
 package io.ebbfs.common;
 
+import java.io.IOException;
+import java.io.InputStream;
+import java.io.OutputStream;
 import java.nio.ByteBuffer;
 import java.util.zip.CRC32C;
+import java.util.zip.CheckedOutputStream;
 
 /**
  * One big-endian CRC32C for each chunk of a block. The writing client computes them, and they are
@@ -10,6 +14,11 @@ import java.util.zip.CRC32C;
 public final class Checksums {
   public static final int CHUNK_BYTES = 4096;
   public static final int CHECKSUM_BYTES = Integer.BYTES;
+
+  /** Castagnoli's, with the lowest power in the highest bit, as in a checksum. */
+  private static final int POLYNOMIAL = 0x82f63b78;
+
+  private static final int X_TO_THE_8 = 1 << 23;
 
   private Checksums() {}
 
@@ -46,5 +55,38 @@ public final class Checksums {
 
   public static boolean match(ByteBuffer data, ByteBuffer checksums) {
     return compute(data).equals(checksums);
+  }
+
+  /** The CRC32C of all that is left in a stream, which does not depend on chunks or blocks. */
+  public static int of(InputStream in) throws IOException {
+    CRC32C crc = new CRC32C();
+    in.transferTo(new CheckedOutputStream(OutputStream.nullOutputStream(), crc));
+    return (int) crc.getValue();
+  }
+
+  /** The CRC32C of two runs of bytes in a row, from that of each. */
+  public static int join(int first, int second, long secondBytes) {
+    // Each byte that follows multiplies the first run's remainder by x to the 8.
+    int shifted = first;
+    int factor = X_TO_THE_8;
+    for (long bytes = secondBytes; bytes > 0; bytes >>= 1) {
+      if ((bytes & 1) != 0) {
+        shifted = multiply(shifted, factor);
+      }
+      factor = multiply(factor, factor);
+    }
+    return shifted ^ second;
+  }
+
+  private static int multiply(int a, int b) {
+    int product = 0;
+    int term = b;
+    for (int powers = a; powers != 0; powers <<= 1) {
+      if (powers < 0) {
+        product ^= term;
+      }
+      term = (term >>> 1) ^ ((term & 1) == 0 ? 0 : POLYNOMIAL);
+    }
+    return product;
   }
 }

@@ -50,6 +50,11 @@ public final class EbbPath {
     return new EbbPath(names);
   }
 
+  /** For text that is put together from stored names, which were checked when they were given. */
+  public static EbbPath ofStored(String text) {
+    return new EbbPath(ImmutableList.copyOf(NAMES.split(text)));
+  }
+
   private static EbbException invalid(String text, String why) {
     return new EbbException(
         INVALID_ARGUMENT, "'%s' is not a valid path: %s.", Ascii.truncate(text, 200, "..."), why);

@@ -10,7 +10,16 @@ public final class Limits {
   public static final int MAX_BLOCKS_PER_FILE = 1_000_000;
   public static final int MAX_CONCAT_SOURCES = 1000;
   public static final int MAX_CONCAT_LEVELS = 50_000;
-  public static final int MAX_CONCAT_BLOCKS = 10_000;
+  public static final int MAX_BLOCKS_PER_EDIT = 10_000;
+  public static final int MAX_BUCKETS = 1000;
+  public static final int MAX_MIRRORS_PER_BUCKET = 8;
+  public static final int MAX_MIRROR_WORKERS = 128;
+  public static final int MAX_BUCKET_RENAME_ENTRIES = 5000;
+  public static final int MAX_BUCKET_RENAME_PATH_CHARS = 1 << 20;
+  public static final int MAX_KEPT_VERSIONS = 1000;
+  public static final int MAX_TAGS = 50;
+  public static final int MAX_TAG_CHARS = 256;
+  public static final long LARGE_VERSION_BYTES = 128L << 20;
   public static final int MAX_PACKET_BYTES = 1 << 20;
   public static final int MAX_MESSAGE_BYTES = 32 << 20;
   public static final int MAX_NAME_BYTES = 1024;

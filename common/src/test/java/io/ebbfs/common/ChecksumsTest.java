@@ -3,6 +3,7 @@ package io.ebbfs.common;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import com.google.common.hash.Hashing;
 import java.nio.ByteBuffer;
 import java.util.Random;
 import org.junit.jupiter.api.Test;
@@ -57,5 +58,18 @@ class ChecksumsTest {
     byte[] bytes = new byte[length];
     new Random(1).nextBytes(bytes);
     return ByteBuffer.wrap(bytes);
+  }
+
+  @Test
+  void theChecksumsOfTwoRunsJoinToThatOfBoth() {
+    Random random = new Random(1);
+    for (int length : new int[] {0, 1, 7, 4096, 1_000_003}) {
+      byte[] both = new byte[100 + length];
+      random.nextBytes(both);
+      int first = Hashing.crc32c().hashBytes(both, 0, 100).asInt();
+      int second = Hashing.crc32c().hashBytes(both, 100, length).asInt();
+      assertThat(Checksums.join(first, second, length))
+          .isEqualTo(Hashing.crc32c().hashBytes(both).asInt());
+    }
   }
 }

@@ -22,6 +22,7 @@ import io.ebbfs.namenode.editlog.Snapshot;
 import io.ebbfs.namenode.events.Webhooks;
 import io.ebbfs.namenode.ha.Duties;
 import io.ebbfs.namenode.hosts.Resolver;
+import io.ebbfs.namenode.mirroring.Dispatcher;
 import io.ebbfs.namenode.monitor.DiskGuard;
 import io.ebbfs.namenode.monitor.EditFeed;
 import io.ebbfs.namenode.monitor.JournalingOutbox;
@@ -57,6 +58,7 @@ final class Machinery implements Duties {
   final DrainWatches watches;
   final Leases leases;
   final Housekeeper housekeeper;
+  final Dispatcher dispatcher;
   final AppliedHosts applied = new AppliedHosts();
   final AdminEdits edits;
   final ShortfallRefusal refusal = new ShortfallRefusal(inbox, this::fileOf);
@@ -67,12 +69,18 @@ final class Machinery implements Duties {
   private final Webhooks webhooks;
 
   /** It does no {@link Duties} yet. For a pair, it starts as the standby. */
-  Machinery(Config config, RowStore store, Resolver resolver, MetricRegistry metrics, Lifetime life)
+  Machinery(
+      Config config,
+      RowStore store,
+      Resolver resolver,
+      InstantSource clock,
+      MetricRegistry metrics,
+      Lifetime life)
       throws EbbException {
     this.config = config;
     this.store = store;
     boolean paired = NamenodeAddress.isPair(config);
-    writer = new NamespaceWriter(store, InstantSource.system(), this::publish, metrics);
+    writer = new NamespaceWriter(store, clock, this::publish, metrics);
     life.onStop(writer::close);
     life.endWith(writer.ended());
     if (paired) {
@@ -124,6 +132,10 @@ final class Machinery implements Duties {
     editListeners.add(housekeeper::applied);
     housekeeper.start();
     life.onStop(housekeeper::close);
+    dispatcher = new Dispatcher(store, writer, metrics);
+    editListeners.add(dispatcher::applied);
+    dispatcher.start();
+    life.onStop(dispatcher::close);
 
     edits = new AdminEdits(writer, inbox);
     hosts = new HostsRefresh(store, edits, applied, refusal, resolver, config);

@@ -28,6 +28,8 @@ import io.ebbfs.namenode.ha.RoleKeeper;
 import io.ebbfs.namenode.ha.RoleReporter;
 import io.ebbfs.namenode.ha.RoleThread;
 import io.ebbfs.namenode.hosts.Resolver;
+import io.ebbfs.namenode.mirroring.MirrorReadings;
+import io.ebbfs.namenode.mirroring.MirrorStatuses;
 import io.ebbfs.namenode.namespace.Namespace;
 import io.ebbfs.namenode.rpc.ActiveOnly;
 import io.ebbfs.namenode.rpc.ConsoleRpc;
@@ -45,6 +47,7 @@ import io.grpc.BindableService;
 import io.grpc.Server;
 import java.nio.file.Path;
 import java.time.Duration;
+import java.time.InstantSource;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
@@ -90,13 +93,17 @@ public final class NameNode implements Daemon, Authenticator, Observed {
   }
 
   public static NameNode start(Config config) throws EbbException {
-    return start(config, Resolver.SYSTEM);
+    return start(config, Resolver.SYSTEM, InstantSource.system());
   }
 
-  /** The resolver looks up those entries of hosts files that match no datanode as they stand. */
-  public static NameNode start(Config config, Resolver resolver) throws EbbException {
+  /**
+   * @param resolver looks up those entries of hosts files that match no datanode as they stand
+   * @param clock gives edits their times
+   */
+  public static NameNode start(Config config, Resolver resolver, InstantSource clock)
+      throws EbbException {
     checkArgument(!NamenodeAddress.isPair(config), "a pair needs its log");
-    return new NameNode(config, resolver, null, new MetricRegistry());
+    return new NameNode(config, resolver, clock, null, new MetricRegistry());
   }
 
   /**
@@ -117,11 +124,16 @@ public final class NameNode implements Daemon, Authenticator, Observed {
     }
   }
 
-  NameNode(Config config, Resolver resolver, @Nullable EditLog log, MetricRegistry metrics)
+  NameNode(
+      Config config,
+      Resolver resolver,
+      InstantSource clock,
+      @Nullable EditLog log,
+      MetricRegistry metrics)
       throws EbbException {
     this.metrics = metrics;
     try {
-      serving = serve(config, resolver, log, metrics, life);
+      serving = serve(config, resolver, clock, log, metrics, life);
     } catch (EbbException | RuntimeException e) {
       life.stop();
       throw e;
@@ -131,6 +143,7 @@ public final class NameNode implements Daemon, Authenticator, Observed {
   private static Serving serve(
       Config config,
       Resolver resolver,
+      InstantSource clock,
       @Nullable EditLog log,
       MetricRegistry metrics,
       Lifetime life)
@@ -148,9 +161,9 @@ public final class NameNode implements Daemon, Authenticator, Observed {
     Network network = new Network("namenode", config);
     life.onStop(network::close);
     metrics.register("rpc", network.calls());
-    Machinery parts = new Machinery(config, store, resolver, metrics, life);
+    Machinery parts = new Machinery(config, store, resolver, clock, metrics, life);
     RollingBlockKeys blockKeys = new RollingBlockKeys(config, Ticker.systemTicker());
-    List<BindableService> services = new ArrayList<>(Services.on(parts, blockKeys, life));
+    List<BindableService> services = new ArrayList<>(Services.on(parts, keys, blockKeys, life));
     Authenticator tokens = parts.revocations.after(keys);
     Gate gate = gate(tokens, metrics, life);
     services.add(new TokenRpc(new TokenAdmin(keys, parts.writer), gate, life.threads("tokens", 4)));
@@ -193,6 +206,8 @@ public final class NameNode implements Daemon, Authenticator, Observed {
     metrics.registerGauge(
         "namenode", () -> NamenodeReadings.of(observatory, parts.monitor.sinceLastTurn()));
     metrics.register("cluster", new ClusterReadings(observatory, parts.watches::lastSeen));
+    metrics.register(
+        "mirrors", new MirrorReadings(new MirrorStatuses(parts.dispatcher), observatory::isActive));
     return observatory;
   }
 

@@ -20,6 +20,7 @@ import io.ebbfs.namenode.hosts.Resolver;
 import io.ebbfs.namenode.status.Observatory;
 import io.ebbfs.namenode.status.Observed;
 import io.ebbfs.proto.ErrorCode;
+import java.time.InstantSource;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CountDownLatch;
 import org.jspecify.annotations.Nullable;
@@ -50,14 +51,14 @@ final class PairedNameNode implements Daemon, Authenticator, Observed {
       RowStore.requireBlank(config.get(Settings.NAME_DIR), "bootstrap");
       Bootstrap.run(config, identity, stopping);
     }
-    running = new NameNode(config, resolver, log, metrics);
+    running = new NameNode(config, resolver, InstantSource.system(), log, metrics);
     supervisor.start();
   }
 
   private void supervise() {
     try {
       while (fellBehind() && bootstrap()) {
-        running = new NameNode(config, resolver, log, metrics);
+        running = new NameNode(config, resolver, InstantSource.system(), log, metrics);
         if (stopping.getCount() == 0) {
           running.close();
         }

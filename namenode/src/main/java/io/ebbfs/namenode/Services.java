@@ -1,6 +1,7 @@
 package io.ebbfs.namenode;
 
 import io.ebbfs.common.config.Config;
+import io.ebbfs.common.security.Keyring;
 import io.ebbfs.common.security.RollingBlockKeys;
 import io.ebbfs.namenode.admission.HostsDrift;
 import io.ebbfs.namenode.commands.DrainCommands;
@@ -10,19 +11,28 @@ import io.ebbfs.namenode.editlog.RowStore;
 import io.ebbfs.namenode.events.Recorder;
 import io.ebbfs.namenode.explain.Explainer;
 import io.ebbfs.namenode.forecast.Forecaster;
+import io.ebbfs.namenode.mirroring.MirrorAdmin;
+import io.ebbfs.namenode.mirroring.MirrorStatuses;
+import io.ebbfs.namenode.mirroring.PeerReads;
+import io.ebbfs.namenode.mirroring.Peers;
 import io.ebbfs.namenode.monitor.MonitorInbox;
 import io.ebbfs.namenode.monitor.SafeModeSwitch;
 import io.ebbfs.namenode.namespace.BlockLayer;
+import io.ebbfs.namenode.namespace.FirstAnswers;
 import io.ebbfs.namenode.pools.BalancerSwitch;
 import io.ebbfs.namenode.pools.PolicyAdmin;
 import io.ebbfs.namenode.pools.PoolAdmin;
 import io.ebbfs.namenode.rpc.AdminRpc;
 import io.ebbfs.namenode.rpc.BackupRpc;
+import io.ebbfs.namenode.rpc.BucketRpc;
 import io.ebbfs.namenode.rpc.DiagnosticRpc;
 import io.ebbfs.namenode.rpc.DrainRpc;
 import io.ebbfs.namenode.rpc.EventRpc;
 import io.ebbfs.namenode.rpc.FileRpc;
 import io.ebbfs.namenode.rpc.FsckRpc;
+import io.ebbfs.namenode.rpc.MirrorRpc;
+import io.ebbfs.namenode.rpc.OutboxRpc;
+import io.ebbfs.namenode.rpc.PeerRpc;
 import io.ebbfs.namenode.rpc.PoolRpc;
 import io.ebbfs.namenode.status.ClusterStatus;
 import io.grpc.BindableService;
@@ -33,7 +43,8 @@ import java.util.concurrent.Executor;
 final class Services {
   private Services() {}
 
-  static List<BindableService> on(Machinery parts, RollingBlockKeys blockKeys, Lifetime life) {
+  static List<BindableService> on(
+      Machinery parts, Keyring keys, RollingBlockKeys blockKeys, Lifetime life) {
     Executor admin = life.threads("admin", 8);
     Executor treeWalks = life.threads("tree-walk", 2);
     Executor listings = life.threads("listing", Runtime.getRuntime().availableProcessors());
@@ -51,8 +62,31 @@ final class Services {
             parts.watches,
             new HostsDrift(parts.applied, config),
             parts.housekeeper::isIdle);
+    FirstAnswers answers = new FirstAnswers(writer, blocks);
+    Peers peers = new Peers();
+    life.onStop(peers::close);
+    PeerReads peerReads = new PeerReads(store, peers, life.threads("peer", 1));
+
     return List.of(
-        new FileRpc(store, writer, blocks, parts.leases, blockKeys, config, listings, treeWalks),
+        new FileRpc(
+            store,
+            writer,
+            blocks,
+            parts.leases,
+            blockKeys,
+            parts.dispatcher,
+            peerReads,
+            config,
+            listings,
+            treeWalks),
+        new BucketRpc(store, answers, listings),
+        new MirrorRpc(
+            new MirrorAdmin(store, writer, answers, keys, peers),
+            new MirrorStatuses(parts.dispatcher),
+            events,
+            admin),
+        new PeerRpc(store, blocks, blockKeys),
+        new OutboxRpc(blocks, parts.dispatcher),
         new DiagnosticRpc(store, blocks, inbox, blockKeys, treeWalks, events, admin),
         new FsckRpc(store, blocks, treeWalks),
         new BackupRpc(store, events, life.threads("backup", 2)),

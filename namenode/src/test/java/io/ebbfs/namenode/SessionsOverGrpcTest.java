@@ -24,6 +24,7 @@ import io.grpc.stub.StreamObserver;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.time.Duration;
+import java.time.InstantSource;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.CompletableFuture;
@@ -90,7 +91,7 @@ class SessionsOverGrpcTest {
     secrets = Secrets.of(config);
     secrets.createIfMissing();
     NameNode.format(config);
-    namenode = NameNode.start(config, name -> List.of());
+    namenode = NameNode.start(config, name -> List.of(), InstantSource.system());
     channel = network.channel(namenode.address());
   }
 

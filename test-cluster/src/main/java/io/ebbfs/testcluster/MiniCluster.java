@@ -26,6 +26,7 @@ import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
+import java.time.Instant;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -53,6 +54,7 @@ public final class MiniCluster implements AutoCloseable {
   private final boolean paired;
   private @Nullable NameNode namenode;
   private boolean servesHttp;
+  private volatile Duration skew = Duration.ZERO;
   private @Nullable WebServer web;
   private UnaryOperator<FileLayer> fileLayer = UnaryOperator.identity();
 
@@ -145,11 +147,16 @@ public final class MiniCluster implements AutoCloseable {
 
   /** Returns when it has started and the running datanodes have reported to it. */
   public void startNamenode() throws IOException {
-    namenode = NameNode.start(config(), name -> List.of());
+    namenode = NameNode.start(config(), name -> List.of(), () -> Instant.now().plus(skew));
     if (servesHttp) {
       serveHttp();
     }
     running.keySet().forEach(this::awaitReported);
+  }
+
+  /** Puts the clock of the namenode's edits ahead by so much, or behind. */
+  public void skewClock(Duration ahead) {
+    skew = ahead;
   }
 
   /** Gives the namenode its HTTP server, now and after each restart. Returns its URL. */

@@ -32,6 +32,7 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.time.Instant;
+import java.time.InstantSource;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.CopyOnWriteArrayList;
@@ -139,7 +140,8 @@ class DatanodeAdmissionTest {
     PrivateFiles.write(
         secrets.datanodeToken(), SigningKeys.generate().sign(bearer(Role.DATANODE, 1)));
     cluster.stopNamenode();
-    try (NameNode namenode = NameNode.start(cluster.config(), name -> List.of())) {
+    try (NameNode namenode =
+        NameNode.start(cluster.config(), name -> List.of(), InstantSource.system())) {
       await().atMost(Duration.ofSeconds(60)).until(() -> complaints(log) >= 2);
       assertThat(opened.readAllBytes()).isEqualTo(BYTES);
       PrivateFiles.write(secrets.datanodeToken(), good);

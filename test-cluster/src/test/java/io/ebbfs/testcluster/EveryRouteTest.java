@@ -87,6 +87,8 @@ class EveryRouteTest {
           new Row(VIEWER, 200, "GET /balancer", "balancer -status"),
           new Row(ADMIN, 400, "PUT /balancer {'threshold':200}", ""),
           new Row(ADMIN, 200, "DELETE /balancer", "balancer -stop"),
+          new Row(VIEWER, 200, "GET /buckets", "bucket list"),
+          new Row(VIEWER, 200, "GET /mirrors", "mirror status"),
           new Row(VIEWER, 200, "GET /events?after=0&limit=1000", "events"),
           new Row(ADMIN, 200, "GET /files?path=/d", ""),
           new Row(ADMIN, 200, "GET /files/blocks?path=/d/f", ""),

@@ -2,6 +2,8 @@ package io.ebbfs.testcluster;
 
 import static io.ebbfs.proto.Access.Role.ADMIN;
 import static io.ebbfs.proto.Access.Role.DATANODE;
+import static io.ebbfs.proto.Access.Role.MIRROR;
+import static io.ebbfs.proto.Access.Role.MIRROR_WORKER;
 import static io.ebbfs.proto.Access.Role.NAMENODE;
 import static io.ebbfs.proto.Access.Role.USER;
 import static io.ebbfs.proto.Access.Role.VIEWER;
@@ -59,12 +61,26 @@ class EveryRpcTest {
   private static final Map<String, Set<Role>> ADMITTED = new TreeMap<>();
 
   static {
-    admit("FileService", "GetStatus List Summarize Locate Mkdir Rename Delete Concat", USER, ADMIN);
+    admit("FileService", "GetStatus List Summarize Mkdir Rename Delete Concat", USER, ADMIN);
     admit(
         "FileService", "GetRights SetAttributes Truncate RecoverLease Create Append", USER, ADMIN);
-    admit("FileService", "AddBlock SealBlock Complete Abort RenewLease CheckLease", USER, ADMIN);
+    admit(
+        "FileService",
+        "AddBlock SealBlock Complete Abort RenewLease CheckLease",
+        USER,
+        ADMIN,
+        MIRROR);
+    admit("FileService", "Locate", USER, ADMIN, MIRROR_WORKER);
+    admit("FileService", "OfferVersion", MIRROR);
+    admit("BucketService", "ListVersions RestoreVersion PurgeVersion LabelVersion", USER, ADMIN);
+    admit("BucketService", "ListBuckets", USER, VIEWER, ADMIN);
+    admit("BucketService", "CreateBucket SetLifecycle", ADMIN);
+    admit("MirrorService", "GrantMirror AddMirror ChangeMirrors", ADMIN);
+    admit("MirrorService", "GetMirrors", VIEWER, ADMIN);
+    admit("PeerService", "Greet LocateForPeer", MIRROR);
+    admit("OutboxService", "TakeWork", MIRROR_WORKER);
     admit("FileService", "GetCapacity", USER, VIEWER, ADMIN);
-    admit("BatchService", "Exchange", USER, VIEWER, ADMIN);
+    admit("BatchService", "Exchange", USER, VIEWER, ADMIN, MIRROR, MIRROR_WORKER);
     admit("FsckService", "CheckTree", USER, ADMIN);
     admit("FsckService", "CheckBlock", ADMIN);
     admit("AdminService", "GetReport GetSafeMode GetReconfiguration", VIEWER, ADMIN);
@@ -195,7 +211,7 @@ class EveryRpcTest {
   }
 
   @ParameterizedTest
-  @EnumSource(names = {"USER", "VIEWER", "ADMIN"})
+  @EnumSource(names = {"USER", "VIEWER", "ADMIN", "MIRROR", "MIRROR_WORKER"})
   void aBatchAdmitsEachCallAsIfItCameAlone(Role role) throws Exception {
     var stream =
         BatchServiceGrpc.newBlockingV2Stub(channel)

@@ -131,7 +131,7 @@ class MetricsTest extends ClusterTest {
     return Scrape.of(cluster.datanode(name));
   }
 
-  private static void assertDocumented(Scrape... scrapes) throws IOException, InterruptedException {
+  static void assertDocumented(Scrape... scrapes) throws IOException, InterruptedException {
     for (Scrape scrape : scrapes) {
       assertThat(scrape.families())
           .hasSameSizeAs(scrape.names())

@@ -72,6 +72,10 @@ public record ClusterDir(Path root) {
     return member(Role.DATANODE, number);
   }
 
+  Member mirrorWorker() {
+    return member(Role.MIRROR_WORKER, 1);
+  }
+
   Member zooKeeper() {
     return member(Role.ZOOKEEPER, 1);
   }

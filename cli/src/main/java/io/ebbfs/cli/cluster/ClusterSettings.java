@@ -11,6 +11,7 @@ import static io.ebbfs.common.config.Settings.HOSTS_EXCLUDE;
 import static io.ebbfs.common.config.Settings.JOURNAL_ADDRESS;
 import static io.ebbfs.common.config.Settings.JOURNAL_DIR;
 import static io.ebbfs.common.config.Settings.JOURNAL_HTTP_ADDRESS;
+import static io.ebbfs.common.config.Settings.MIRROR_HTTP_ADDRESS;
 import static io.ebbfs.common.config.Settings.NAMENODE_ADDRESS;
 import static io.ebbfs.common.config.Settings.NAME_DIR;
 import static io.ebbfs.common.config.Settings.POOL;
@@ -101,6 +102,13 @@ final class ClusterSettings {
             cluster.run().resolve("NAME.properties"));
       }
     }
+    if (known.containsKey(MIRROR_HTTP_ADDRESS.key())) {
+      throw new EbbException(
+          INVALID_ARGUMENT,
+          "A local cluster sets %s itself; to change it, edit %s.",
+          MIRROR_HTTP_ADDRESS.key(),
+          cluster.mirrorWorker().settingsFile());
+    }
     for (Setting<?> setting : OF_THE_PAIR) {
       if (known.containsKey(setting.key())) {
         throw new EbbException(
@@ -135,6 +143,10 @@ final class ClusterSettings {
 
   static void writeNamenode(Member namenode) throws IOException {
     writeOwn(namenode, Map.of());
+  }
+
+  static void writeMirrorWorker(Member worker, Ports ports) throws IOException {
+    writeOwn(worker, Map.of(MIRROR_HTTP_ADDRESS.key(), ports.next()));
   }
 
   /** What a pair has that a single namenode has not. */

@@ -106,6 +106,7 @@ final class FirstStart {
       String rack = "/r" + ((datanode.number() - 1) % racks + 1);
       ClusterSettings.writeDatanode(datanode, rack, ports, ownSettings.get(datanode.number() - 1));
     }
+    ClusterSettings.writeMirrorWorker(cluster.mirrorWorker(), ports);
     ClusterSettings.writeNamenode(cluster.namenode());
     if (pair) {
       ClusterSettings.writePair(cluster, ports);
@@ -138,6 +139,7 @@ final class FirstStart {
       members.addAll(ClusterSettings.addedByPair(cluster));
     }
     members.addAll(datanodes);
+    members.add(cluster.mirrorWorker());
     return members;
   }
 

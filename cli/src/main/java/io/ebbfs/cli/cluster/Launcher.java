@@ -1,5 +1,7 @@
 package io.ebbfs.cli.cluster;
 
+import static io.ebbfs.proto.Access.Role.MIRROR_WORKER;
+
 import com.google.common.base.CharMatcher;
 import com.google.common.base.Splitter;
 import io.ebbfs.cli.shell.Invocation;
@@ -35,7 +37,7 @@ final class Launcher {
   }
 
   void launch(Member member) throws IOException {
-    if (member.is(Role.ZKFC)) {
+    if (member.is(Role.ZKFC) || member.is(Role.MIRROR_WORKER)) {
       // It stores nothing, but scripts expect every member's directory to be there.
       Files.createDirectories(member.dataDir());
     }
@@ -74,7 +76,7 @@ final class Launcher {
     return JVM_OPTIONS
         + switch (role) {
           case NAMENODE -> " -Xms192m";
-          case DATANODE -> " -Xms64m -XX:TieredStopAtLevel=1";
+          case DATANODE, MIRROR_WORKER -> " -Xms64m -XX:TieredStopAtLevel=1";
           case ZKFC, JOURNALNODE, ZOOKEEPER -> " -Xms24m -XX:TieredStopAtLevel=1";
         };
   }

@@ -4,6 +4,7 @@ import static io.ebbfs.common.config.Settings.DATANODE_ADDRESS;
 import static io.ebbfs.common.config.Settings.DATANODE_HTTP_ADDRESS;
 import static io.ebbfs.common.config.Settings.JOURNAL_ADDRESS;
 import static io.ebbfs.common.config.Settings.JOURNAL_HTTP_ADDRESS;
+import static io.ebbfs.common.config.Settings.MIRROR_HTTP_ADDRESS;
 import static io.ebbfs.common.config.Settings.NAMENODE_ADDRESS;
 import static io.ebbfs.common.config.Settings.NAMENODE_HTTP_ADDRESS;
 import static io.ebbfs.common.config.Settings.TRANSFER_ADDRESS;
@@ -23,7 +24,8 @@ enum Role {
   ZKFC("zkfc", List.of(ZKFC_HTTP_ADDRESS)),
   JOURNALNODE("jn", List.of(JOURNAL_ADDRESS, JOURNAL_HTTP_ADDRESS)),
   ZOOKEEPER("zk", List.of(ZOOKEEPER_ADDRESS, ZOOKEEPER_HTTP_ADDRESS)),
-  DATANODE("dn", List.of(DATANODE_ADDRESS, TRANSFER_ADDRESS, DATANODE_HTTP_ADDRESS));
+  DATANODE("dn", List.of(DATANODE_ADDRESS, TRANSFER_ADDRESS, DATANODE_HTTP_ADDRESS)),
+  MIRROR_WORKER("mirror", List.of(MIRROR_HTTP_ADDRESS));
 
   private final String prefix;
   private final List<Setting<HostAndPort>> ports;
@@ -45,6 +47,6 @@ enum Role {
 
   /** Its name in JSON, and the subcommand that runs it. */
   String command() {
-    return name().toLowerCase(Locale.ROOT);
+    return name().toLowerCase(Locale.ROOT).replace('_', '-');
   }
 }

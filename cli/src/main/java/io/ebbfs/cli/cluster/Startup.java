@@ -1,6 +1,7 @@
 package io.ebbfs.cli.cluster;
 
 import static io.ebbfs.common.config.Settings.SAFE_MODE_GRACE;
+import static io.ebbfs.proto.Access.Role.MIRROR_WORKER;
 import static io.ebbfs.proto.ErrorCode.IO_ERROR;
 import static java.util.stream.Collectors.joining;
 import static java.util.stream.Collectors.toSet;
@@ -80,6 +81,7 @@ final class Startup implements AutoCloseable {
     } else {
       launch(members, Role.NAMENODE, Role.DATANODE);
     }
+    launch(members, Role.MIRROR_WORKER);
   }
 
   private void noteDatanodes(Set<Member> members) throws IOException {
@@ -222,9 +224,11 @@ final class Startup implements AutoCloseable {
       return false;
     }
     warnOnce(
-        member.is(Role.DATANODE)
-            ? "%s has not reported, as %s.".formatted(member.name(), obstacle)
-            : "Neither namenode can serve, as %s.".formatted(obstacle));
+        switch (member.role()) {
+          case DATANODE -> "%s has not reported, as %s.".formatted(member.name(), obstacle);
+          case MIRROR_WORKER -> "%s has no work, as %s.".formatted(member.name(), obstacle);
+          default -> "Neither namenode can serve, as %s.".formatted(obstacle);
+        });
     return awaited.remove(first);
   }
 
@@ -235,7 +239,7 @@ final class Startup implements AutoCloseable {
       case NAMENODE ->
           daemon.isHealthy() && isServing(report) && (!cluster.hasPair() || isHot(member));
       case ZKFC -> daemon.isHealthy() && isWatching(member);
-      case JOURNALNODE, ZOOKEEPER -> daemon.isHealthy();
+      case JOURNALNODE, ZOOKEEPER, MIRROR_WORKER -> daemon.isHealthy();
     };
   }
 

@@ -57,7 +57,7 @@ final class StatusCommand implements Action {
 
   private static void printRow(
       Console console, String name, String state, String pid, Object address, Object http) {
-    console.printf("%-5s %-8s %-8s %-16s %s", name, state, pid, address, http);
+    console.printf("%-8s %-8s %-8s %-16s %s", name, state, pid, address, http);
   }
 
   private static void write(JsonGenerator json, String uri, ClusterDir cluster) throws IOException {

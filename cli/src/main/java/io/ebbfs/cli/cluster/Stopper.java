@@ -18,7 +18,7 @@ public final class Stopper {
   private static final Duration PAUSE = Duration.ofMillis(10);
   private static final List<Set<Role>> WAVES =
       List.of(
-          Set.of(Role.NAMENODE, Role.ZKFC, Role.DATANODE),
+          Set.of(Role.NAMENODE, Role.ZKFC, Role.DATANODE, Role.MIRROR_WORKER),
           Set.of(Role.JOURNALNODE),
           Set.of(Role.ZOOKEEPER));
 

@@ -53,7 +53,8 @@ final class CertIssueCommand implements Action {
       split = ",",
       paramLabel = "ROLE",
       description =
-          "What it runs: datanode (the default), namenode (with its ZKFC), journalnode, zookeeper.")
+          "What it runs: datanode (the default), namenode (with its ZKFC), journalnode, zookeeper,"
+              + " mirror.")
   private List<Bundle.Part> parts = new ArrayList<>();
 
   @Option(

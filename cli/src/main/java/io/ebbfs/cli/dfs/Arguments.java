@@ -10,6 +10,7 @@ import io.ebbfs.common.EbbException;
 import io.ebbfs.common.EbbPath;
 import io.ebbfs.common.config.NamenodeAddress;
 import java.io.IOException;
+import java.net.URI;
 import java.util.ArrayDeque;
 import java.util.Deque;
 import java.util.List;
@@ -78,6 +79,15 @@ final class Arguments {
 
   List<EbbPlace> matchInEbb(String argument) throws IOException {
     return atLeastOne(findInEbb(argument), argument, inEbb(argument));
+  }
+
+  /** As {@link #matchInEbb}, for a command that only reads the bytes. */
+  List<EbbPlace> matchToRead(String argument) throws IOException {
+    List<EbbPlace> here = findInEbb(argument);
+    EbbPlace literal = inEbb(argument);
+    return here.isEmpty() && literal.findAtPeer()
+        ? List.of(literal)
+        : atLeastOne(here, argument, literal);
   }
 
   List<? extends Place> matchLocal(String argument) throws IOException {

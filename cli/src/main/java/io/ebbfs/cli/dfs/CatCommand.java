@@ -17,7 +17,7 @@ final class CatCommand extends FileAction {
 
   @Override
   void run(FileShell shell) {
-    shell.forEach(
+    shell.readEach(
         paths,
         file -> {
           try (InputStream in = file.open()) {

@@ -1,13 +1,11 @@
 package io.ebbfs.cli.dfs;
 
+import io.ebbfs.common.Checksums;
 import java.io.IOException;
 import java.io.InputStream;
-import java.io.OutputStream;
 import java.util.ArrayList;
 import java.util.HexFormat;
 import java.util.List;
-import java.util.zip.CRC32C;
-import java.util.zip.CheckedOutputStream;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Parameters;
 
@@ -32,7 +30,7 @@ final class ChecksumCommand extends FileAction {
         shell,
         "entries",
         report ->
-            shell.forEach(
+            shell.readEach(
                 paths,
                 file -> {
                   String checksum = checksumOf(file);
@@ -47,10 +45,8 @@ final class ChecksumCommand extends FileAction {
   }
 
   private static String checksumOf(EbbPlace file) throws IOException {
-    CRC32C crc = new CRC32C();
     try (InputStream in = file.open()) {
-      in.transferTo(new CheckedOutputStream(OutputStream.nullOutputStream(), crc));
+      return HexFormat.of().toHexDigits(Checksums.of(in));
     }
-    return HexFormat.of().toHexDigits((int) crc.getValue());
   }
 }

@@ -23,6 +23,6 @@ final class CpCommand extends CopyAction {
   void run(FileShell shell) throws IOException {
     String given = paths.get(paths.size() - 1);
     Arguments arguments = shell.arguments();
-    copy(shell, sourcesOf(paths), arguments::matchInEbb, arguments.inEbb(given), given);
+    copy(shell, sourcesOf(paths), arguments::matchToRead, arguments.inEbb(given), given);
   }
 }

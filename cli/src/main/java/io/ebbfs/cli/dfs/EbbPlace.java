@@ -1,15 +1,18 @@
 package io.ebbfs.cli.dfs;
 
 import static io.ebbfs.proto.ErrorCode.MISSING_BLOCK;
+import static io.ebbfs.proto.ErrorCode.NOT_A_DIRECTORY;
 import static io.ebbfs.proto.ErrorCode.NOT_FOUND;
 import static io.ebbfs.proto.ErrorCode.PERMISSION_DENIED;
 
+import io.ebbfs.cli.dfs.Place.Entry;
 import io.ebbfs.client.CreateOptions;
 import io.ebbfs.client.EbbClient;
 import io.ebbfs.client.EbbInputStream;
 import io.ebbfs.client.Listing;
 import io.ebbfs.common.EbbException;
 import io.ebbfs.common.EbbPath;
+import io.ebbfs.proto.Event.Kind;
 import io.ebbfs.proto.FileStatus;
 import io.ebbfs.proto.Rights;
 import java.io.IOException;
@@ -98,6 +101,19 @@ public final class EbbPlace implements Place {
                     found.getDirectory() ? Kind.DIRECTORY : Kind.FILE,
                     found.getLength(),
                     found.getInode()));
+  }
+
+  /** Whether it is a file that has yet to arrive here, and that another site serves. */
+  boolean findAtPeer() throws EbbException {
+    try (EbbInputStream in = open()) {
+      status = in.status();
+      return true;
+    } catch (EbbException e) {
+      if (e.code() == NOT_FOUND || e.code() == NOT_A_DIRECTORY) {
+        return false;
+      }
+      throw e;
+    }
   }
 
   @Override

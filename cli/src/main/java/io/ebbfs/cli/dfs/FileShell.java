@@ -20,11 +20,20 @@ record FileShell(Context context, EbbClient client, Arguments arguments, Failure
 
   /** Runs {@code task} on all that the patterns match. One failure does not stop the others. */
   void forEach(List<String> patterns, Task task) {
+    forEach(patterns, arguments::matchInEbb, task);
+  }
+
+  /** As {@link #forEach}, for a task that only reads the bytes. */
+  void readEach(List<String> patterns, Task task) {
+    forEach(patterns, arguments::matchToRead, task);
+  }
+
+  private void forEach(List<String> patterns, CopyAction.Sources sources, Task task) {
     for (String pattern : patterns) {
       failures.attempt(
           () -> {
-            for (EbbPlace match : arguments.matchInEbb(pattern)) {
-              failures.attempt(() -> task.run(match));
+            for (Place match : sources.match(pattern)) {
+              failures.attempt(() -> task.run((EbbPlace) match));
             }
           });
     }

@@ -26,6 +26,6 @@ final class GetCommand extends CopyAction {
   void run(FileShell shell) throws IOException {
     String given = targetOf(paths, ".");
     Arguments arguments = shell.arguments();
-    copy(shell, sourcesOf(paths), arguments::matchInEbb, arguments.local(given), given);
+    copy(shell, sourcesOf(paths), arguments::matchToRead, arguments.local(given), given);
   }
 }

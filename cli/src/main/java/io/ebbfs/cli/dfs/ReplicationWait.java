@@ -82,6 +82,14 @@ final class ReplicationWait {
                   MISSING_BLOCK,
                   "%s has a block with no readable copy; see 'ebb fsck'.",
                   status.getPath());
+        } else if (block.getKeptForOthers()) {
+          unattainable =
+              new EbbException(
+                  REFUSED,
+                  "%s has a block that keeps %d copies, for a version or another file that shares"
+                      + " it.",
+                  status.getPath(),
+                  block.getReplication());
         } else if (block.getReplication() != status.getReplication()
             || block.getStayingCopies() < block.getRequiredCopies()
             || block.getStayingCopies() > status.getReplication()) {

@@ -38,7 +38,7 @@ final class TailCommand extends FileAction {
       follow(shell);
       return;
     }
-    shell.forEach(
+    shell.readEach(
         paths,
         file -> {
           try (EbbInputStream in = file.open()) {

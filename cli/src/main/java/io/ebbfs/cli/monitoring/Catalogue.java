@@ -79,6 +79,24 @@ final class Catalogue {
           gauge("drain.eta.seconds", "A drain's time to go, if it can be told"),
           gauge("drain.paused", "1 while a drain is paused"),
           gauge("drain.blocked.blocks", "Blocks of a drain that this holds up"),
+          gauge(
+              "mirror.workers",
+              "Mirror worker processes that have called lately, if there is a mirror"),
+          gauge("mirror.pending", "Versions and other changes that a target is owed"),
+          gauge("mirror.pending.bytes", "Bytes of those versions"),
+          gauge("mirror.failed", "Those of them whose last try failed"),
+          gauge("mirror.lag.seconds", "Age of the oldest change that a target is owed"),
+          counter("mirror.shipped", "Versions and other changes that a target has confirmed"),
+          counter("mirror.shipped.bytes", "Bytes that were sent for those"),
+          gauge("mirror.paused", "1 while a mirror is paused"),
+          gauge("mirror.outage", "1 while a target is owed something and takes nothing"),
+
+          // Mirror workers
+          gauge("mirror.tasks.running", "Versions and other changes that it is shipping"),
+          counter("mirror.tasks.done", "Those that a target has confirmed to it"),
+          counter("mirror.tasks.failed", "Its tries that failed"),
+          counter("mirror.sent.bytes", "Bytes that it has sent to targets"),
+
           // The active of a pair
           gauge("log.journal-nodes", "Journal nodes that answer"),
           gauge("log.ledgers", "Ledgers in the shared log"),

@@ -37,6 +37,7 @@ public final class RestApi implements AutoCloseable {
               NodeRoutes.ALL,
               DrainRoutes.ALL,
               PoolRoutes.ALL,
+              BucketRoutes.ALL,
               EventRoutes.ALL,
               FileRoutes.ALL,
               SessionRoutes.ALL,

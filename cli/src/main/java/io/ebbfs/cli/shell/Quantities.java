@@ -18,6 +18,15 @@ public final class Quantities {
     }
   }
 
+  /** For an age, where a bare 30 that was meant as days must not pass for seconds. */
+  public static Duration timeWithUnit(String option, String text) {
+    Duration time = time(option, text);
+    if (!time.isZero() && Character.isDigit(text.strip().charAt(text.strip().length() - 1))) {
+      throw new UsageException("%s needs a unit, as in %sd", option, text.strip());
+    }
+    return time;
+  }
+
   /** Bytes a second, or 0 for {@code off}. */
   public static long limit(String text) {
     String rate = Ascii.toLowerCase(text.strip());
@@ -33,8 +42,8 @@ public final class Quantities {
     }
     if (bytesPerSecond == 0) {
       throw new UsageException(
-          "The limit cannot be 0: 'ebb drain pause' halts a drain, and the limit 'off' lets it run"
-              + " at full speed");
+          "The limit cannot be 0: 'pause' halts the work, and the limit 'off' lets it run at full"
+              + " speed");
     }
     return bytesPerSecond;
   }

@@ -10,6 +10,7 @@ import { closeDialog, syncDialog } from "./dialogs/dialog.js";
 import { drainsPage } from "./pages/drains.js";
 import { eventsPage } from "./pages/events.js";
 import { filesPage } from "./pages/files.js";
+import { mirrorsPage } from "./pages/mirrors.js";
 import { nodesPage } from "./pages/nodes.js";
 import { overviewPage } from "./pages/overview.js";
 import { planPage } from "./pages/plan.js";
@@ -23,6 +24,7 @@ const PAGES = new Map([
   ["nodes", nodesPage],
   ["plan", forAdmins(planPage)],
   ["drains", drainsPage],
+  ["mirrors", mirrorsPage],
   ["files", forAdmins(filesPage)],
   ["events", eventsPage],
 ]);

@@ -151,6 +151,10 @@ public final class Settings {
   public static final Setting<HostAndPort> ZOOKEEPER_HTTP_ADDRESS =
       add(Setting.of("ebb.zookeeper.http-address", "127.0.0.1:2180", Values::address));
 
+  // Mirror worker
+  public static final Setting<HostAndPort> MIRROR_HTTP_ADDRESS =
+      add(Setting.of("ebb.mirror-worker.http-address", "127.0.0.1:9880", Values::address));
+
   // Datanode
 
   public static final Setting<List<Path>> DATA_DIRS =

@@ -30,7 +30,8 @@ public record Bundle(List<String> names, Set<Part> parts, Duration lifetime, boo
     DATANODE,
     NAMENODE,
     JOURNALNODE,
-    ZOOKEEPER
+    ZOOKEEPER,
+    MIRROR
   }
 
   private static final int MAX_USER_CHARS = 64;
@@ -72,7 +73,8 @@ public record Bundle(List<String> names, Set<Part> parts, Duration lifetime, boo
         Files.deleteIfExists(file);
       }
     }
-    for (Path file : List.of(to.keys(), to.haSecret(), to.datanodeToken())) {
+    for (Path file :
+        List.of(to.keys(), to.haSecret(), to.datanodeToken(), to.mirrorWorkerToken())) {
       String text = secrets.get(file);
       if (text == null) {
         Files.deleteIfExists(file);
@@ -91,10 +93,14 @@ public record Bundle(List<String> names, Set<Part> parts, Duration lifetime, boo
       Principal datanode = Principal.of(user(), List.of(), Role.DATANODE, lifetime);
       texts.put(to.datanodeToken(), keys.sign(datanode) + "\n");
     }
+    if (parts.contains(Part.MIRROR)) {
+      Principal worker = Principal.of(user(), List.of(), Role.MIRROR_WORKER, lifetime);
+      texts.put(to.mirrorWorkerToken(), keys.sign(worker) + "\n");
+    }
     if (parts.contains(Part.NAMENODE)) {
       texts.put(to.keys(), keys.text());
     }
-    if (parts.stream().anyMatch(part -> part != Part.DATANODE)) {
+    if (parts.stream().anyMatch(part -> part != Part.DATANODE && part != Part.MIRROR)) {
       texts.put(to.haSecret(), TextFile.read(from.haSecret(), MAX_SECRET_BYTES));
     }
     return texts;

@@ -1,5 +1,6 @@
 package io.ebbfs.common.security;
 
+import static io.ebbfs.proto.Access.Role.MIRROR_WORKER;
 import static io.ebbfs.proto.ErrorCode.INVALID_ARGUMENT;
 import static io.ebbfs.proto.ErrorCode.UNAUTHENTICATED;
 import static java.util.Objects.requireNonNull;
@@ -69,7 +70,8 @@ public record Claims(Principal principal, String keyId, Instant idExpires) {
   /** The next step for one whose token has ended. */
   public static String wayToRenew(Principal principal) {
     return switch (principal.role()) {
-      case DATANODE -> "give its host a new bundle with 'ebb cert issue'";
+      case MIRROR -> "run 'ebb mirror add' again at the source";
+      case DATANODE, MIRROR_WORKER -> "give its host a new bundle with 'ebb cert issue'";
       case ADMIN ->
           "ask an admin for a new one, or run 'ebb token create --offline' on a namenode's host";
       default -> "ask an admin for a new one";

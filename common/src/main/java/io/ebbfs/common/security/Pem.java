@@ -34,11 +34,14 @@ public final class Pem {
 
   /** In the order of the file, and at least one. */
   public static List<X509Certificate> certificates(Path file) throws EbbException {
-    byte[] blocks = String.join("\n", blocks(file, "CERTIFICATE")).getBytes(UTF_8);
+    return certificates(String.join("\n", blocks(file, "CERTIFICATE")), file.toString());
+  }
+
+  static List<X509Certificate> certificates(String blocks, String file) throws EbbException {
     try {
       List<X509Certificate> found =
           CertificateFactory.getInstance("X.509")
-              .generateCertificates(new ByteArrayInputStream(blocks))
+              .generateCertificates(new ByteArrayInputStream(blocks.getBytes(UTF_8)))
               .stream()
               .map(X509Certificate.class::cast)
               .toList();

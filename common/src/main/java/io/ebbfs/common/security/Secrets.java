@@ -51,6 +51,11 @@ public record Secrets(Path dir, Path token, Path authorities) {
     return dir.resolve("datanode.token");
   }
 
+  /** For a mirror worker on a host that has no keys. */
+  public Path mirrorWorkerToken() {
+    return dir.resolve("mirror-worker.token");
+  }
+
   /** Wherever certificates are issued: the authority's key, and its certificate. */
   public Path authorityKey() {
     return dir.resolve("ca.key");

@@ -10,7 +10,9 @@ import com.google.protobuf.Parser;
 import io.ebbfs.proto.CallId;
 import java.io.UncheckedIOException;
 import java.nio.ByteBuffer;
+import java.util.function.BiFunction;
 import java.util.function.Function;
+import java.util.function.ToLongFunction;
 
 /** The stored form of a key or value. Rows are ordered by the bytes of their keys. */
 public record Codec<T>(Function<T, byte[]> encoder, Function<byte[], T> decoder) {
@@ -41,6 +43,18 @@ public record Codec<T>(Function<T, byte[]> encoder, Function<byte[], T> decoder)
             throw new UncheckedIOException(e);
           }
         });
+  }
+
+  /** For a key of two numbers. */
+  static <K> Codec<K> ofTwo(
+      BiFunction<Long, Long, K> make, ToLongFunction<K> first, ToLongFunction<K> second) {
+    return new Codec<>(
+        key ->
+            Bytes.concat(
+                Longs.toByteArray(first.applyAsLong(key)),
+                Longs.toByteArray(second.applyAsLong(key))),
+        bytes ->
+            make.apply(Longs.fromByteArray(bytes), ByteBuffer.wrap(bytes).getLong(Long.BYTES)));
   }
 
   /** The codec of a type that wraps this one. */

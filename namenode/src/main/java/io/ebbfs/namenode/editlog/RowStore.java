@@ -287,6 +287,18 @@ public final class RowStore implements AutoCloseable {
     return freeBytes.getAsLong();
   }
 
+  /** A question about the rows. */
+  @FunctionalInterface
+  public interface Read<T> {
+    T from(View rows) throws EbbException;
+  }
+
+  public <T> T read(Read<T> read) throws EbbException {
+    try (Snapshot rows = snapshot()) {
+      return read.from(rows);
+    }
+  }
+
   /** Any thread may take one, and must close it soon. */
   public Snapshot snapshot() throws EbbException {
     Lock open = lifetime.asReadLock();

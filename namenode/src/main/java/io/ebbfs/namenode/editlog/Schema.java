@@ -7,21 +7,29 @@ import io.ebbfs.common.NodeId;
 import io.ebbfs.proto.CallId;
 import io.ebbfs.proto.Event;
 import io.ebbfs.proto.PastDrain;
+import io.ebbfs.proto.Peer;
+import io.ebbfs.proto.rows.AbsentRow;
+import io.ebbfs.proto.rows.BacklogRow;
 import io.ebbfs.proto.rows.BlockRow;
+import io.ebbfs.proto.rows.BucketRow;
 import io.ebbfs.proto.rows.ContentRow;
 import io.ebbfs.proto.rows.DrainTally;
 import io.ebbfs.proto.rows.ExtentRow;
 import io.ebbfs.proto.rows.GarbageRow;
+import io.ebbfs.proto.rows.GrantRow;
 import io.ebbfs.proto.rows.HostsRow;
 import io.ebbfs.proto.rows.InodeRow;
 import io.ebbfs.proto.rows.InventoryRow;
 import io.ebbfs.proto.rows.LeaseRow;
 import io.ebbfs.proto.rows.NodeRow;
+import io.ebbfs.proto.rows.OutboxRow;
 import io.ebbfs.proto.rows.PolicyRow;
 import io.ebbfs.proto.rows.PoolRow;
 import io.ebbfs.proto.rows.RestampRow;
 import io.ebbfs.proto.rows.RetryRow;
 import io.ebbfs.proto.rows.RevocationRow;
+import io.ebbfs.proto.rows.RuleRow;
+import io.ebbfs.proto.rows.VersionRow;
 import io.ebbfs.proto.rows.WebhookRow;
 import java.util.List;
 
@@ -72,6 +80,38 @@ public final class Schema {
   public static final Table<String, RevocationRow> REVOCATIONS =
       new Table<>(25, Codec.TEXT, Codec.of(RevocationRow.parser()));
 
+  public static final Table<Long, BucketRow> BUCKETS =
+      new Table<>(26, Codec.LONG, Codec.of(BucketRow.parser()));
+  public static final Table<VersionKey, VersionRow> VERSIONS =
+      new Table<>(27, VersionKey.CODEC, Codec.of(VersionRow.parser()));
+  public static final Table<VersionKey, AbsentRow> ABSENT_VERSIONS =
+      new Table<>(28, VersionKey.CODEC, Codec.of(AbsentRow.parser()));
+
+  /** Until when a version cannot be purged. A row may outlast that time. */
+  public static final Table<VersionKey, Long> LOCKS = new Table<>(29, VersionKey.CODEC, Codec.LONG);
+
+  public static final Table<PinKey, VersionKey> PINS =
+      new Table<>(30, PinKey.CODEC, VersionKey.CODEC);
+
+  /** How many extents of that content have the block. */
+  public static final Table<SharerKey, Long> SHARERS = new Table<>(31, SharerKey.CODEC, Codec.LONG);
+
+  public static final Table<Long, RuleRow> RULES =
+      new Table<>(32, Codec.LONG, Codec.of(RuleRow.parser()));
+
+  /** By rule, as are the backlogs. */
+  public static final Table<Long, Peer> PEERS =
+      new Table<>(33, Codec.LONG, Codec.of(Peer.parser()));
+
+  public static final Table<Long, BacklogRow> BACKLOGS =
+      new Table<>(34, Codec.LONG, Codec.of(BacklogRow.parser()));
+  public static final Table<OutboxKey, OutboxRow> OUTBOX =
+      new Table<>(35, OutboxKey.CODEC, Codec.of(OutboxRow.parser()));
+
+  /** By the id of the token. */
+  public static final Table<String, GrantRow> GRANTS =
+      new Table<>(36, Codec.TEXT, Codec.of(GrantRow.parser()));
+
   static final ImmutableMap<Integer, Table<?, ?>> BY_TAG =
       Maps.uniqueIndex(
           List.of(
@@ -95,7 +135,18 @@ public final class Schema {
               INVENTORIES,
               RESTAMPS,
               WEBHOOKS,
-              REVOCATIONS),
+              REVOCATIONS,
+              BUCKETS,
+              VERSIONS,
+              ABSENT_VERSIONS,
+              LOCKS,
+              PINS,
+              SHARERS,
+              RULES,
+              PEERS,
+              BACKLOGS,
+              OUTBOX,
+              GRANTS),
           Table::tag);
 
   /** Stored by name. An absent counter is 0. */
@@ -139,7 +190,12 @@ public final class Schema {
     /** Bytes a second for all planned moves together; 0 for no limit. */
     MOVE_LIMIT,
     /** While the balancer runs, its threshold in millionths of a node's space. */
-    BALANCER_THRESHOLD
+    BALANCER_THRESHOLD,
+    /** How many there are. */
+    BUCKETS,
+    LAST_PIN,
+    LAST_RULE_ID,
+    LAST_OUTBOX_NUMBER
   }
 
   /** Stored by name. */

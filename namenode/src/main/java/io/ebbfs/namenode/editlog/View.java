@@ -57,6 +57,26 @@ public abstract sealed class View permits Snapshot, Transaction {
     return rows;
   }
 
+  /** The last {@code limit} rows with {@code from <= key < to}, the very last one first. */
+  public final <K, V> List<Map.Entry<K, V>> pageBackwards(
+      Table<K, V> table, K from, K to, int limit) {
+    List<Map.Entry<K, V>> page = new ArrayList<>();
+    try (Slice start = new Slice(table.encodeKey(from));
+        Slice end = new Slice(table.encodeKey(to));
+        ReadOptions options =
+            new ReadOptions().setIterateLowerBound(start).setIterateUpperBound(end);
+        RocksIterator rows = iterator(options)) {
+      for (rows.seekToLast(); rows.isValid() && page.size() < limit; rows.prev()) {
+        page.add(
+            Map.entry(table.decodeKey(rows.key()), table.values().decoder().apply(rows.value())));
+      }
+      rows.status();
+      return page;
+    } catch (RocksDBException e) {
+      throw diskFailure(e);
+    }
+  }
+
   private <K, V> void scan(Table<K, V> table, byte[] from, byte[] to, BiPredicate<K, V> visitor) {
     // The bound keeps the iterator from wading through deleted rows past the range.
     try (Slice end = new Slice(to);

@@ -8,6 +8,7 @@ import io.ebbfs.common.EbbPath;
 import io.ebbfs.common.Limits;
 import io.ebbfs.common.text.Units;
 import java.util.List;
+import java.util.Map;
 
 /** Checks of the values in requests. */
 final class Arguments {
@@ -79,6 +80,24 @@ final class Arguments {
           Limits.MAX_NAME_BYTES);
     }
     return name;
+  }
+
+  static void checkTags(EbbPath path, Map<String, String> tags) throws EbbException {
+    if (tags.size() > Limits.MAX_TAGS
+        || tags.containsKey("")
+        || tags.entrySet().stream()
+            .anyMatch(
+                tag ->
+                    Math.max(tag.getKey().length(), tag.getValue().length())
+                        > Limits.MAX_TAG_CHARS)) {
+      throw new EbbException(
+          INVALID_ARGUMENT,
+          "%s: A version has at most %d tags, each with a key of 1 to %d characters and a value of"
+              + " no more.",
+          path,
+          Limits.MAX_TAGS,
+          Limits.MAX_TAG_CHARS);
+    }
   }
 
   static int mode(EbbPath path, int mode) throws EbbException {

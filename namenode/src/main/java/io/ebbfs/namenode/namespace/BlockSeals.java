@@ -4,6 +4,7 @@ import io.ebbfs.common.BlockId;
 import io.ebbfs.namenode.editlog.Schema;
 import io.ebbfs.namenode.editlog.Transaction;
 import io.ebbfs.proto.rows.BlockRow;
+import java.util.OptionalInt;
 
 /** Seals blocks without their writers. */
 public final class BlockSeals {
@@ -22,7 +23,7 @@ public final class BlockSeals {
     OpenFile file = new OpenFile(tx, inode, tx.require(Schema.LEASES, inode));
     file.seal(length);
     if (file.lease().getEnded()) {
-      file.close();
+      file.close(OptionalInt.empty());
     }
   }
 }

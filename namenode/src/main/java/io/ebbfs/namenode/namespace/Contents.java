@@ -36,35 +36,33 @@ final class Contents {
 
   /** The first of a file's extents, starting with the one that holds {@code offset}. */
   static List<Extent> extents(View view, InodeRow file, long offset, int limit) {
-    return offset >= file.getLength()
-        ? List.of()
-        : extents(
-            view,
-            new ExtentKey(file.getContent(), offset + 1),
-            new ExtentKey(file.getContent(), file.getLength() + 1),
-            limit);
+    return extents(view, file.getContent(), offset, file.getLength(), limit);
   }
 
-  /** As for a file, but with those past its end that are yet to be reclaimed. */
+  /** As for a file, but with those past its end, which are a longer version's or garbage. */
   static List<Extent> extents(View view, long content, long offset, int limit) {
-    return extents(view, new ExtentKey(content, offset + 1), new ExtentKey(content + 1, 0), limit);
+    return extents(view, content, offset, Long.MAX_VALUE, limit);
   }
 
-  private static List<Extent> extents(View view, ExtentKey from, ExtentKey to, int limit) {
+  /** One that spans {@code end} is given as ending there. */
+  private static List<Extent> extents(View view, long content, long offset, long end, int limit) {
     List<Extent> extents = new ArrayList<>();
-    view.scan(
-        Schema.EXTENTS,
-        from,
-        to,
-        (key, row) -> {
-          extents.add(
-              new Extent(
-                  new BlockId(row.getBlock()),
-                  key.end() - row.getLength(),
-                  row.getLength(),
-                  row.getJoinedIn()));
-          return extents.size() < limit;
-        });
+    if (offset < end) {
+      view.scan(
+          Schema.EXTENTS,
+          new ExtentKey(content, offset + 1),
+          new ExtentKey(content + 1, 0),
+          (key, row) -> {
+            long start = key.end() - row.getLength();
+            extents.add(
+                new Extent(
+                    new BlockId(row.getBlock()),
+                    start,
+                    Math.min(key.end(), end) - start,
+                    row.getJoinedIn()));
+            return key.end() < end && extents.size() < limit;
+          });
+    }
     return extents;
   }
 
@@ -87,22 +85,31 @@ final class Contents {
             .build());
   }
 
-  /** Moves all the blocks of {@code source} to the end of {@code target}, and leaves it none. */
-  static void moveAll(Transaction tx, InodeRow source, InodeRow target) {
+  /**
+   * Adds the blocks of {@code source} to the end of {@code target}. It keeps them only if shared.
+   */
+  static void join(Transaction tx, InodeRow source, InodeRow target) {
     ContentRow from = tx.require(Schema.CONTENTS, source.getContent());
     ContentRow to = tx.require(Schema.CONTENTS, target.getContent());
     List<Extent> extents = extents(tx, source, 0, from.getSealedBlocks());
     for (Extent extent : extents) {
       BlockId block = extent.block();
       long offset = target.getLength() + extent.offset();
-      tx.delete(Schema.EXTENTS, new ExtentKey(source.getContent(), extent.end()));
+      if (from.getReferences() > 1) {
+        SharedBlocks.add(tx, block, target.getContent());
+      } else {
+        tx.delete(Schema.EXTENTS, new ExtentKey(source.getContent(), extent.end()));
+        SharedBlocks.move(tx, block, source.getContent(), target.getContent());
+      }
       put(
           tx,
           target.getContent(),
           new Extent(block, offset, extent.length(), target.getGeneration()));
     }
     stamp(tx, Lists.transform(extents, Extent::block), target.getContent(), to);
-    tx.put(Schema.CONTENTS, source.getContent(), from.toBuilder().setSealedBlocks(0).build());
+    if (from.getReferences() == 1) {
+      tx.put(Schema.CONTENTS, source.getContent(), from.toBuilder().setSealedBlocks(0).build());
+    }
     tx.put(
         Schema.CONTENTS,
         target.getContent(),
@@ -110,13 +117,13 @@ final class Contents {
   }
 
   /** Makes an extent end at {@code length}, if one spans it. Its block keeps its sealed length. */
-  static void splitAt(Transaction tx, InodeRow file, long length) {
-    for (Extent spanning : extents(tx, file, length, 1)) {
+  static void splitAt(Transaction tx, long content, long length) {
+    for (Extent spanning : extents(tx, content, length, 1)) {
       if (spanning.offset() < length) {
-        tx.delete(Schema.EXTENTS, new ExtentKey(file.getContent(), spanning.end()));
+        tx.delete(Schema.EXTENTS, new ExtentKey(content, spanning.end()));
         put(
             tx,
-            file.getContent(),
+            content,
             new Extent(
                 spanning.block(),
                 spanning.offset(),
@@ -126,7 +133,7 @@ final class Contents {
     }
   }
 
-  private static void put(Transaction tx, long content, Extent extent) {
+  static void put(Transaction tx, long content, Extent extent) {
     tx.put(
         Schema.EXTENTS,
         new ExtentKey(content, extent.end()),
@@ -181,17 +188,22 @@ final class Contents {
     return extents.size();
   }
 
-  private static void stamp(Transaction tx, List<BlockId> blocks, long id, ContentRow content) {
-    int replication = content.getReplication();
-    int policy = content.getPolicy();
+  /** A shared block never loses copies by this, and has the policy of the content that it names. */
+  static void stamp(Transaction tx, List<BlockId> blocks, long id, ContentRow content) {
     boolean needsOtherCopies = false;
     for (BlockId block : blocks) {
       BlockRow row = tx.require(Schema.BLOCKS, block);
-      needsOtherCopies |= replication > row.getReplication() || policy != row.getPolicy();
-      tx.put(
-          Schema.BLOCKS,
-          block,
-          row.toBuilder().setContent(id).setReplication(replication).setPolicy(policy).build());
+      boolean shared = row.getSharers() > 0;
+      BlockRow.Builder stamped =
+          row.toBuilder()
+              .setReplication(
+                  Math.max(content.getReplication(), shared ? row.getReplication() : 0));
+      if (!shared || row.getContent() == id) {
+        stamped.setContent(id).setPolicy(content.getPolicy());
+      }
+      needsOtherCopies |=
+          stamped.getReplication() > row.getReplication() || stamped.getPolicy() != row.getPolicy();
+      tx.put(Schema.BLOCKS, block, stamped.build());
     }
     if (needsOtherCopies) {
       tx.voidEarlierProofs();

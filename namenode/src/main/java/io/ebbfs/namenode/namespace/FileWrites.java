@@ -23,6 +23,7 @@ import io.ebbfs.proto.AddBlockRequest;
 import io.ebbfs.proto.AddBlockResponse;
 import io.ebbfs.proto.AdminState;
 import io.ebbfs.proto.CompleteRequest;
+import io.ebbfs.proto.CompleteResponse;
 import io.ebbfs.proto.CreateRequest;
 import io.ebbfs.proto.CreateResponse;
 import io.ebbfs.proto.Empty;
@@ -40,6 +41,7 @@ import io.ebbfs.proto.rows.PoolRow;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Optional;
+import java.util.OptionalInt;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
@@ -85,13 +87,31 @@ final class FileWrites {
     }
 
     Inode parent = trail.parent();
-    InodeRow.Builder file = parent.newChild(tx, user, mode);
+    InodeRow file =
+        withNewContent(tx, parent.newChild(tx, user, mode), replication, blockSize, trail);
+    LeaseRow.Builder lease = Holder.of(user, request.getCall().getClient()).newLease(host);
+    if (request.getPublishOnClose()) {
+      lease.setTarget(
+          LeaseRow.Target.newBuilder()
+              .setDirectory(parent.id())
+              .setName(path.name())
+              .setOverwrite(request.getOverwrite()));
+      Inode.unpublished(file).insert(tx);
+    } else {
+      Tree.place(tx, trail, file);
+    }
+    return leases.grant(tx, file, lease.build(), BucketPath.within(trail).isPresent());
+  }
+
+  /** As {@link #withNewContent}, with this cluster's defaults. */
+  InodeRow withDefaultContent(Transaction tx, InodeRow.Builder file, Trail trail) {
+    return withNewContent(tx, file, defaultReplication, defaultBlockSize, trail);
+  }
+
+  /** Returns an empty, open file for the end of the trail. */
+  private static InodeRow withNewContent(
+      Transaction tx, InodeRow.Builder file, int replication, long blockSize, Trail trail) {
     long id = file.getId();
-    file.setContent(id)
-        .setReplication(replication)
-        .setBlockSize(blockSize)
-        .setPolicyChanges(tx.get(Counter.POLICY_CHANGES))
-        .setOpen(true);
     tx.put(
         Schema.CONTENTS,
         id,
@@ -101,18 +121,12 @@ final class FileWrites {
             .setPolicy(Policies.forNewFile(trail))
             .setInode(id)
             .build());
-    LeaseRow.Builder lease = Holder.of(user, request.getCall().getClient()).newLease(host);
-    if (request.getPublishOnClose()) {
-      lease.setTarget(
-          LeaseRow.Target.newBuilder()
-              .setDirectory(parent.id())
-              .setName(path.name())
-              .setOverwrite(request.getOverwrite()));
-      Inode.unpublished(file.build()).insert(tx);
-    } else {
-      Tree.place(tx, trail, file.build());
-    }
-    return leases.grant(tx, file.build(), lease.build());
+    return file.setContent(id)
+        .setReplication(replication)
+        .setBlockSize(blockSize)
+        .setPolicyChanges(tx.get(Counter.POLICY_CHANGES))
+        .setOpen(true)
+        .build();
   }
 
   /**
@@ -230,12 +244,13 @@ final class FileWrites {
     return SealBlockResponse.newBuilder().setLength(seal(file, request.getBlock())).build();
   }
 
-  static Empty complete(Transaction tx, CompleteRequest request, User user, WrittenBlock durable)
+  static CompleteResponse complete(
+      Transaction tx, CompleteRequest request, User user, WrittenBlock durable)
       throws EbbException {
     OpenFile file = OpenFile.heldBy(tx, Claim.of(request, user));
     finishLastBlock(file, request.getLast(), durable);
-    file.complete();
-    return Empty.getDefaultInstance();
+    return file.complete(
+        request.hasChecksum() ? OptionalInt.of(request.getChecksum()) : OptionalInt.empty());
   }
 
   /** Reclaiming a tree does not find the unpublished files that were meant for it. */

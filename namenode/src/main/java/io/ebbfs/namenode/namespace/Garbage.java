@@ -4,6 +4,7 @@ import io.ebbfs.namenode.editlog.ExtentKey;
 import io.ebbfs.namenode.editlog.Schema;
 import io.ebbfs.namenode.editlog.Schema.Counter;
 import io.ebbfs.namenode.editlog.Transaction;
+import io.ebbfs.namenode.history.Outbox;
 import io.ebbfs.proto.rows.ContentRow;
 import io.ebbfs.proto.rows.GarbageRow;
 import java.util.List;
@@ -23,6 +24,14 @@ public final class Garbage {
 
   /** Removes an entry, with everything that it holds. The writer of a file loses its lease. */
   static void discard(Transaction tx, Inode inode) {
+    unlink(tx, inode);
+    if (inode.row().getLevelsBelow() > 0) {
+      enqueue(tx, GarbageRow.newBuilder().setDirectory(inode.id()));
+    }
+  }
+
+  /** As {@link #discard}, but a directory's entries are left to the caller. */
+  static void unlink(Transaction tx, Inode inode) {
     tx.delete(Schema.ENTRIES, inode.key());
     tx.delete(Schema.INODES, inode.id());
     tx.put(Schema.COUNTERS, Counter.INODES, tx.get(Counter.INODES) - 1);
@@ -33,18 +42,17 @@ public final class Garbage {
     }
     if (!inode.isDirectory()) {
       release(tx, inode.row().getContent());
-    } else if (inode.row().getLevelsBelow() > 0) {
-      enqueue(tx, GarbageRow.newBuilder().setDirectory(inode.id()));
     }
   }
 
-  private static void release(Transaction tx, long id) {
+  static void release(Transaction tx, long id) {
     ContentRow content = tx.require(Schema.CONTENTS, id);
     if (content.getReferences() > 1) {
       tx.put(
           Schema.CONTENTS,
           id,
           content.toBuilder().setReferences(content.getReferences() - 1).build());
+      SharedContents.trim(tx, id);
       return;
     }
     tx.delete(Schema.CONTENTS, id);
@@ -55,8 +63,16 @@ public final class Garbage {
     }
   }
 
+  /** Frees what a content has past {@code length}. */
+  static void cut(Transaction tx, long id, long length) {
+    Contents.splitAt(tx, id, length);
+    ContentRow content = tx.require(Schema.CONTENTS, id);
+    tx.put(Schema.CONTENTS, id, content.toBuilder().setCuts(content.getCuts() + 1).build());
+    begin(tx, GarbageRow.newBuilder().setCutContent(id).setAfterOffset(length));
+  }
+
   /** Does the first slice of some work in this edit, and queues the rest. */
-  static void begin(Transaction tx, GarbageRow.Builder work) {
+  public static void begin(Transaction tx, GarbageRow.Builder work) {
     if (advance(tx, work, SLICE) == SLICE) {
       enqueue(tx, work);
     }
@@ -97,7 +113,13 @@ public final class Garbage {
   /** Returns how many items it did. Fewer than the limit means that none is left. */
   private static int advance(Transaction tx, GarbageRow.Builder rest, int limit) {
     return switch (rest.getOfCase()) {
-      case DIRECTORY -> reclaimEntries(tx, rest, limit);
+      case DIRECTORY ->
+          rest.getBucket() == 0
+              ? reclaimEntries(tx, rest, limit)
+              : BucketWalks.markDeleted(tx, rest, limit);
+      case ADOPTED_DIRECTORY -> BucketWalks.adopt(tx, rest, limit);
+      case DELETED_BUCKET -> Buckets.reclaim(tx, rest.getDeletedBucket(), limit);
+      case REMOVED_RULE -> reclaimOutbox(tx, rest, limit);
       case CONTENT -> reclaimBlocks(tx, rest.getContent(), rest, limit);
       case CUT_CONTENT -> reclaimTail(tx, rest, limit);
       case RESTAMPED_CONTENT ->
@@ -117,6 +139,17 @@ public final class Garbage {
     return children.size();
   }
 
+  private static int reclaimOutbox(Transaction tx, GarbageRow.Builder rest, int limit) {
+    long rule = rest.getRemovedRule();
+    List<Long> positions =
+        Outbox.abandon(tx, rest.getBucket(), rule, rest.getAfterOffset(), Long.MAX_VALUE, limit);
+    positions.forEach(rest::setAfterOffset);
+    if (positions.size() < limit) {
+      tx.delete(Schema.BACKLOGS, rule);
+    }
+    return positions.size();
+  }
+
   private static int reclaimTail(Transaction tx, GarbageRow.Builder rest, int limit) {
     long id = rest.getCutContent();
     int removed = reclaimBlocks(tx, id, rest, limit);
@@ -127,7 +160,7 @@ public final class Garbage {
           id,
           content.toBuilder()
               .setSealedBlocks(content.getSealedBlocks() - removed)
-              .setHasCutTail(removed == limit)
+              .setCuts(content.getCuts() - (removed < limit ? 1 : 0))
               .build());
     }
     return removed;
@@ -146,7 +179,7 @@ public final class Garbage {
   private static void deleteBlocks(Transaction tx, long content, List<Contents.Extent> extents) {
     for (Contents.Extent extent : extents) {
       tx.delete(Schema.EXTENTS, new ExtentKey(content, extent.end()));
-      tx.delete(Schema.BLOCKS, extent.block());
+      SharedBlocks.drop(tx, extent.block(), content);
     }
   }
 }

@@ -11,15 +11,16 @@ import io.ebbfs.namenode.editlog.RowStore;
 import io.ebbfs.namenode.editlog.Schema;
 import io.ebbfs.namenode.editlog.Schema.Counter;
 import io.ebbfs.namenode.editlog.Snapshot;
+import io.ebbfs.proto.AdminState;
 import java.time.Duration;
 import java.util.List;
 import java.util.concurrent.CompletionException;
 import java.util.concurrent.atomic.AtomicLong;
 
 /**
- * Reclaims garbage, ends expired leases and forgets old answers. Each chore has a worker, so that
- * one that fails holds up no other, and one slice with the writer at a time, so that clients' edits
- * pass in between.
+ * Reclaims garbage, ends expired leases and versions, and forgets old answers. Each chore has a
+ * worker, so that one that fails holds up no other, and one slice with the writer at a time, so
+ * that clients' edits pass in between.
  */
 public final class Housekeeper implements AutoCloseable {
   private static final Duration TICK = Duration.ofMillis(250);
@@ -28,6 +29,8 @@ public final class Housekeeper implements AutoCloseable {
   private final RowStore store;
   private final NamespaceWriter writer;
   private final LeaseSweep leaseSweep;
+  private final BucketSweep bucketSweep;
+  private final Worker bucketSweeper;
   private final Worker reclaimer;
   private final Worker leaseSweeper;
   private final List<Worker> workers;
@@ -47,7 +50,10 @@ public final class Housekeeper implements AutoCloseable {
     this.reclaimer = worker("Garbage", this::reclaim, metrics);
     this.leaseSweeper = worker("LeaseSweep", leaseSweep, metrics);
     Chore retrySweep = new RetrySweep(store, writer, leases::nanoTime);
-    this.workers = List.of(reclaimer, leaseSweeper, worker("RetrySweep", retrySweep, metrics));
+    this.bucketSweep = new BucketSweep(store, writer, blocks, leases::nanoTime);
+    this.bucketSweeper = worker("BucketSweep", bucketSweep, metrics);
+    this.workers =
+        List.of(reclaimer, leaseSweeper, bucketSweeper, worker("RetrySweep", retrySweep, metrics));
     Gauge<Long> waiting =
         () -> garbageReclaimed == UNKNOWN ? 0 : garbageQueued.get() - garbageReclaimed;
     metrics.register("namespace.garbage", waiting);
@@ -65,6 +71,15 @@ public final class Housekeeper implements AutoCloseable {
           (position, garbage) -> {
             if (position > garbageQueued.getAndAccumulate(position, Math::max)) {
               reclaimer.wake();
+            }
+          });
+      change.ifPutIn(
+          Schema.NODES,
+          (id, node) -> {
+            // So that the drain copies nothing that is due to go.
+            if (node.getAdminState() == AdminState.DECOMMISSION_INPROGRESS) {
+              bucketSweep.request();
+              bucketSweeper.wake();
             }
           });
       change.ifIn(

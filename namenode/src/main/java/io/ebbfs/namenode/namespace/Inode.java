@@ -108,11 +108,15 @@ record Inode(EntryKey key, InodeRow row) {
         .build();
   }
 
+  static long newId(Transaction tx) {
+    tx.next(Counter.INODES);
+    return tx.next(Counter.LAST_INODE_ID);
+  }
+
   /** Begins the row of a new child, which takes this directory's group. */
   InodeRow.Builder newChild(Transaction tx, User owner, int mode) {
-    tx.next(Counter.INODES);
     return InodeRow.newBuilder()
-        .setId(tx.next(Counter.LAST_INODE_ID))
+        .setId(newId(tx))
         .setModifiedMillis(tx.nowMillis())
         .setOwner(owner.name())
         .setGroup(row.getGroup())

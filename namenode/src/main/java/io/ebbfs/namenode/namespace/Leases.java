@@ -74,7 +74,7 @@ public final class Leases {
   }
 
   /** Gives a file that has just been opened to its writer. */
-  CreateResponse grant(Transaction tx, InodeRow file, LeaseRow lease) {
+  CreateResponse grant(Transaction tx, InodeRow file, LeaseRow lease, boolean versioned) {
     renewedNanos.put(Holder.of(lease), nanoTime());
     tx.put(Schema.LEASES, file.getId(), lease);
     return CreateResponse.newBuilder()
@@ -82,6 +82,7 @@ public final class Leases {
         .setGeneration(file.getGeneration())
         .setLength(file.getLength())
         .setBlockSize(file.getBlockSize())
+        .setVersioned(versioned)
         .setRenewEveryMillis(softLimit.dividedBy(RENEWALS_PER_LIMIT).toMillis())
         .build();
   }

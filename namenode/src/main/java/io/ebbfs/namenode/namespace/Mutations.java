@@ -1,8 +1,7 @@
 package io.ebbfs.namenode.namespace;
 
-import com.google.protobuf.Message;
-import com.google.protobuf.MessageLite;
-import com.google.protobuf.Parser;
+import static io.ebbfs.namenode.namespace.FirstAnswers.keyOf;
+
 import io.ebbfs.common.BlockId;
 import io.ebbfs.common.EbbException;
 import io.ebbfs.common.EbbPath;
@@ -19,6 +18,7 @@ import io.ebbfs.proto.AddBlockResponse;
 import io.ebbfs.proto.AppendRequest;
 import io.ebbfs.proto.CallId;
 import io.ebbfs.proto.CompleteRequest;
+import io.ebbfs.proto.CompleteResponse;
 import io.ebbfs.proto.ConcatRequest;
 import io.ebbfs.proto.CreateRequest;
 import io.ebbfs.proto.CreateResponse;
@@ -26,6 +26,8 @@ import io.ebbfs.proto.DeleteRequest;
 import io.ebbfs.proto.Empty;
 import io.ebbfs.proto.FileStatus;
 import io.ebbfs.proto.MkdirRequest;
+import io.ebbfs.proto.OfferRequest;
+import io.ebbfs.proto.OfferResponse;
 import io.ebbfs.proto.RecoverLeaseRequest;
 import io.ebbfs.proto.RenameRequest;
 import io.ebbfs.proto.SealBlockRequest;
@@ -33,8 +35,6 @@ import io.ebbfs.proto.SealBlockResponse;
 import io.ebbfs.proto.SetAttributesRequest;
 import io.ebbfs.proto.TruncateRequest;
 import io.ebbfs.proto.WrittenBlock;
-import io.ebbfs.proto.rows.RetryRow;
-import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
@@ -50,6 +50,8 @@ public final class Mutations {
   private final Executor slowReads;
   private final FileWrites writes;
   private final Reopening reopening;
+  private final Arrivals arrivals;
+  private final FirstAnswers answers;
   private final LongCalls<Empty> deletes = new LongCalls<>();
 
   public Mutations(
@@ -65,23 +67,25 @@ public final class Mutations {
     this.slowReads = slowReads;
     this.writes = new FileWrites(blocks, leases, config);
     this.reopening = new Reopening(leases);
+    this.arrivals = new Arrivals(writes, leases);
+    this.answers = new FirstAnswers(writer, blocks);
   }
 
   public CompletableFuture<Empty> mkdir(MkdirRequest request, User user) throws EbbException {
     CallId call = keyOf(request.getCall(), request, user);
-    return once(call, Empty.parser(), tx -> Tree.mkdir(tx, request, user));
+    return answers.once(call, Empty.parser(), tx -> Tree.mkdir(tx, request, user));
   }
 
   public CompletableFuture<Empty> rename(RenameRequest request, User user) throws EbbException {
     CallId call = keyOf(request.getCall(), request, user);
-    return once(call, Empty.parser(), tx -> Tree.rename(tx, request, user));
+    return answers.once(call, Empty.parser(), tx -> Tree.rename(tx, request, user));
   }
 
   public CompletableFuture<Empty> delete(DeleteRequest request, User user) throws EbbException {
     CallId call = keyOf(request.getCall(), request, user);
     Clearance below = new Clearance(user, EbbPath.of(request.getPath()));
     Supplier<CompletableFuture<Empty>> unlink =
-        () -> once(call, Empty.parser(), tx -> Tree.delete(tx, request, user, below));
+        () -> answers.once(call, Empty.parser(), tx -> Tree.delete(tx, request, user, below));
     return request.getRecursive() && !user.isSuperuser()
         ? deletes.join(call, () -> below.seek(store, slowReads).thenCompose(sought -> unlink.get()))
         : unlink.get();
@@ -90,14 +94,15 @@ public final class Mutations {
   public CompletableFuture<Empty> setAttributes(SetAttributesRequest request, User user)
       throws EbbException {
     CallId call = keyOf(request.getCall(), request, user);
-    return once(call, Empty.parser(), tx -> Tree.setAttributes(tx, request, user));
+    return answers.once(call, Empty.parser(), tx -> Tree.setAttributes(tx, request, user));
   }
 
   /** The host is the caller's, and is shown to those who find the file open. */
   public CompletableFuture<CreateResponse> create(CreateRequest request, User user, String host)
       throws EbbException {
     CallId call = keyOf(request.getCall(), request, user);
-    return once(call, CreateResponse.parser(), tx -> writes.create(tx, request, user, host));
+    return answers.once(
+        call, CreateResponse.parser(), tx -> writes.create(tx, request, user, host));
   }
 
   public CompletableFuture<CreateResponse> append(AppendRequest request, User user, String host)
@@ -105,14 +110,26 @@ public final class Mutations {
     CallId call = keyOf(request.getCall(), request, user);
     Operation<CreateResponse> append = tx -> reopening.append(tx, request, user, host);
     return takeOver(call, List.of(request.getPath()), user)
-        .thenCompose(unused -> once(call, CreateResponse.parser(), append));
+        .thenCompose(unused -> answers.once(call, CreateResponse.parser(), append));
+  }
+
+  /** The token is another site's. */
+  public CompletableFuture<OfferResponse> offer(
+      OfferRequest request, User user, String tokenId, String host) throws EbbException {
+    CallId call = keyOf(request.getCall(), request, user);
+    Holder holder = Holder.of(user, request.getCall().getClient());
+    return answers.once(
+        call,
+        OfferResponse.parser(),
+        tx -> arrivals.offer(tx, request, tokenId, holder.newLease(host)));
   }
 
   public CompletableFuture<Empty> truncate(TruncateRequest request, User user) throws EbbException {
     CallId call = keyOf(request.getCall(), request, user);
     return takeOver(call, List.of(request.getPath()), user)
         .thenCompose(
-            unused -> once(call, Empty.parser(), tx -> reopening.truncate(tx, request, user)));
+            unused ->
+                answers.once(call, Empty.parser(), tx -> reopening.truncate(tx, request, user)));
   }
 
   public CompletableFuture<Empty> concat(ConcatRequest request, User user) throws EbbException {
@@ -122,13 +139,14 @@ public final class Mutations {
     files.add(request.getTarget());
     return takeOver(call, files, user)
         .thenCompose(
-            unused -> once(call, Empty.parser(), tx -> reopening.concat(tx, request, user)));
+            unused ->
+                answers.once(call, Empty.parser(), tx -> reopening.concat(tx, request, user)));
   }
 
   public CompletableFuture<FileStatus> recoverLease(RecoverLeaseRequest request, User user)
       throws EbbException {
     CallId call = keyOf(request.getCall(), request, user);
-    return once(call, FileStatus.parser(), tx -> Reopening.recoverLease(tx, request, user));
+    return answers.once(call, FileStatus.parser(), tx -> Reopening.recoverLease(tx, request, user));
   }
 
   /** An edit of its own, as it must stand while the call is told to wait for the recovery. */
@@ -149,7 +167,7 @@ public final class Mutations {
     Arguments.checkExcluded(request.getExcludedNodesList());
     WrittenBlock last = mustBeDurable(Claim.of(request, user), request.getPrevious());
     return whenDurable(last, tx -> writes.addBlock(tx, request, user, last))
-        .thenCompose(add -> once(call, AddBlockResponse.parser(), add));
+        .thenCompose(add -> answers.once(call, AddBlockResponse.parser(), add));
   }
 
   /**
@@ -165,28 +183,25 @@ public final class Mutations {
       blocks.recover(new BlockId(last.getId()));
     }
     return whenDurable(last, tx -> FileWrites.sealBlock(tx, request, user))
-        .thenCompose(seal -> once(call, SealBlockResponse.parser(), seal))
+        .thenCompose(seal -> answers.once(call, SealBlockResponse.parser(), seal))
         .thenCompose(
             response ->
                 awaitMinimum(request.getBlock().getId(), response.getLength())
                     .thenApply(unused -> response));
   }
 
-  public CompletableFuture<Empty> complete(CompleteRequest request, User user) throws EbbException {
+  public CompletableFuture<CompleteResponse> complete(CompleteRequest request, User user)
+      throws EbbException {
     CallId call = keyOf(request.getCall(), request, user);
     WrittenBlock last = mustBeDurable(Claim.of(request, user), request.getLast());
     Consumer<Transaction> tidy = tx -> FileWrites.discardIfDeleted(tx, request.getInode());
     return whenDurable(last, tx -> FileWrites.complete(tx, request, user, last))
-        .thenCompose(complete -> once(call, Empty.parser(), complete, tidy));
+        .thenCompose(complete -> answers.once(call, CompleteResponse.parser(), complete, tidy));
   }
 
   public CompletableFuture<Empty> abort(AbortRequest request, User user) throws EbbException {
     CallId call = keyOf(request.getCall(), request, user);
-    return once(call, Empty.parser(), tx -> FileWrites.abort(tx, request, user));
-  }
-
-  private static CallId keyOf(CallId call, Message request, User user) throws EbbException {
-    return Holder.of(user, call.getClient()).keyOf(call, request);
+    return answers.once(call, Empty.parser(), tx -> FileWrites.abort(tx, request, user));
   }
 
   /**
@@ -219,61 +234,5 @@ public final class Mutations {
     return length == 0
         ? CompletableFuture.allOf()
         : blocks.awaitMinimum(new BlockId(block), length);
-  }
-
-  private <T extends MessageLite> CompletableFuture<T> once(
-      CallId call, Parser<T> responses, Operation<T> operation) {
-    return once(call, responses, operation, tx -> {});
-  }
-
-  private <T extends MessageLite> CompletableFuture<T> once(
-      CallId call,
-      Parser<T> responses,
-      Operation<T> operation,
-      Consumer<Transaction> afterRefusal) {
-    return writer
-        .submit(tx -> firstAnswer(tx, call, operation, afterRefusal))
-        .thenCompose(answer -> replay(answer, responses));
-  }
-
-  private RetryRow firstAnswer(
-      Transaction tx,
-      CallId call,
-      Operation<? extends MessageLite> operation,
-      Consumer<Transaction> afterRefusal)
-      throws EbbException {
-
-    RetryRow earlier = tx.get(Schema.RETRIES, call);
-    if (earlier != null) {
-      return earlier;
-    }
-    blocks.checkWritable();
-    RetryRow.Builder answer =
-        RetryRow.newBuilder()
-            .setTxid(tx.txid())
-            .setKeepUntilMillis(RetrySweep.keepUntilMillis(tx, call));
-    try {
-      answer.setResponse(tx.attempt(operation).toByteString());
-    } catch (EbbException e) {
-      if (e.isRetryable()) {
-        throw e;
-      }
-      answer.setFailure(e.toFailure());
-      afterRefusal.accept(tx);
-    }
-    RetryRow row = answer.build();
-    tx.put(Schema.RETRIES, call, row);
-    return row;
-  }
-
-  private static <T> CompletableFuture<T> replay(RetryRow answer, Parser<T> responses) {
-    if (answer.hasFailure()) {
-      return CompletableFuture.failedFuture(new EbbException(answer.getFailure()));
-    }
-    try {
-      return CompletableFuture.completedFuture(responses.parseFrom(answer.getResponse()));
-    } catch (IOException e) {
-      return CompletableFuture.failedFuture(e);
-    }
   }
 }

@@ -6,17 +6,22 @@ import com.google.common.collect.Lists;
 import io.ebbfs.common.BlockId;
 import io.ebbfs.common.EbbException;
 import io.ebbfs.common.EbbPath;
+import io.ebbfs.namenode.editlog.EntryKey;
 import io.ebbfs.namenode.editlog.Schema;
 import io.ebbfs.namenode.editlog.Schema.Counter;
 import io.ebbfs.namenode.editlog.Transaction;
 import io.ebbfs.namenode.editlog.View;
+import io.ebbfs.namenode.history.Deliveries;
+import io.ebbfs.proto.CompleteResponse;
 import io.ebbfs.proto.NodeAddress;
 import io.ebbfs.proto.rows.BlockRow;
 import io.ebbfs.proto.rows.ContentRow;
 import io.ebbfs.proto.rows.InodeRow;
 import io.ebbfs.proto.rows.LeaseRow;
+import io.ebbfs.proto.rows.VersionRow;
 import java.util.List;
 import java.util.Optional;
+import java.util.OptionalInt;
 
 /** A file and its lease, during one operation. Each method leaves the rows up to date. */
 final class OpenFile {
@@ -116,8 +121,7 @@ final class OpenFile {
   void catchUpWithPolicy() throws EbbException {
     long changes = tx.get(Counter.POLICY_CHANGES);
     if (lease.hasTarget() && row().getPolicyChanges() < changes) {
-      Restamps.stampFile(
-          tx, inode, Policies.forNewFile(new Trail(tx, EbbPath.of(path()), User.SYSTEM)));
+      Restamps.stampFile(tx, inode, Policies.forNewFile(Trail.asFarAsItGoes(tx, path())));
       inode = inode.update(tx, row().toBuilder().setPolicyChanges(changes));
     }
   }
@@ -136,34 +140,64 @@ final class OpenFile {
   }
 
   /** Closes the file for its writer, and gives it its name if it has none yet. */
-  void complete() throws EbbException {
+  CompleteResponse complete(OptionalInt checksum) throws EbbException {
     String path = path();
-    if (!lease.hasTarget()) {
-      close();
-      return;
+    if (lease.getTarget().hasReplica()) {
+      Arrivals.complete(tx, inode, lease, checksum);
+      return CompleteResponse.getDefaultInstance();
     }
-    catchUpWithPolicy();
-    Trail trail = new Trail(tx, EbbPath.of(path), user);
-    trail.checkCreatable(lease.getTarget().getOverwrite());
-    tx.delete(Schema.LEASES, inode.id());
-    tx.delete(Schema.ENTRIES, inode.key());
-    inode = Tree.place(tx, trail, closedRow().build());
+
+    if (awaitsName()) {
+      catchUpWithPolicy();
+      Trail trail = new Trail(tx, EbbPath.of(path), user);
+      trail.checkCreatable(lease.getTarget().getOverwrite());
+      EntryKey unnamed = inode.key();
+      inode = Tree.place(tx, trail, row());
+      tx.delete(Schema.ENTRIES, unnamed);
+    }
+    return close(checksum);
+  }
+
+  /** Nobody has seen such a file, so it is kept only if its writer completes it. */
+  private boolean awaitsName() {
+    return lease.hasTarget() && !lease.getTarget().getDisplaced();
   }
 
   /** Goes on without the writer. An open block has to be recovered before the file can close. */
   void endLease() {
-    if (lease.hasTarget()) {
+    if (awaitsName()) {
       Garbage.discard(tx, inode);
     } else if (openBlock(lease).isPresent()) {
       save(lease.toBuilder().setEnded(true));
     } else {
-      close();
+      close(OptionalInt.empty());
     }
   }
 
-  void close() {
+  /** The checksum is of what this writer added. */
+  CompleteResponse close(OptionalInt checksum) {
+    BucketPath at = BucketPath.ofInode(tx, inode.id()).orElse(null);
     tx.delete(Schema.LEASES, inode.id());
     inode = inode.update(tx, closedRow());
+    if (at == null) {
+      if (lease.getTarget().getDisplaced()) {
+        // Its bucket has been deleted.
+        Garbage.discard(tx, inode);
+      }
+      return CompleteResponse.getDefaultInstance();
+    }
+
+    VersionRow version = Versions.add(tx, at, row(), History.closed(row(), lease, checksum));
+    if (lease.getTarget().getDisplaced()) {
+      Garbage.discard(tx, inode);
+      Showing.refresh(tx, at);
+    } else {
+      inode = Versions.showing(tx, inode, version);
+    }
+    return CompleteResponse.newBuilder()
+        .setVersionId(version.getVersion().getId())
+        .putAllAwaited(Deliveries.synchronous(tx, at.bucket(), version))
+        .build();
   }
 
   private InodeRow.Builder closedRow() {

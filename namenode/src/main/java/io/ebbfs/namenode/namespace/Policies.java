@@ -98,9 +98,9 @@ public final class Policies {
     }
   }
 
-  /** The id for a new file at the end of a trail, whose parent exists. */
+  /** The id for a new file at the end of a trail. */
   static int forNewFile(Trail trail) {
-    return nearest(trail, trail.depth() - 1);
+    return nearest(trail, Math.min(trail.reached(), trail.depth() - 1));
   }
 
   private static int nearest(Trail trail, int depth) {

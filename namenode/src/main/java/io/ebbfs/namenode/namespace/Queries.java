@@ -131,7 +131,7 @@ public final class Queries {
     }
   }
 
-  private LocateResponse locate(View view, Inode file, String path, long offset, User user)
+  LocateResponse locate(View view, Inode file, String path, long offset, User user)
       throws EbbException {
     if (file.isDirectory()) {
       throw new EbbException(IS_A_DIRECTORY, "%s: Is a directory.", path);
@@ -190,12 +190,11 @@ public final class Queries {
     // Checked before the rows are read, so that a block deleted meanwhile is not called missing.
     CheckedBlock checked = isStored(block) ? check(block) : null;
     try (Snapshot rows = store.snapshot()) {
-      Optional<String> path = BlockOwners.pathOf(rows, block);
-      if (checked == null || path.isEmpty()) {
+      Optional<FileStatus> file = BlockOwners.fileOf(rows, block);
+      if (checked == null || file.isEmpty()) {
         throw new EbbException(NOT_FOUND, "%s belongs to no file.", block);
       }
-      Inode file = Inode.withId(rows, BlockOwners.inodeOf(rows, block).orElseThrow());
-      return CheckedFile.newBuilder().setStatus(file.status(path.get())).addBlocks(checked).build();
+      return CheckedFile.newBuilder().setStatus(file.get()).addBlocks(checked).build();
     }
   }
 

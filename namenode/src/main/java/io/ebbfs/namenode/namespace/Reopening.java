@@ -19,12 +19,12 @@ import io.ebbfs.proto.Empty;
 import io.ebbfs.proto.FileStatus;
 import io.ebbfs.proto.RecoverLeaseRequest;
 import io.ebbfs.proto.TruncateRequest;
-import io.ebbfs.proto.rows.GarbageRow;
 import io.ebbfs.proto.rows.InodeRow;
 import io.ebbfs.proto.rows.LeaseRow;
 import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.List;
+import java.util.Optional;
 import java.util.Set;
 
 /** The decisions that change a file after its writer: append, truncate, concat, ending a lease. */
@@ -64,21 +64,31 @@ final class Reopening {
   CreateResponse append(Transaction tx, AppendRequest request, User user, String host)
       throws EbbException {
     EbbPath path = EbbPath.of(request.getPath());
-    Inode file = closedFile(tx, new Trail(tx, path, user), Right.WRITE);
+    Trail trail = new Trail(tx, path, user);
+    Inode file = extensibleFile(tx, trail);
     if (FileWrites.isFull(tx, file.row())) {
       throw FileWrites.tooManyBlocks(path.toString());
     }
-    InodeRow.Builder opened = nextGeneration(tx, file).setOpen(true);
-    return leases.grant(
-        tx,
-        file.update(tx, opened).row(),
-        Holder.of(user, request.getCall().getClient()).newLease(host).build());
+    LeaseRow.Builder lease =
+        Holder.of(user, request.getCall().getClient())
+            .newLease(host)
+            .setStart(file.row().getLength());
+    Optional<BucketPath> at = BucketPath.within(trail);
+    at.ifPresent(it -> History.addingTo(History.shownBy(tx, it, file).getVersion(), lease));
+    InodeRow opened = file.update(tx, nextGeneration(tx, file).setOpen(true)).row();
+    return leases.grant(tx, opened, lease.build(), at.isPresent());
+  }
+
+  private Inode extensibleFile(Transaction tx, Trail trail) throws EbbException {
+    closedFile(tx, trail, Right.WRITE);
+    return SharedContents.makeExtensible(
+        tx, History.beforeChange(tx, trail), trail.path().toString());
   }
 
   Empty truncate(Transaction tx, TruncateRequest request, User user) throws EbbException {
     EbbPath path = EbbPath.of(request.getPath());
-    Inode file = closedFile(tx, new Trail(tx, path, user), Right.WRITE);
-    InodeRow row = file.row();
+    Trail trail = new Trail(tx, path, user);
+    InodeRow row = closedFile(tx, trail, Right.WRITE).row();
     long length = request.getLength();
     if (length < 0 || length > row.getLength()) {
       throw new EbbException(
@@ -89,34 +99,48 @@ final class Reopening {
           row.getLength());
     }
     if (length < row.getLength()) {
-      Contents.splitAt(tx, row, length);
-      Garbage.begin(
-          tx, GarbageRow.newBuilder().setCutContent(row.getContent()).setAfterOffset(length));
-      file.update(
-          tx,
-          nextGeneration(tx, file)
-              .setLength(length)
-              .setTruncations(row.getTruncations() + 1)
-              .setTruncatedTo(length)
-              .setModifiedMillis(tx.nowMillis()));
+      Inode file = History.beforeChange(tx, trail);
+      Inode cut =
+          file.update(
+              tx,
+              nextGeneration(tx, file)
+                  .setLength(length)
+                  .setTruncations(row.getTruncations() + 1)
+                  .setTruncatedTo(length)
+                  .setModifiedMillis(tx.nowMillis()));
+      BucketPath.within(trail)
+          .ifPresentOrElse(
+              at -> addVersion(tx, at, cut), () -> Garbage.cut(tx, row.getContent(), length));
     }
     return Empty.getDefaultInstance();
   }
 
   Empty concat(Transaction tx, ConcatRequest request, User user) throws EbbException {
     EbbPath path = EbbPath.of(request.getTarget());
-    Inode target = closedFile(tx, new Trail(tx, path, user), Right.WRITE);
-    List<Trail> sources = sourcesOf(tx, request, target, user);
+    Trail trail = new Trail(tx, path, user);
+    List<Trail> sources = sourcesOf(tx, request, closedFile(tx, trail, Right.WRITE), user);
+    Inode target = extensibleFile(tx, trail);
+
     InodeRow.Builder joined = nextGeneration(tx, target).setModifiedMillis(tx.nowMillis());
-    for (Trail trail : sources) {
-      Inode source = trail.target();
-      Contents.moveAll(tx, source.row(), joined.build());
-      joined.setLength(joined.getLength() + source.row().getLength());
-      Garbage.discard(tx, source);
-      Tree.touch(tx, trail.parent());
+    for (Trail source : sources) {
+      InodeRow row = History.beforeChange(tx, source).row();
+      Contents.join(tx, row, joined.build());
+      joined.setLength(joined.getLength() + row.getLength());
     }
-    target.update(tx, joined);
+    Inode whole = target.update(tx, joined);
+    BucketPath.within(trail).ifPresent(at -> addVersion(tx, at, whole));
+
+    // Only now, as a source may share the target's content, whose new end must be pinned first.
+    for (Trail source : sources) {
+      Tree.remove(tx, new Trail(tx, source.path(), user), /* recursive= */ false);
+    }
     return Empty.getDefaultInstance();
+  }
+
+  /** For a file that has changed at its end, and still names the version that it showed before. */
+  private static void addVersion(Transaction tx, BucketPath at, Inode file) {
+    Versions.addShown(
+        tx, at, file, Versions.madeFrom(History.shownBy(tx, at, file).getVersion(), file.row()));
   }
 
   /** The limits keep the edit small, and are checked before any block is read. */
@@ -137,13 +161,13 @@ final class Reopening {
       blocks += blocksOf(view, source);
       sources.add(trail);
     }
-    if (blocks > Limits.MAX_CONCAT_BLOCKS) {
+    if (blocks > Limits.MAX_BLOCKS_PER_EDIT) {
       throw new EbbException(
           INVALID_ARGUMENT,
           "%s: Cannot join %d blocks to it; name files with at most %d at a time.",
           path,
           blocks,
-          Limits.MAX_CONCAT_BLOCKS);
+          Limits.MAX_BLOCKS_PER_EDIT);
     }
     if (blocks + blocksOf(view, target) > Limits.MAX_BLOCKS_PER_FILE) {
       throw FileWrites.tooManyBlocks(path);
@@ -181,7 +205,7 @@ final class Reopening {
           OpenFile.holder(lease),
           Units.time(leases.softLimit()));
     }
-    if (view.require(Schema.CONTENTS, file.row().getContent()).getHasCutTail()) {
+    if (view.require(Schema.CONTENTS, file.row().getContent()).getCuts() > 0) {
       throw new EbbException(IN_PROGRESS, "%s: Its truncated blocks are being freed.", path);
     }
     return file;

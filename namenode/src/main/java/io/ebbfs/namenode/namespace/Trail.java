@@ -28,30 +28,51 @@ final class Trail {
   private final User user;
 
   /** One for each name. The root is read only if it is needed. */
-  private final List<Inode> found = new ArrayList<>();
+  private final List<Inode> found;
 
   private @Nullable Inode root;
 
   Trail(View view, EbbPath path, User user) throws EbbException {
+    this(view, path, user, new ArrayList<>());
+    while (mayGoOn()) {
+      check(Right.TRAVERSE, reached());
+      if (!step()) {
+        return;
+      }
+    }
+    if (!exists()) {
+      throw new EbbException(
+          NOT_A_DIRECTORY, "%s: Not a directory (%s is a file).", path, pathAt(reached()));
+    }
+  }
+
+  private Trail(View view, EbbPath path, User user, List<Inode> found) {
     this.view = view;
     this.path = path;
     this.user = user;
-    long parent = Inode.ROOT_ID;
-    for (String name : path.names()) {
-      check(Right.TRAVERSE, reached());
-      EntryKey key = new EntryKey(parent, name);
-      InodeRow row = view.get(Schema.ENTRIES, key);
-      if (row == null) {
-        return;
-      }
-      Inode inode = new Inode(key, row);
-      found.add(inode);
-      if (!inode.isDirectory() && found.size() < depth()) {
-        throw new EbbException(
-            NOT_A_DIRECTORY, "%s: Not a directory (%s is a file).", path, pathAt(reached()));
-      }
-      parent = inode.id();
+    this.found = found;
+  }
+
+  /** For the namenode itself. A file that is in the way ends it, and is no error. */
+  static Trail asFarAsItGoes(View view, String path) {
+    Trail trail = new Trail(view, EbbPath.ofStored(path), User.SYSTEM, new ArrayList<>());
+    boolean found = true;
+    while (found && trail.mayGoOn()) {
+      found = trail.step();
     }
+    return trail;
+  }
+
+  private boolean mayGoOn() {
+    return !exists() && (found.isEmpty() || at(reached()).isDirectory());
+  }
+
+  /** Returns whether the next name is there. */
+  private boolean step() {
+    EntryKey key =
+        new EntryKey(found.isEmpty() ? Inode.ROOT_ID : at(reached()).id(), nameAt(reached() + 1));
+    InodeRow row = view.get(Schema.ENTRIES, key);
+    return row != null && found.add(new Inode(key, row));
   }
 
   static EbbException notFound(EbbPath path) {
@@ -94,7 +115,7 @@ final class Trail {
     return root;
   }
 
-  private String pathAt(int depth) {
+  String pathAt(int depth) {
     return "/" + String.join("/", path.names().subList(0, depth));
   }
 
@@ -106,11 +127,15 @@ final class Trail {
     return at(depth() - 1);
   }
 
-  Inode target() throws EbbException {
+  Trail existing() throws EbbException {
     if (!exists()) {
       throw notFound(path);
     }
-    return at(depth());
+    return this;
+  }
+
+  Inode target() throws EbbException {
+    return existing().at(depth());
   }
 
   /** The file at the end, to which the user must have this right. */

@@ -49,9 +49,23 @@ final class Tree {
     } else if (!user.isSuperuser() && trail.target().hasChildren(tx)) {
       below.check(trail.target());
     }
-    Garbage.discard(tx, trail.target());
-    touch(tx, trail.parent());
+    remove(tx, trail, request.getRecursive());
     return Empty.getDefaultInstance();
+  }
+
+  /** Takes the end of the trail out of its directory. */
+  static void remove(Transaction tx, Trail trail, boolean recursive) throws EbbException {
+    touch(tx, Inode.at(tx, trail.parent().key()));
+    BucketPath at = BucketPath.within(trail).orElse(null);
+    if (at == null) {
+      Buckets.beforeDelete(tx, trail);
+      Garbage.discard(tx, trail.target());
+    } else {
+      if (recursive) {
+        Buckets.checkUnlocked(tx, trail.path(), at);
+      }
+      History.delete(tx, at, trail.target());
+    }
   }
 
   static Empty rename(Transaction tx, RenameRequest request, User user) throws EbbException {
@@ -82,11 +96,14 @@ final class Tree {
     target.checkAvailable(moved.isDirectory(), request.getOverwrite());
     if (target.exists()) {
       target.checkRemovable();
+      if (target.target().row().getBucket()) {
+        throw new EbbException(REFUSED, "%s: Is a bucket, so no rename replaces it.", path);
+      }
     }
     checkReachable(source.path(), moved.row(), path);
     InodeRow row = Restamps.beforeRename(tx, source);
-    tx.delete(Schema.ENTRIES, moved.key());
     Inode placed = place(tx, target, row);
+    tx.delete(Schema.ENTRIES, moved.key());
     if (placed.key().parent() != moved.key().parent()) {
       // Read again, as it may be an ancestor of the target and so have just changed.
       touch(tx, Inode.at(tx, source.parent().key()));
@@ -94,6 +111,8 @@ final class Tree {
     if (moved.isDirectory()) {
       countArrival(tx, target);
     }
+    Buckets.afterRename(tx, source, target);
+    Moves.record(tx, source, target, placed);
     return Empty.getDefaultInstance();
   }
 
@@ -124,7 +143,8 @@ final class Tree {
   static Empty setAttributes(Transaction tx, SetAttributesRequest request, User user)
       throws EbbException {
     EbbPath path = EbbPath.of(request.getPath());
-    Inode inode = new Trail(tx, path, user).target();
+    Trail trail = new Trail(tx, path, user);
+    Inode inode = History.beforeChange(tx, trail.existing());
     InodeRow.Builder row = inode.row().toBuilder();
     if (request.hasOwner()) {
       row.setOwner(Arguments.principal(path, request.getOwner()));
@@ -152,7 +172,8 @@ final class Tree {
       row.setReplication(Arguments.replication(path, request.getReplication()));
       Contents.setReplication(tx, inode, request.getReplication());
     }
-    inode.update(tx, row);
+    Inode changed = inode.update(tx, row);
+    BucketPath.within(trail).ifPresent(at -> History.changedAttributes(tx, at, changed));
     return Empty.getDefaultInstance();
   }
 
@@ -173,12 +194,13 @@ final class Tree {
       child = parent.build();
     }
     link(tx, trail, top, child);
+    History.madeDirectories(tx, trail, depth);
   }
 
   /** Puts an inode at the end of the trail, in place of what is there. The parent must exist. */
-  static Inode place(Transaction tx, Trail trail, InodeRow row) throws EbbException {
+  static Inode place(Transaction tx, Trail trail, InodeRow row) {
     if (trail.exists()) {
-      Garbage.discard(tx, trail.target());
+      Garbage.discard(tx, History.beforeChange(tx, trail));
     }
     return link(tx, trail, trail.depth(), row);
   }

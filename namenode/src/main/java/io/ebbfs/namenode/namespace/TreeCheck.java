@@ -14,15 +14,19 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import org.jspecify.annotations.Nullable;
 
-/** Checks every block of a tree. */
+/** Checks every block of a tree, and then those of its old versions. */
 public final class TreeCheck implements SlicedRead<CheckedFiles> {
   private static final int MESSAGE_BYTES = 256 << 10;
   private static final int ENTRY_BLOCKS = 128;
 
   private final Queries queries;
   private final User user;
+  private final EbbPath root;
   private final TreeWalk walk;
+  private @Nullable VersionCheck versions;
+
   private final Deque<TreeWalk.Visit> waiting = new ArrayDeque<>();
 
   /** How much of the first waiting file has been checked. */
@@ -31,11 +35,22 @@ public final class TreeCheck implements SlicedRead<CheckedFiles> {
   public TreeCheck(Queries queries, EbbPath root, User user) {
     this.queries = queries;
     this.user = user;
+    this.root = root;
     this.walk = new TreeWalk(root, user);
   }
 
   @Override
   public Optional<CheckedFiles> advance(View view) throws EbbException {
+    if (versions == null) {
+      versions = new VersionCheck(view, queries, root, user);
+    }
+    if (hasCheckedFiles()) {
+      List<CheckedFile> damaged = versions.advance(view);
+      return damaged.isEmpty()
+          ? Optional.empty()
+          : Optional.of(CheckedFiles.newBuilder().addAllFiles(damaged).build());
+    }
+
     if (waiting.isEmpty()) {
       for (TreeWalk.Visit visit : walk.next(view)) {
         user.check(
@@ -72,7 +87,11 @@ public final class TreeCheck implements SlicedRead<CheckedFiles> {
       CheckedBlock block = queries.check(listed.getKey());
       // A block that was deleted since the snapshot is not missing.
       if (!block.getMissing() || queries.isStored(listed.getKey())) {
-        entry.addBlocks(block.toBuilder().setLength(listed.getValue()));
+        boolean keptForOthers =
+            block.getReplication() > inode.row().getReplication()
+                && SharedBlocks.isShared(view, listed.getKey());
+        entry.addBlocks(
+            block.toBuilder().setLength(listed.getValue()).setKeptForOthers(keptForOthers));
       }
     }
     return entry.build();
@@ -80,6 +99,10 @@ public final class TreeCheck implements SlicedRead<CheckedFiles> {
 
   @Override
   public boolean isDone() {
+    return hasCheckedFiles() && versions != null && versions.isDone();
+  }
+
+  private boolean hasCheckedFiles() {
     return waiting.isEmpty() && walk.isDone();
   }
 }

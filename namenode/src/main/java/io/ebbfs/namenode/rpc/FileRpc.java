@@ -1,5 +1,6 @@
 package io.ebbfs.namenode.rpc;
 
+import static io.ebbfs.proto.ErrorCode.NOT_FOUND;
 import static io.ebbfs.proto.ErrorCode.UNREACHABLE;
 
 import io.ebbfs.common.EbbException;
@@ -9,19 +10,24 @@ import io.ebbfs.common.rpc.Replies;
 import io.ebbfs.common.security.RollingBlockKeys;
 import io.ebbfs.namenode.editlog.NamespaceWriter;
 import io.ebbfs.namenode.editlog.RowStore;
+import io.ebbfs.namenode.mirroring.Dispatcher;
+import io.ebbfs.namenode.mirroring.PeerReads;
 import io.ebbfs.namenode.namespace.BlockLayer;
 import io.ebbfs.namenode.namespace.Leases;
 import io.ebbfs.namenode.namespace.Mutations;
 import io.ebbfs.namenode.namespace.Queries;
 import io.ebbfs.namenode.namespace.TreeTotals;
 import io.ebbfs.namenode.namespace.User;
+import io.ebbfs.namenode.namespace.VersionQueries;
 import io.ebbfs.proto.AbortRequest;
+import io.ebbfs.proto.Access;
 import io.ebbfs.proto.AddBlockRequest;
 import io.ebbfs.proto.AddBlockResponse;
 import io.ebbfs.proto.AppendRequest;
 import io.ebbfs.proto.Capacity;
 import io.ebbfs.proto.CheckLeaseRequest;
 import io.ebbfs.proto.CompleteRequest;
+import io.ebbfs.proto.CompleteResponse;
 import io.ebbfs.proto.ConcatRequest;
 import io.ebbfs.proto.CreateRequest;
 import io.ebbfs.proto.CreateResponse;
@@ -34,6 +40,8 @@ import io.ebbfs.proto.ListResponse;
 import io.ebbfs.proto.LocateRequest;
 import io.ebbfs.proto.LocateResponse;
 import io.ebbfs.proto.MkdirRequest;
+import io.ebbfs.proto.OfferRequest;
+import io.ebbfs.proto.OfferResponse;
 import io.ebbfs.proto.PathRequest;
 import io.ebbfs.proto.RecoverLeaseRequest;
 import io.ebbfs.proto.RenameRequest;
@@ -45,6 +53,7 @@ import io.ebbfs.proto.SetAttributesRequest;
 import io.ebbfs.proto.TreeSummary;
 import io.ebbfs.proto.TruncateRequest;
 import io.grpc.stub.StreamObserver;
+import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Executor;
 import java.util.function.BooleanSupplier;
 
@@ -58,6 +67,9 @@ public final class FileRpc extends FileServiceGrpc.FileServiceImplBase {
   private final Executor slowReads;
   private final Queries queries;
   private final Mutations mutations;
+  private final VersionQueries versions;
+  private final Dispatcher dispatcher;
+  private final PeerReads peerReads;
 
   public FileRpc(
       RowStore store,
@@ -65,6 +77,8 @@ public final class FileRpc extends FileServiceGrpc.FileServiceImplBase {
       BlockLayer blocks,
       Leases leases,
       RollingBlockKeys blockKeys,
+      Dispatcher dispatcher,
+      PeerReads peerReads,
       Config config,
       Executor listings,
       Executor slowReads) {
@@ -75,6 +89,9 @@ public final class FileRpc extends FileServiceGrpc.FileServiceImplBase {
     this.listings = listings;
     this.slowReads = slowReads;
     this.queries = new Queries(store, blocks);
+    this.versions = new VersionQueries(queries);
+    this.dispatcher = dispatcher;
+    this.peerReads = peerReads;
     this.mutations = new Mutations(store, writer, blocks, leases, config, slowReads);
   }
 
@@ -117,7 +134,37 @@ public final class FileRpc extends FileServiceGrpc.FileServiceImplBase {
 
   @Override
   public void locate(LocateRequest request, StreamObserver<LocateResponse> call) {
-    Replies.now(call, () -> tokens.forReader(queries.locate(request, Caller.user())));
+    Replies.later(call, () -> locateHereOrAtPeer(request));
+  }
+
+  private CompletableFuture<LocateResponse> locateHereOrAtPeer(LocateRequest request)
+      throws EbbException {
+    if (Caller.current().principal().role() == Access.Role.MIRROR_WORKER) {
+      return withTokens(store.read(rows -> versions.locateOwed(rows, request)));
+    }
+
+    User user = Caller.user();
+    if (!request.getPeer().isEmpty()) {
+      return peerReads.locate(
+          request,
+          user,
+          new EbbException(NOT_FOUND, "The site that served it no longer does; open it again."));
+    }
+    try {
+      return withTokens(
+          request.getVersionId().isEmpty()
+              ? queries.locate(request, user)
+              : store.read(rows -> versions.locate(rows, request, user)));
+    } catch (EbbException e) {
+      if (e.code() == NOT_FOUND && request.getOrFromPeer() && !request.hasInode()) {
+        return peerReads.locate(request, user, e);
+      }
+      throw e;
+    }
+  }
+
+  private CompletableFuture<LocateResponse> withTokens(LocateResponse located) {
+    return CompletableFuture.completedFuture(tokens.forReader(located));
   }
 
   @Override
@@ -148,6 +195,12 @@ public final class FileRpc extends FileServiceGrpc.FileServiceImplBase {
   @Override
   public void append(AppendRequest request, StreamObserver<CreateResponse> call) {
     Replies.later(call, () -> mutations.append(request, Caller.user(), Caller.host()));
+  }
+
+  @Override
+  public void offerVersion(OfferRequest request, StreamObserver<OfferResponse> call) {
+    String tokenId = Caller.current().principal().tokenId();
+    Replies.later(call, () -> mutations.offer(request, Caller.user(), tokenId, Caller.host()));
   }
 
   @Override
@@ -182,8 +235,15 @@ public final class FileRpc extends FileServiceGrpc.FileServiceImplBase {
   }
 
   @Override
-  public void complete(CompleteRequest request, StreamObserver<Empty> call) {
-    Replies.later(call, () -> mutations.complete(request, Caller.user()));
+  public void complete(CompleteRequest request, StreamObserver<CompleteResponse> call) {
+    Replies.later(
+        call, () -> mutations.complete(request, Caller.user()).thenCompose(this::whenShipped));
+  }
+
+  private CompletableFuture<CompleteResponse> whenShipped(CompleteResponse closed) {
+    return closed.getAwaitedCount() == 0
+        ? CompletableFuture.completedFuture(closed)
+        : dispatcher.awaitShipped(closed.getAwaitedMap()).thenApply(unused -> closed);
   }
 
   @Override

@@ -55,7 +55,8 @@ public final class TokenAdmin {
     return keys.sign(await(writer.submit(tx -> issue(tx, asked, who))));
   }
 
-  private static Principal issue(Transaction tx, Principal asked, String who) {
+  /** Returns what to sign. */
+  public static Principal issue(Transaction tx, Principal asked, String who) {
     dropLapsed(tx);
     EventLog.append(
         tx,

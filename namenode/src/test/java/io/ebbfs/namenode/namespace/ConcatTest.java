@@ -87,7 +87,7 @@ class ConcatTest extends NamespaceFixture {
     ns.fill(ns.create("/a"), 1);
     ns.fill(ns.create("/b"), 2);
     ns.create("/d/open");
-    closeWithManyBlocks("/long", Limits.MAX_CONCAT_BLOCKS);
+    closeWithManyBlocks("/long", Limits.MAX_BLOCKS_PER_EDIT);
     String[] tooMany =
         IntStream.rangeClosed(0, Limits.MAX_CONCAT_SOURCES)
             .mapToObj(i -> "/" + i)

@@ -23,6 +23,10 @@ import io.ebbfs.namenode.editlog.Operation;
 import io.ebbfs.namenode.editlog.RowStore;
 import io.ebbfs.namenode.editlog.Schema;
 import io.ebbfs.namenode.editlog.Table;
+import io.ebbfs.namenode.mirroring.Dispatcher;
+import io.ebbfs.namenode.mirroring.PeerReads;
+import io.ebbfs.namenode.mirroring.Peers;
+import io.ebbfs.namenode.rpc.BucketRpc;
 import io.ebbfs.namenode.rpc.FileRpc;
 import io.ebbfs.namenode.rpc.FsckRpc;
 import io.ebbfs.namenode.rpc.Gate;
@@ -30,6 +34,7 @@ import io.ebbfs.proto.AbortRequest;
 import io.ebbfs.proto.Access.Role;
 import io.ebbfs.proto.AddBlockRequest;
 import io.ebbfs.proto.AppendRequest;
+import io.ebbfs.proto.BucketServiceGrpc;
 import io.ebbfs.proto.CallId;
 import io.ebbfs.proto.CheckedFile;
 import io.ebbfs.proto.CompleteRequest;
@@ -108,6 +113,7 @@ final class ServedNamespace implements AutoCloseable {
   Housekeeper housekeeper;
   FileServiceGrpc.FileServiceBlockingStub files;
   FsckServiceGrpc.FsckServiceBlockingStub fsck;
+  BucketServiceGrpc.BucketServiceBlockingStub buckets;
 
   /** The housekeeper is left for the test to start. */
   ServedNamespace(Path dir) throws EbbException {
@@ -153,13 +159,17 @@ final class ServedNamespace implements AutoCloseable {
                     blocks,
                     leases,
                     new RollingBlockKeys(config, Ticker.systemTicker()),
+                    new Dispatcher(store, writer, metrics),
+                    new PeerReads(store, new Peers(), Runnable::run),
                     config,
                     Runnable::run,
                     counted)),
-            gate.guard(new FsckRpc(store, blocks, counted)));
+            gate.guard(new FsckRpc(store, blocks, counted)),
+            gate.guard(new BucketRpc(store, new FirstAnswers(writer, blocks), Runnable::run)));
     channel = network.channel(HostAndPort.fromParts("127.0.0.1", server.getPort()), () -> caller);
     files = FileServiceGrpc.newBlockingStub(channel);
     fsck = FsckServiceGrpc.newBlockingStub(channel);
+    buckets = BucketServiceGrpc.newBlockingStub(channel);
   }
 
   /** A token is its user's name. Root is an admin, and ann and bo are on the staff. */
@@ -445,7 +455,17 @@ final class ServedNamespace implements AutoCloseable {
     assertThat(this.<Long>edit(tx -> tx.get(Schema.Counter.INODES))).isOne();
     assertThat(
             List.<Table<?, ?>>of(
-                Schema.CONTENTS, Schema.EXTENTS, Schema.BLOCKS, Schema.LEASES, Schema.GARBAGE))
+                Schema.CONTENTS,
+                Schema.EXTENTS,
+                Schema.BLOCKS,
+                Schema.LEASES,
+                Schema.GARBAGE,
+                Schema.BUCKETS,
+                Schema.VERSIONS,
+                Schema.PINS,
+                Schema.SHARERS,
+                Schema.LOCKS,
+                Schema.ABSENT_VERSIONS))
         .allMatch(table -> count(table) == 0);
   }
 }

@@ -198,3 +198,45 @@ export interface Blocks {
   blocks: Block[];
   nextOffset: number | null;
 }
+
+export interface Bucket {
+  path: string;
+  versions: number;
+  bytes: number;
+  targets: string[];
+}
+
+export interface MirrorPass {
+  resetId: string | null;
+  state: "RUNNING" | "COMPLETED" | "CANCELLED";
+  total: number;
+  examined: number;
+  shipped: number;
+  skipped: number;
+}
+
+export interface Mirror {
+  bucket: string;
+  target: string;
+  address: string;
+  targetBucket: string;
+  state: "CAUGHT_UP" | "SHIPPING" | "FAILING" | "PAUSED";
+  limit: number | null;
+  pending: number;
+  pendingBytes: number;
+  inFlight: number;
+  lagSeconds: number;
+  bytesPerSecond: number;
+  shipped: number;
+  shippedBytes: number;
+  failed: number;
+  outage: string | null;
+  failures: { path: string; versionId: string; cause: string }[];
+  existing: MirrorPass | null;
+  resync: MirrorPass | null;
+}
+
+export interface Mirrors {
+  workerProcesses: number;
+  mirrors: Mirror[];
+}

@@ -17,6 +17,12 @@ export const namenodes = () => call("GET", "/namenodes");
 /** @returns {Promise<{pools: A.Pool[]}>} */
 export const pools = () => call("GET", "/pools");
 
+/** @returns {Promise<{buckets: A.Bucket[]}>} */
+export const buckets = () => call("GET", "/buckets");
+
+/** @returns {Promise<A.Mirrors>} */
+export const mirrors = () => call("GET", "/mirrors");
+
 /** @returns {Promise<A.Drains>} */
 export const drains = () => call("GET", "/drains");
 

@@ -50,6 +50,7 @@ function navigation() {
       "Drains",
       running > 0 && h("span.count", { title: "Under way" }, number(running)),
     ),
+    tab("mirrors", "Mirrors"),
     isAdmin() && tab("files", "Files"),
     tab("events", "Events"),
   );

@@ -1,0 +1,161 @@
+package io.ebbfs.mirror;
+
+import static java.util.Objects.requireNonNull;
+
+import com.codahale.metrics.Counter;
+import com.codahale.metrics.MetricRegistry;
+import com.google.common.util.concurrent.ThreadFactoryBuilder;
+import com.google.common.util.concurrent.Uninterruptibles;
+import io.ebbfs.client.EbbClient;
+import io.ebbfs.common.EbbException;
+import io.ebbfs.common.Limits;
+import io.ebbfs.common.rpc.RpcErrors;
+import io.ebbfs.common.text.Printable;
+import io.ebbfs.proto.MirrorTask;
+import io.ebbfs.proto.TaskId;
+import io.ebbfs.proto.TaskResult;
+import io.ebbfs.proto.Work;
+import io.ebbfs.proto.WorkRequest;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.UUID;
+import java.util.concurrent.ExecutorService;
+import java.util.concurrent.Executors;
+import java.util.concurrent.Future;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+import org.slf4j.event.Level;
+
+/** The tasks that a worker has, and what it has yet to tell the namenode of them. Thread-safe. */
+final class Shipments implements AutoCloseable {
+  private static final Logger LOG = LoggerFactory.getLogger(Shipments.class);
+
+  /** Each may hold a few MiB that its target has not acknowledged. */
+  private static final int MOST_RUNNING = 2 * Limits.MAX_MIRROR_WORKERS;
+
+  private record Running(Future<?> thread, Links.Link link) {}
+
+  private final String worker = UUID.randomUUID().toString();
+  private final EbbClient source;
+  private final Runnable onResult;
+  private final Links links = new Links();
+  private final ExecutorService threads =
+      Executors.newCachedThreadPool(
+          new ThreadFactoryBuilder().setNameFormat("shipment-%d").setDaemon(true).build());
+
+  private final Map<TaskId, Running> running = new HashMap<>();
+  private final List<TaskResult> results = new ArrayList<>();
+  private final Map<Long, Long> bytesSent = new HashMap<>();
+  private final Counter done;
+  private final Counter failed;
+  private final Counter sent;
+
+  Shipments(EbbClient source, MetricRegistry metrics, Runnable onResult) {
+    this.source = source;
+    this.onResult = onResult;
+    this.done = metrics.counter("mirror.tasks.done");
+    this.failed = metrics.counter("mirror.tasks.failed");
+    this.sent = metrics.counter("mirror.sent.bytes");
+  }
+
+  synchronized int count() {
+    return running.size();
+  }
+
+  /** A request that the namenode may hold. */
+  synchronized WorkRequest poll() {
+    links.closeIdle(running.values().stream().map(Running::link).toList());
+    return request().addAllRunning(running.keySet()).build();
+  }
+
+  /**
+   * A request with the results so far, if there are any. One that is lost is made again by a later
+   * try.
+   */
+  synchronized Optional<WorkRequest> report() {
+    if (results.isEmpty()) {
+      return Optional.empty();
+    }
+    WorkRequest request = request().addAllResults(results).build();
+    results.clear();
+    return Optional.of(request);
+  }
+
+  /** Two requests may be out at once, so each claims half of the room. */
+  private WorkRequest.Builder request() {
+    WorkRequest.Builder request =
+        WorkRequest.newBuilder()
+            .setWorker(worker)
+            .setRoom((MOST_RUNNING - running.size()) / 2)
+            .putAllBytesSent(bytesSent);
+    bytesSent.clear();
+    return request;
+  }
+
+  synchronized void take(Work work) throws EbbException {
+    for (TaskId id : work.getDroppedList()) {
+      Optional.ofNullable(running.remove(id)).ifPresent(task -> task.thread().cancel(true));
+    }
+    // Before any of them begins, so that none runs ahead of its limit.
+    Map<Long, Links.Link> ways = new HashMap<>();
+    for (Map.Entry<Long, Work.Link> link : work.getLinksMap().entrySet()) {
+      ways.put(link.getKey(), links.to(link.getKey(), link.getValue()));
+      links.setRate(link.getKey(), link.getValue().getBytesPerSecond());
+    }
+
+    for (MirrorTask task : work.getTasksList()) {
+      Links.Link link = requireNonNull(ways.get(task.getId().getRule()));
+      running.computeIfAbsent(
+          task.getId(), id -> new Running(threads.submit(() -> ship(task, link)), link));
+    }
+  }
+
+  private void ship(MirrorTask task, Links.Link link) {
+    TaskResult result;
+    try {
+      result =
+          new Shipment(task, source, link, bytes -> countSent(task.getId().getRule(), bytes)).run();
+    } catch (RuntimeException | Error e) {
+      result =
+          TaskResult.newBuilder().setId(task.getId()).setFailure(RpcErrors.toFailure(e)).build();
+    }
+    finish(task, result);
+  }
+
+  private synchronized void countSent(long rule, long bytes) {
+    bytesSent.merge(rule, bytes, Long::sum);
+    sent.inc(bytes);
+  }
+
+  /** What a task that was dropped has to say is of no use. */
+  private synchronized void finish(MirrorTask task, TaskResult result) {
+    if (Thread.currentThread().isInterrupted() || running.remove(task.getId()) == null) {
+      return;
+    }
+    if (result.hasFailure()) {
+      LOG.atLevel(result.getOutage() ? Level.DEBUG : Level.WARN)
+          .log(
+              "Cannot ship {}: {}",
+              Printable.of(task.getPath()),
+              Printable.of(result.getFailure().getMessage()));
+    }
+    (result.hasFailure() ? failed : done).inc();
+    results.add(result);
+    onResult.run();
+  }
+
+  @Override
+  public void close() {
+    synchronized (this) {
+      running.clear();
+    }
+    threads.shutdownNow();
+    boolean unused =
+        Uninterruptibles.awaitTerminationUninterruptibly(threads, Duration.ofSeconds(5));
+    links.close();
+  }
+}

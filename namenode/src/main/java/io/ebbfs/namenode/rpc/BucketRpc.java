@@ -1,0 +1,121 @@
+package io.ebbfs.namenode.rpc;
+
+import io.ebbfs.common.rpc.Replies;
+import io.ebbfs.namenode.editlog.RowStore;
+import io.ebbfs.namenode.mirroring.BucketAdmin;
+import io.ebbfs.namenode.namespace.FirstAnswers;
+import io.ebbfs.namenode.namespace.User;
+import io.ebbfs.namenode.namespace.VersionEdits;
+import io.ebbfs.namenode.namespace.VersionQueries;
+import io.ebbfs.proto.Access;
+import io.ebbfs.proto.BucketList;
+import io.ebbfs.proto.BucketServiceGrpc;
+import io.ebbfs.proto.CreateBucketRequest;
+import io.ebbfs.proto.Empty;
+import io.ebbfs.proto.LabelVersionRequest;
+import io.ebbfs.proto.ListVersionsRequest;
+import io.ebbfs.proto.Outcome;
+import io.ebbfs.proto.PurgeRequest;
+import io.ebbfs.proto.RestoreRequest;
+import io.ebbfs.proto.SetLifecycleRequest;
+import io.ebbfs.proto.VersionPage;
+import io.ebbfs.proto.VersionStatus;
+import io.grpc.stub.StreamObserver;
+import java.util.concurrent.Executor;
+
+/** Calls on buckets and their versions. */
+public final class BucketRpc extends BucketServiceGrpc.BucketServiceImplBase {
+  private final RowStore store;
+  private final FirstAnswers answers;
+  private final Executor listings;
+
+  public BucketRpc(RowStore store, FirstAnswers answers, Executor listings) {
+    this.store = store;
+    this.answers = answers;
+    this.listings = listings;
+  }
+
+  @Override
+  public void createBucket(CreateBucketRequest request, StreamObserver<Outcome> call) {
+    User user = Caller.user();
+    String who = Caller.who();
+    Replies.later(
+        call,
+        () ->
+            answers.once(
+                request.getCall(),
+                request,
+                user,
+                Outcome.parser(),
+                tx -> BucketAdmin.create(tx, request, user, who)));
+  }
+
+  @Override
+  public void listBuckets(Empty request, StreamObserver<BucketList> call) {
+    User user =
+        Caller.current().principal().role() == Access.Role.USER ? Caller.user() : User.SYSTEM;
+    Replies.on(listings, call, () -> store.read(rows -> BucketAdmin.list(rows, user)));
+  }
+
+  @Override
+  public void setLifecycle(SetLifecycleRequest request, StreamObserver<Outcome> call) {
+    String who = Caller.who();
+    Replies.later(
+        call,
+        () ->
+            answers.once(
+                request.getCall(),
+                request,
+                Caller.user(),
+                Outcome.parser(),
+                tx -> BucketAdmin.setLifecycle(tx, request, who)));
+  }
+
+  @Override
+  public void listVersions(ListVersionsRequest request, StreamObserver<VersionPage> call) {
+    User user = Caller.user();
+    Replies.on(listings, call, () -> store.read(rows -> VersionQueries.list(rows, request, user)));
+  }
+
+  @Override
+  public void restoreVersion(RestoreRequest request, StreamObserver<VersionStatus> call) {
+    User user = Caller.user();
+    Replies.later(
+        call,
+        () ->
+            answers.once(
+                request.getCall(),
+                request,
+                user,
+                VersionStatus.parser(),
+                tx -> VersionEdits.restore(tx, request, user)));
+  }
+
+  @Override
+  public void purgeVersion(PurgeRequest request, StreamObserver<Outcome> call) {
+    User user = Caller.user();
+    Replies.later(
+        call,
+        () ->
+            answers.once(
+                request.getCall(),
+                request,
+                user,
+                Outcome.parser(),
+                tx -> VersionEdits.purge(tx, request, user)));
+  }
+
+  @Override
+  public void labelVersion(LabelVersionRequest request, StreamObserver<VersionStatus> call) {
+    User user = Caller.user();
+    Replies.later(
+        call,
+        () ->
+            answers.once(
+                request.getCall(),
+                request,
+                user,
+                VersionStatus.parser(),
+                tx -> VersionEdits.label(tx, request, user)));
+  }
+}

@@ -1,0 +1,121 @@
+package io.ebbfs.testcluster;
+
+import static io.ebbfs.testcluster.MiniSite.bytes;
+import static io.ebbfs.testcluster.MiniSite.path;
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.ebbfs.client.CreateOptions;
+import io.ebbfs.client.EbbOutputStream;
+import io.ebbfs.common.config.Settings;
+import java.io.ByteArrayInputStream;
+import java.io.IOException;
+import java.time.Duration;
+import java.util.List;
+import java.util.Map;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Test;
+
+/** Two sites ship to each other, over TLS with an authority each. */
+class ActiveActiveTest extends SitesTest {
+  private MiniSite a;
+  private MiniSite b;
+
+  @BeforeEach
+  void start() throws IOException {
+    a = site("a", Map.of(Settings.TLS.key(), "always"));
+    b = site("b", Map.of(Settings.TLS.key(), "always"));
+    assertThat(a.mirrorTo(b, "") + b.mirrorTo(a, "")).isEmpty();
+  }
+
+  private void both(String command) {
+    a.run(command);
+    b.run(command);
+  }
+
+  @Test
+  void aFileAndADirectoryOfOneNameAreBothKept() throws Exception {
+    both("mirror pause /b");
+    String id = a.put("/b/x", "a file");
+    EbbOutputStream open = a.client().create(path("/b/y"));
+    open.write("being ".getBytes(UTF_8));
+    open.hsync();
+    b.put("/b/x/inner", "in a directory");
+    b.put("/b/y/inner", "in another");
+    both("mirror resume /b");
+    b.awaitShipped();
+    open.write("written".getBytes(UTF_8));
+    open.close();
+
+    assertAlike(a, b);
+    assertThat(a.run("dfs -cat /b/x/inner")).isEqualTo("in a directory");
+    assertThat(b.run("version get /b/x " + id + " -")).isEqualTo("a file");
+    b.run("dfs -rm -r /b/x /b/y");
+    assertAlike(a, b);
+    assertThat(a.run("dfs -cat /b/x /b/y")).isEqualTo("a filebeing written");
+  }
+
+  @Test
+  void aWriteAfterAnArrivalIsNewerWhateverTheClocksSayAndNothingComesBack() throws Exception {
+    a.cluster.skewClock(Duration.ofDays(3));
+    a.put("/b/f", "from the future");
+    a.awaitShipped();
+    b.put("/b/f", "later");
+
+    assertAlike(a, b);
+    assertThat(a.run("dfs -cat /b/f")).isEqualTo("later");
+    assertThat(List.of(a.status("b").getShipped(), b.status("a").getShipped()))
+        .containsExactly(1L, 1L);
+  }
+
+  @Test
+  void changesToAReplicaTravelBackOnlyWhenAskedAndUnequalRulesAreNamed() throws Exception {
+    String id = a.put("/b/f", "text");
+    a.awaitShipped();
+    b.run("version tag /b/f " + id + " at=b");
+    b.awaitShipped();
+    assertThat(a.newest("/b/f").getVersion().getMetadata().getTagsMap()).isEmpty();
+
+    assertThat(b.mirrorTo(a, "--replica-metadata --purges"))
+        .contains("do not match", "--purges is on here and off there", "--replica-metadata is on");
+    both("mirror pause /b");
+    b.run("version tag /b/f " + id + " again=b");
+    a.run("version hold /b/f " + id + " on");
+    both("mirror resume /b");
+    assertAlike(a, b);
+    assertThat(a.newest("/b/f").getVersion().getMetadata().getTagsMap()).hasSize(2);
+    assertThat(b.newest("/b/f").getVersion().getMetadata().getLegalHold()).isTrue();
+
+    assertThat(a.mirrorTo(site("c"), "") + a.mirrorTo(b, "")).contains("b does not mirror to c");
+  }
+
+  @Test
+  void whatHasNotArrivedIsReadFromThePeerUnderItsPermissions() throws Exception {
+    a.put("/b/deleted", "first");
+    a.awaitShipped();
+    both("mirror pause /b");
+    b.run("dfs -rm /b/deleted");
+    byte[] blocks = bytes(130 * 4096);
+    a.client()
+        .write(
+            path("/b/d/blocks"),
+            CreateOptions.DEFAULT.withBlockSize(4096),
+            new ByteArrayInputStream(blocks));
+    String old = a.put("/b/d/f", "old");
+    a.put("/b/d/f", "new");
+
+    assertThat(b.has("/b/d")).isFalse();
+    assertThat(b.run("dfs -cat /b/d/f")).isEqualTo("new");
+    assertThat(b.run("version get /b/d/f " + old + " -")).isEqualTo("old");
+    b.run("dfs -get /b/d/blocks copy");
+    assertThat(b.operator.dir().resolve("copy")).hasBinaryContent(blocks);
+    assertThat(b.operator.refusal("dfs -cat /b/deleted")).contains("No such file");
+
+    Operator ann = b.operator.showing(b.run("token create --user ann"));
+    assertThat(ann.run("dfs -cat /b/d/f")).isEqualTo("new");
+    a.run("dfs -chmod 700 /b/d");
+    assertThat(ann.refusal("dfs -cat /b/d/f")).contains("No such file");
+    a.cluster.stopNamenode();
+    assertThat(b.operator.refusal("dfs -cat /b/d/f")).contains("No such file");
+  }
+}
