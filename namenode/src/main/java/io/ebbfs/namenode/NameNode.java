@@ -97,6 +97,8 @@ public final class NameNode implements Daemon, Authenticator, Observed {
   }
 
   /**
+   * Starts a namenode that is alone.
+   *
    * @param resolver looks up those entries of hosts files that match no datanode as they stand
    * @param clock gives edits their times
    */

@@ -19,11 +19,14 @@ import io.ebbfs.client.CreateOptions;
 import io.ebbfs.client.EbbAdmin;
 import io.ebbfs.client.EbbClient;
 import io.ebbfs.common.EbbPath;
+import io.ebbfs.common.security.Credential;
 import io.ebbfs.proto.AdminState;
 import io.ebbfs.proto.ControlDrainRequest;
 import io.ebbfs.proto.DrainStatus;
+import io.ebbfs.proto.MirrorRule;
 import io.ebbfs.proto.Policy;
 import io.ebbfs.proto.RevokeRequest;
+import io.ebbfs.proto.Site;
 import io.ebbfs.proto.StartDrainRequest;
 import java.io.ByteArrayInputStream;
 import java.io.IOException;
@@ -31,6 +34,7 @@ import java.net.InetAddress;
 import java.net.InetSocketAddress;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.time.Duration;
 import java.util.List;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.AfterAll;
@@ -341,6 +345,43 @@ class ConsoleIT {
 
   @Test
   @Order(7)
+  void aMirrorShowsItsBacklogAndWhyItFails() throws Exception {
+    browser.open(console + "#/mirrors");
+    browser.awaitText("main", "No bucket is mirrored");
+    EbbPath bucket = EbbPath.of("/" + HOSTILE);
+    EbbPath copy = EbbPath.of("/copy");
+    client.buckets().create(bucket);
+    client.buckets().create(copy);
+    MirrorRule rule =
+        MirrorRule.newBuilder()
+            .setName("dr")
+            .setTarget(Site.newBuilder().setBucket(copy.toString()))
+            .setPurges(true)
+            .build();
+    admin.mirrors().add(bucket, rule, false, cluster.config(), Credential.ofUser(cluster.config()));
+    admin.mirrors().setPaused(bucket, "", true);
+    write(bucket + "/f", 2, 3);
+    browser.awaitText("main", HOSTILE_AS_SHOWN + " to dr", "Paused", "1 change", "128.0 KiB");
+
+    admin.mirrors().setPaused(bucket, "", false);
+    browser.awaitText("main", "Caught up");
+    client
+        .buckets()
+        .versions(
+            copy,
+            replica -> {
+              client.buckets().hold(copy.resolve("f"), replica.getVersion().getId(), true);
+              client.buckets().purge(bucket.resolve("f"), replica.getVersion().getId());
+            });
+    admin.mirrors().startResync(bucket, "", Duration.ZERO);
+    browser.awaitText(
+        "main", "Failing", HOSTILE_AS_SHOWN + "/f", "under a legal hold", "Completed");
+    assertThat(browser.count("main img")).isZero();
+    browser.photograph("mirrors");
+  }
+
+  @Test
+  @Order(8)
   void aViewerIsOfferedNothingAndIsSignedOutByRevocation() throws Exception {
     admin.startDrain(StartDrainRequest.newBuilder().addTargets("dn2").setForce(true).build());
     String token = cluster.ebb().run("token", "create", "--user", "vi", "--role", "viewer").out();
@@ -368,7 +409,7 @@ class ConsoleIT {
   }
 
   @Test
-  @Order(8)
+  @Order(9)
   void aNamenodeThatHangsOrDiesIsMissedAndFoundAgain() throws Exception {
     browser.open(console);
     browser.awaitText("main", "Needs attention", "1 drain held up");
@@ -391,7 +432,7 @@ class ConsoleIT {
   }
 
   @Test
-  @Order(9)
+  @Order(10)
   void aThousandNodesAreFoundPickedAndDrained() throws Exception {
     // No copy may be due once there are nodes that could not take it.
     admin.controlDrain(ControlDrainRequest.Action.CANCEL, List.of("dn2"));

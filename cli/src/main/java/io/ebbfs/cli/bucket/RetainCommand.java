@@ -21,7 +21,7 @@ import picocli.CommandLine.Option;
     name = "retain",
     description = {
       "Keeps a version from any purge, expiry or recursive delete until a date.",
-      "Only an admin can bring the date forward."
+      "Only an admin can shorten a retention."
     },
     footerHeading = "%nExamples:%n",
     footer = {

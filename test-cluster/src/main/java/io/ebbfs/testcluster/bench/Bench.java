@@ -19,7 +19,7 @@ import picocli.CommandLine.Parameters;
 /** The command line of {@code bin/bench}. */
 @Command(
     name = "bin/bench",
-    subcommands = {EtaBenchmark.class, FailoverBenchmark.class},
+    subcommands = {EtaBenchmark.class, FailoverBenchmark.class, MirrorBenchmark.class},
     description = {
       "Measures Ebb at its defaults, tuned HDFS and a plain copy in turn, and holds Ebb to its"
           + " targets. See docs/performance.md.",

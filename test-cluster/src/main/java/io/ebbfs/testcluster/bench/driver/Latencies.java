@@ -5,7 +5,7 @@ import java.util.ArrayList;
 import java.util.List;
 
 /** How long each of many calls took. Thread-safe. */
-final class Latencies {
+public final class Latencies {
   private final List<Long> nanos = new ArrayList<>();
 
   void time(Threads.Task call, int number) throws IOException {
@@ -17,12 +17,12 @@ final class Latencies {
     add(System.nanoTime() - began);
   }
 
-  synchronized void add(long tookNanos) {
+  public synchronized void add(long tookNanos) {
     nanos.add(tookNanos);
   }
 
   /** The number of calls, and then their median, 99th percentile and longest, in seconds. */
-  synchronized List<Double> summary() {
+  public synchronized List<Double> summary() {
     nanos.sort(null);
     return List.of((double) nanos.size(), percentile(50), percentile(99), percentile(100));
   }
