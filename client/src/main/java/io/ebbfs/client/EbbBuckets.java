@@ -8,14 +8,14 @@ import io.ebbfs.proto.CreateBucketRequest;
 import io.ebbfs.proto.Empty;
 import io.ebbfs.proto.LabelVersionRequest;
 import io.ebbfs.proto.Lifecycle;
-import io.ebbfs.proto.ListVersionsRequest;
 import io.ebbfs.proto.Outcome;
+import io.ebbfs.proto.PathRequest;
 import io.ebbfs.proto.PurgeRequest;
 import io.ebbfs.proto.RestoreRequest;
 import io.ebbfs.proto.SetLifecycleRequest;
-import io.ebbfs.proto.VersionPage;
 import io.ebbfs.proto.VersionStatus;
 import java.io.IOException;
+import java.io.UncheckedIOException;
 import java.time.Instant;
 import java.util.List;
 import java.util.Map;
@@ -60,15 +60,22 @@ public final class EbbBuckets {
 
   /** Goes through the versions at and below a path, a page at a time, newest first within each. */
   public void versions(EbbPath path, Visitor visitor) throws IOException {
-    ListVersionsRequest.Builder request = ListVersionsRequest.newBuilder().setPath(path.toString());
-    VersionPage page;
-    do {
-      page = namenode.call(BucketServiceGrpc.getListVersionsMethod(), request.build());
-      for (VersionStatus version : page.getVersionsList()) {
-        visitor.visit(version);
-      }
-      request.setAfter(page.getNext());
-    } while (page.hasNext());
+    try {
+      namenode.stream(
+          BucketServiceGrpc.getListVersionsMethod(),
+          PathRequest.newBuilder().setPath(path.toString()).build(),
+          page -> {
+            try {
+              for (VersionStatus version : page.getVersionsList()) {
+                visitor.visit(version);
+              }
+            } catch (IOException e) {
+              throw new UncheckedIOException(e);
+            }
+          });
+    } catch (UncheckedIOException e) {
+      throw e.getCause();
+    }
   }
 
   /** Returns the new version. */

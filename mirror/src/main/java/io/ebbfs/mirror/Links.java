@@ -1,6 +1,5 @@
 package io.ebbfs.mirror;
 
-import com.google.common.collect.Maps;
 import io.ebbfs.client.EbbClient;
 import io.ebbfs.common.EbbException;
 import io.ebbfs.common.security.Routes;
@@ -20,48 +19,62 @@ final class Links implements AutoCloseable {
   private static final Duration KEEP_IDLE = Duration.ofMinutes(5);
 
   /** The way to one target. */
-  record Link(EbbClient client, Throttle throttle) {}
+  record Link(long rule, Peer peer, EbbClient client, Throttle throttle) {}
 
-  private record Key(long rule, Peer peer) {}
-
-  private final Map<Key, Link> links = new HashMap<>();
+  private final Map<Long, Link> current = new HashMap<>();
   private final Map<Link, Long> usedNanos = new HashMap<>();
 
   /** A rule that has a new grant gets a new link, and its tasks that are running keep the old. */
   Link to(long rule, Work.Link wanted) throws EbbException {
-    Key key = new Key(rule, wanted.getPeer());
-    Link link = links.get(key);
-    if (link == null) {
+    Peer peer = wanted.getPeer();
+    Link link = current.get(rule);
+    if (link == null || !link.peer().equals(peer)) {
+      Throttle throttle =
+          usedNanos.keySet().stream()
+              .filter(old -> old.rule() == rule)
+              .map(Link::throttle)
+              .findAny()
+              .orElseGet(() -> new Throttle(System::nanoTime));
       link =
           new Link(
-              EbbClient.connect(Routes.follow(key.peer().getRoute()), key.peer()::getToken),
-              new Throttle(System::nanoTime));
-      links.put(key, link);
+              rule,
+              peer,
+              EbbClient.connect(Routes.follow(peer.getRoute()), peer::getToken),
+              throttle);
+      current.put(rule, link);
     }
+    link.throttle().setRate(wanted.getBytesPerSecond());
     usedNanos.put(link, System.nanoTime());
     return link;
   }
 
-  void setRate(long rule, long bytesPerSecond) {
-    Maps.filterKeys(links, key -> key.rule() == rule)
-        .values()
-        .forEach(link -> link.throttle().setRate(bytesPerSecond));
+  /**
+   * An offer that got no answer may have opened a file at the target. Its lease runs out only once
+   * that client has fallen silent, so further tasks get another.
+   */
+  void retire(Link link) {
+    current.remove(link.rule(), link);
   }
 
   void closeIdle(Collection<Link> inUse) {
     long now = System.nanoTime();
     inUse.forEach(link -> usedNanos.put(link, now));
-    for (Link link :
-        List.copyOf(
-            Maps.filterValues(usedNanos, used -> now - used > KEEP_IDLE.toNanos()).keySet())) {
-      usedNanos.remove(link);
-      links.values().remove(link);
-      link.client().close();
+    usedNanos.forEach(
+        (link, used) -> {
+          if (now - used > KEEP_IDLE.toNanos()) {
+            retire(link);
+          }
+        });
+    for (Link link : List.copyOf(usedNanos.keySet())) {
+      if (!inUse.contains(link) && !link.equals(current.get(link.rule()))) {
+        usedNanos.remove(link);
+        link.client().close();
+      }
     }
   }
 
   @Override
   public void close() {
-    links.values().forEach(link -> link.client().close());
+    usedNanos.keySet().forEach(link -> link.client().close());
   }
 }

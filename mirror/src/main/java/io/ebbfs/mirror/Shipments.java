@@ -35,7 +35,7 @@ final class Shipments implements AutoCloseable {
   private static final Logger LOG = LoggerFactory.getLogger(Shipments.class);
 
   /** Each may hold a few MiB that its target has not acknowledged. */
-  private static final int MOST_RUNNING = 2 * Limits.MAX_MIRROR_WORKERS;
+  private static final int CAPACITY = 2 * Limits.MAX_MIRROR_WORKERS;
 
   private record Running(Future<?> thread, Links.Link link) {}
 
@@ -85,26 +85,26 @@ final class Shipments implements AutoCloseable {
     return Optional.of(request);
   }
 
-  /** Two requests may be out at once, so each claims half of the room. */
   private WorkRequest.Builder request() {
     WorkRequest.Builder request =
-        WorkRequest.newBuilder()
-            .setWorker(worker)
-            .setRoom((MOST_RUNNING - running.size()) / 2)
-            .putAllBytesSent(bytesSent);
+        WorkRequest.newBuilder().setWorker(worker).setCapacity(CAPACITY).putAllBytesSent(bytesSent);
     bytesSent.clear();
     return request;
   }
 
   synchronized void take(Work work) throws EbbException {
     for (TaskId id : work.getDroppedList()) {
-      Optional.ofNullable(running.remove(id)).ifPresent(task -> task.thread().cancel(true));
+      Optional.ofNullable(running.remove(id))
+          .ifPresent(
+              task -> {
+                task.thread().cancel(true);
+                links.retire(task.link());
+              });
     }
     // Before any of them begins, so that none runs ahead of its limit.
     Map<Long, Links.Link> ways = new HashMap<>();
     for (Map.Entry<Long, Work.Link> link : work.getLinksMap().entrySet()) {
       ways.put(link.getKey(), links.to(link.getKey(), link.getValue()));
-      links.setRate(link.getKey(), link.getValue().getBytesPerSecond());
     }
 
     for (MirrorTask task : work.getTasksList()) {
@@ -123,7 +123,7 @@ final class Shipments implements AutoCloseable {
       result =
           TaskResult.newBuilder().setId(task.getId()).setFailure(RpcErrors.toFailure(e)).build();
     }
-    finish(task, result);
+    finish(task, link, result);
   }
 
   private synchronized void countSent(long rule, long bytes) {
@@ -132,7 +132,7 @@ final class Shipments implements AutoCloseable {
   }
 
   /** What a task that was dropped has to say is of no use. */
-  private synchronized void finish(MirrorTask task, TaskResult result) {
+  private synchronized void finish(MirrorTask task, Links.Link link, TaskResult result) {
     if (Thread.currentThread().isInterrupted() || running.remove(task.getId()) == null) {
       return;
     }
@@ -142,6 +142,9 @@ final class Shipments implements AutoCloseable {
               "Cannot ship {}: {}",
               Printable.of(task.getPath()),
               Printable.of(result.getFailure().getMessage()));
+    }
+    if (result.getOutage()) {
+      links.retire(link);
     }
     (result.hasFailure() ? failed : done).inc();
     results.add(result);

@@ -57,7 +57,9 @@ final class Throttle {
       return 0;
     }
     int piece =
-        (int) Math.min(Math.min(wanted, MOST_BYTES), Math.ceil(bytesPerSecond * BURST_SECONDS));
+        (int)
+            Math.min(
+                Math.min(wanted, MOST_BYTES), (long) Math.ceil(bytesPerSecond * BURST_SECONDS));
     credit -= piece;
     return piece;
   }

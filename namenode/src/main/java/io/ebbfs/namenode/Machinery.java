@@ -132,7 +132,7 @@ final class Machinery implements Duties {
     editListeners.add(housekeeper::applied);
     housekeeper.start();
     life.onStop(housekeeper::close);
-    dispatcher = new Dispatcher(store, writer, metrics);
+    dispatcher = new Dispatcher(store, writer, blocks, metrics);
     editListeners.add(dispatcher::applied);
     dispatcher.start();
     life.onStop(dispatcher::close);

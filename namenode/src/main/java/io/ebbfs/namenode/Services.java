@@ -86,7 +86,7 @@ final class Services {
             events,
             admin),
         new PeerRpc(store, blocks, blockKeys),
-        new OutboxRpc(blocks, parts.dispatcher),
+        new OutboxRpc(parts.dispatcher),
         new DiagnosticRpc(store, blocks, inbox, blockKeys, treeWalks, events, admin),
         new FsckRpc(store, blocks, treeWalks),
         new BackupRpc(store, events, life.threads("backup", 2)),

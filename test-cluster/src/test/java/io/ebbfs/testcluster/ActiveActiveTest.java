@@ -4,10 +4,15 @@ import static io.ebbfs.testcluster.MiniSite.bytes;
 import static io.ebbfs.testcluster.MiniSite.path;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.ebbfs.client.CreateOptions;
 import io.ebbfs.client.EbbOutputStream;
 import io.ebbfs.common.config.Settings;
+import io.ebbfs.common.rpc.Network;
+import io.ebbfs.proto.FileServiceGrpc;
+import io.ebbfs.proto.LocateRequest;
+import io.grpc.ManagedChannel;
 import java.io.ByteArrayInputStream;
 import java.io.IOException;
 import java.time.Duration;
@@ -117,5 +122,45 @@ class ActiveActiveTest extends SitesTest {
     assertThat(ann.refusal("dfs -cat /b/d/f")).contains("No such file");
     a.cluster.stopNamenode();
     assertThat(b.operator.refusal("dfs -cat /b/d/f")).contains("No such file");
+  }
+
+  @Test
+  void aMkdirAtOneSiteOpensNoDirectoryAtTheOther() throws Exception {
+    both("mirror pause /b");
+    a.client().mkdir(path("/b/first"), 0700);
+    b.run("dfs -mkdir /b/first /b/second");
+    a.client().mkdir(path("/b/second"), 0750);
+    both("mirror resume /b");
+    assertAlike(a, b);
+    assertThat(b.client().status(path("/b/first")).getMode()).isEqualTo(0700);
+    assertThat(b.client().status(path("/b/second")).getMode()).isEqualTo(0750);
+  }
+
+  @Test
+  void noReaderGoesRoundThisSitesModeByAskingForThePeer() throws Exception {
+    a.put("/b/f", "text");
+    a.awaitShipped();
+    b.run("dfs -chmod 600 /b/f");
+    Network network = new Network("test", b.cluster.config());
+    parts.register(network::close);
+    String token = b.run("token create --user ann");
+    ManagedChannel channel = network.channel(b.cluster.namenode().address(), () -> token);
+    parts.register(channel::shutdownNow);
+    LocateRequest request = LocateRequest.newBuilder().setPath("/b/f").setPeer("a").build();
+
+    assertThatThrownBy(() -> FileServiceGrpc.newBlockingStub(channel).locate(request))
+        .hasMessageContaining("NOT_FOUND");
+    b.run("dfs -chmod 644 /b/f");
+    assertThat(FileServiceGrpc.newBlockingStub(channel).locate(request).getBlocksList()).hasSize(1);
+  }
+
+  @Test
+  void changesToReplicasFromBeforeTheRuleTravelWithExisting() throws Exception {
+    b.run("mirror remove /b");
+    String id = a.put("/b/f", "text");
+    a.awaitShipped();
+    b.run("version hold /b/f " + id + " on");
+    b.mirrorTo(a, "--existing --replica-metadata");
+    assertAlike(a, b);
   }
 }

@@ -3,18 +3,25 @@ package io.ebbfs.testcluster;
 import static io.ebbfs.testcluster.MiniPair.until;
 import static io.ebbfs.testcluster.MiniSite.bytes;
 import static io.ebbfs.testcluster.MiniSite.path;
+import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.JsonNode;
+import io.ebbfs.client.CreateOptions;
 import io.ebbfs.common.config.Settings;
 import io.ebbfs.common.metrics.Readings;
 import io.ebbfs.mirror.MirrorWorker;
+import io.ebbfs.proto.FileStatus;
+import io.ebbfs.proto.MirrorStatus;
 import io.ebbfs.proto.VersionStatus;
 import io.ebbfs.proto.VersionStatus.State;
+import java.io.ByteArrayInputStream;
 import java.io.IOException;
+import java.io.InputStream;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
+import java.util.stream.IntStream;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 
@@ -280,5 +287,57 @@ class MirrorTest extends SitesTest {
 
   private static double running(MirrorWorker worker) {
     return Readings.of(worker.metrics()).numbers().get("mirror.tasks.running").get(Map.of());
+  }
+
+  @Test
+  void anAppendLeavesAReplicaTheSameFile() throws Exception {
+    a.mirrorTo(b, "--sync");
+    a.put("/b/log", "one");
+    FileStatus before = b.client().status(path("/b/log"));
+    a.append("/b/log", " two".getBytes(UTF_8));
+    try (InputStream in = b.client().reopen(before)) {
+      assertThat(in).hasContent("one two");
+    }
+  }
+
+  @Test
+  void anOutageEndsWithItsBacklogAndACloseWaitsForAsLongAsItTakes() throws Exception {
+    a.mirrorTo(b, "--sync --limit 100k");
+    b.cluster.stopNamenode();
+    a.run("version purge /b/f " + a.put("/b/f", "text"));
+    b.cluster.startNamenode();
+    until("no late result is left", () -> a.status("b").getInFlight() == 0);
+
+    a.put("/b/slow", bytes(150_000));
+    assertThat(a.newest("/b/slow").getState()).isEqualTo(State.COMPLETED);
+  }
+
+  @Test
+  void targetsThatAreSlowLeaveRoomForAnother() throws Exception {
+    a.mirrorTo(b, "");
+    for (String bucket : List.of("/x", "/y", "/z")) {
+      a.run("bucket create " + bucket);
+      b.run("bucket create " + bucket);
+      a.run(
+          a.addCommand(b, "--limit 1 --workers 128 --target-bucket " + bucket)
+              .replace("add /b", "add " + bucket));
+      InParallel.each(
+          IntStream.range(0, 90).boxed().toList(),
+          i ->
+              a.client()
+                  .write(
+                      path(bucket + "/" + i),
+                      CreateOptions.DEFAULT,
+                      new ByteArrayInputStream(bytes(1000))));
+    }
+    until(
+        "they have filled the worker",
+        () ->
+            a.cluster.admin().mirrors().status("", "").getMirrorsList().stream()
+                    .mapToInt(MirrorStatus::getInFlight)
+                    .sum()
+                >= 256);
+    a.put("/b/f", "text");
+    assertAlike(a, b);
   }
 }

@@ -12,6 +12,7 @@ import io.ebbfs.common.rpc.Network;
 import io.ebbfs.common.security.Credential;
 import io.ebbfs.common.security.Keyring;
 import io.ebbfs.proto.Access;
+import io.ebbfs.proto.CreateResponse;
 import io.ebbfs.proto.GrantRequest;
 import io.ebbfs.proto.MirrorServiceGrpc;
 import io.ebbfs.proto.OfferRequest;
@@ -87,6 +88,18 @@ class OffersTest extends SitesTest {
     assertThatThrownBy(() -> begin(EMPTY.toBuilder().setId("7" + ID.substring(1)).build()))
         .hasMessageContaining("century");
 
+    long inode = target.client().status(path("/b/f")).getInode();
+    EbbOutputStream claimed =
+        source
+            .shipping()
+            .upload(
+                EMPTY,
+                CreateResponse.newBuilder().setInode(inode).setRenewEveryMillis(60_000).build());
+    assertThatThrownBy(claimed::close)
+        .hasMessageContaining("inode " + inode)
+        .message()
+        .doesNotContain("/b/f");
+
     target.run("token revoke --user mirror/far");
     assertThatThrownBy(() -> begin(EMPTY)).hasMessageContaining("revoked");
   }
@@ -154,5 +167,14 @@ class OffersTest extends SitesTest {
     late.close();
     assertThat(offer(OfferRequest.Intent.RESYNC, other).hasUpload()).isFalse();
     assertThat(target.versions("/b/g")).isEmpty();
+  }
+
+  @Test
+  void aLockBringsBackWhatHasExpiredMeanwhile() throws Exception {
+    begin(EMPTY).close();
+    target.run("version purge /b/f " + ID);
+    assertThat(offer(OfferRequest.Intent.STORE, EMPTY).hasUpload()).isFalse();
+    begin(EMPTY.toBuilder().setMetadata(ANNS.toBuilder().setLegalHold(true)).build()).close();
+    assertThat(target.versions("/b")).hasSize(1);
   }
 }

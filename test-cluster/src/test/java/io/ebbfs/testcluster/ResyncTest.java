@@ -81,6 +81,7 @@ class ResyncTest extends SitesTest {
 
     MiniSite replacement = site("c2");
     assertThat(b.mirrorTo(replacement, "--target c")).contains("another bucket than before");
+    assertThat(b.newest("/b/old").getTargetsList()).isEmpty();
     b.run("mirror resync start /b --target c");
     assertAlike(b, replacement);
   }

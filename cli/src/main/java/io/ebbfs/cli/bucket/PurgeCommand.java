@@ -71,6 +71,9 @@ final class PurgeCommand implements Action {
       Sweep sweep = new Sweep(admin.buckets(), context.console());
       admin.buckets().versions(file, sweep::take);
       sweep.finishPath();
+      if (sweep.purged == 0 && !sweep.anyRefused) {
+        context.console().warn("There is no version at or below " + file + ".");
+      }
       Outcome outcome =
           Outcome.newBuilder()
               .addChanges(

@@ -92,7 +92,7 @@ public final class Transaction extends View implements AutoCloseable {
 
   private void write(RowChange<?, ?> change, StoredKey key, Row row) {
     writes.add(new Write(change, key, row, overlay.put(key, row)));
-    bytes += row.size();
+    bytes += key.bytes.length + row.size();
   }
 
   /** Adds one to a counter, and returns its new value. */
@@ -132,8 +132,8 @@ public final class Transaction extends View implements AutoCloseable {
     return writes.stream().anyMatch(write -> write.change().table().tag() == table.tag());
   }
 
-  /** About how many the values take. */
-  long bytes() {
+  /** About how many its changes take, with those that were undone. */
+  public long bytes() {
     return bytes;
   }
 

@@ -73,6 +73,10 @@ final class Backlog {
       }
     }
     tx.put(Schema.BACKLOGS, rule, totals.build());
+    if (totals.getPending() == 0) {
+      // No try is left that would find the target back.
+      Outbox.setOutage(tx, rule, "");
+    }
   }
 
   private static void count(BacklogRow.Builder totals, long position, OutboxRow entry, int sign) {

@@ -2,6 +2,7 @@ package io.ebbfs.namenode.history;
 
 import com.google.protobuf.Descriptors.FieldDescriptor;
 import io.ebbfs.proto.VersionMetadata;
+import java.util.HexFormat;
 import java.util.List;
 
 /**
@@ -15,12 +16,30 @@ public final class LastWriter {
 
   private LastWriter() {}
 
-  /** The new metadata, with this stamp on each field in which it differs from the old. */
+  /**
+   * The stamp for the attributes of a directory whose maker knew of no other of that name. It loses
+   * to any change, and of two such the one that lets fewer in wins, so that no mkdir opens a
+   * directory.
+   */
+  public static String ofFirstMaking(int mode, String id) {
+    int closed = ~(((mode & 07) << 3) | ((mode >> 3) & 07)) & 077;
+    return "0".repeat(2 * Long.BYTES) + HexFormat.of().toHexDigits((byte) closed) + id;
+  }
+
+  /**
+   * The new metadata, with this stamp on each field in which it differs from the old. A retention
+   * is stamped only when it is shortened, so that extending it here cannot undo a longer one
+   * elsewhere.
+   */
   public static VersionMetadata stamped(
       VersionMetadata old, VersionMetadata changed, String stamp) {
     VersionMetadata.Builder stamped = changed.toBuilder();
     for (FieldDescriptor field : FIELDS) {
-      if (!old.getField(field).equals(changed.getField(field))) {
+      boolean differs =
+          field.getNumber() == VersionMetadata.RETAIN_UNTIL_MILLIS_FIELD_NUMBER
+              ? changed.getRetainUntilMillis() < old.getRetainUntilMillis()
+              : !old.getField(field).equals(changed.getField(field));
+      if (differs) {
         stamped.putChanged(field.getNumber(), stamp);
       }
     }
@@ -34,6 +53,11 @@ public final class LastWriter {
       if (stamp.compareTo(stampOn(ours, field.getNumber())) > 0) {
         merged.setField(field, theirs.getField(field)).putChanged(field.getNumber(), stamp);
       }
+    }
+    int retention = VersionMetadata.RETAIN_UNTIL_MILLIS_FIELD_NUMBER;
+    if (stampOn(ours, retention).equals(stampOn(theirs, retention))) {
+      merged.setRetainUntilMillis(
+          Math.max(ours.getRetainUntilMillis(), theirs.getRetainUntilMillis()));
     }
     return merged.build();
   }

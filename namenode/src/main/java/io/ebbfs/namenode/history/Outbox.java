@@ -142,6 +142,10 @@ public final class Outbox {
       confirm(tx, rule, id.getPosition(), entry, result);
       return Settlement.DONE;
     }
+    if (Passes.isLeftOver(tx, rule.getId(), id.getPosition(), entry)) {
+      abandon(tx, rule.getBucket(), rule.getId(), id.getPosition(), id.getPosition() + 1, 1);
+      return Settlement.DONE;
+    }
     if (!failure.equals(entry.getFailure())) {
       OutboxRow failed = entry.toBuilder().setFailure(failure).build();
       new Backlog(tx, id.getRule()).replace(id.getPosition(), entry, id.getPosition(), failed);

@@ -6,10 +6,12 @@ import io.ebbfs.namenode.editlog.Transaction;
 import io.ebbfs.namenode.editlog.VersionKey;
 import io.ebbfs.namenode.editlog.View;
 import io.ebbfs.proto.MirrorPass;
-import io.ebbfs.proto.VersionCursor;
+import io.ebbfs.proto.VersionMetadata;
 import io.ebbfs.proto.rows.BacklogRow;
 import io.ebbfs.proto.rows.Delivery;
+import io.ebbfs.proto.rows.OutboxRow;
 import io.ebbfs.proto.rows.RuleRow;
+import io.ebbfs.proto.rows.VersionCursor;
 import io.ebbfs.proto.rows.VersionRow;
 import java.util.List;
 import java.util.Map;
@@ -78,6 +80,16 @@ public final class Passes {
     Outbox.abandon(tx, rule.getBucket(), id, from, to, MOST_OUTSTANDING + SLICE);
   }
 
+  /** Whether it is of a cancelled resync that had too many for one edit. It gets one more try. */
+  static boolean isLeftOver(View view, long rule, long position, OutboxRow entry) {
+    return Lane.of(position).source() == Lane.Source.RESYNC
+        && !(isResyncing(view, rule)
+            && view.require(Schema.BACKLOGS, rule)
+                .getResync()
+                .getResetId()
+                .equals(entry.getResetId()));
+  }
+
   public static boolean isWalking(RuleRow rule) {
     return rule.hasExistingAt() || rule.hasResyncAt();
   }
@@ -91,8 +103,10 @@ public final class Passes {
       return Optional.empty();
     }
     Lane.Source source = rule.hasExistingAt() ? Lane.Source.EXISTING : Lane.Source.RESYNC;
+    // Those that fail must not keep the rest from their turn.
+    long failed = view.require(Schema.BACKLOGS, rule.getId()).getFailed();
     return Optional.of(source)
-        .filter(it -> passOf(view, rule, it).getOutstanding() < MOST_OUTSTANDING);
+        .filter(it -> passOf(view, rule, it).getOutstanding() - failed < MOST_OUTSTANDING);
   }
 
   public static void advance(Transaction tx, long id) {
@@ -158,14 +172,20 @@ public final class Passes {
         && wants(rule, passOf(view, rule, source), row);
   }
 
-  /** Only a resync ships replicas: the lost site may be where they came from. */
+  /** Only a resync ships the bytes of replicas: the lost site may be where they came from. */
   private static boolean wants(RuleRow rule, MirrorPass pass, VersionRow row) {
     if (row.getPurging() || !Rules.takes(rule.getRule(), row.getVersion())) {
       return false;
     }
     if (pass.getResetId().isEmpty()) {
       Delivery delivery = Outbox.deliveryOf(row, rule.getId());
-      return !row.getReplica() && !delivery.getConfirmed() && delivery.getPosition() == 0;
+      VersionMetadata metadata = row.getVersion().getMetadata();
+      boolean changed =
+          !Stacks.isDirectory(row)
+              && (metadata.getChangedCount() > 0 || metadata.getRetainUntilMillis() > 0);
+      return (!row.getReplica() || (changed && rule.getRule().getReplicaMetadata()))
+          && !delivery.getConfirmed()
+          && delivery.getPosition() == 0;
     }
     return pass.getUntilMillis() == 0
         || row.getVersion().getMetadata().getModifiedMillis() <= pass.getUntilMillis();

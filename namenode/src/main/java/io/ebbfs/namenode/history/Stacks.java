@@ -5,10 +5,10 @@ import io.ebbfs.namenode.editlog.Transaction;
 import io.ebbfs.namenode.editlog.VersionKey;
 import io.ebbfs.namenode.editlog.View;
 import io.ebbfs.proto.Version;
-import io.ebbfs.proto.VersionCursor;
 import io.ebbfs.proto.VersionMetadata;
 import io.ebbfs.proto.rows.AbsentRow;
 import io.ebbfs.proto.rows.BucketRow;
+import io.ebbfs.proto.rows.VersionCursor;
 import io.ebbfs.proto.rows.VersionRow;
 import java.util.ArrayList;
 import java.util.List;
@@ -106,7 +106,11 @@ public final class Stacks {
   }
 
   public static long lockedUntil(VersionRow row) {
-    VersionMetadata metadata = row.getVersion().getMetadata();
+    return lockedUntil(row.getVersion());
+  }
+
+  public static long lockedUntil(Version version) {
+    VersionMetadata metadata = version.getMetadata();
     return metadata.getLegalHold() ? Long.MAX_VALUE : metadata.getRetainUntilMillis();
   }
 

@@ -20,6 +20,7 @@ public final class VersionIds {
   public static final String DIRECTORY = "0".repeat(32);
 
   private static final Pattern FORM = Pattern.compile("[0-7][0-9a-f]{31}");
+  private static final Pattern STAMP = Pattern.compile("[0-7][0-9a-f]{31,49}");
   private static final HexFormat HEX = HexFormat.of();
   private static final int COUNTER_BITS = 16;
 
@@ -49,9 +50,9 @@ public final class VersionIds {
         + HEX.toHexDigits(row.getSerial());
   }
 
-  /** Has what this site does from now on come after another site's id. */
+  /** Has what this site does from now on come after another site's id or stamp. */
   public static void witness(Transaction tx, long bucket, String id) throws EbbException {
-    long clock = clockOf(checked(id));
+    long clock = clockOf(STAMP.matcher(id).matches() ? id : checked(id));
     if (clock > clockAt(tx.nowMillis() + FURTHEST_AHEAD.toMillis())) {
       throw new EbbException(
           INVALID_ARGUMENT, "The id %s is over a century ahead of this site's clock.", id);

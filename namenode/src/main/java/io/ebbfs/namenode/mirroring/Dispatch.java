@@ -10,14 +10,17 @@ import io.ebbfs.proto.TaskResult;
 import io.ebbfs.proto.Work;
 import io.ebbfs.proto.WorkRequest;
 import io.ebbfs.proto.rows.RuleRow;
+import java.time.Duration;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Deque;
 import java.util.HashMap;
 import java.util.Iterator;
+import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 
 /**
  * What one active namenode knows of its workers and of what they have. It has no thread or clock,
@@ -26,16 +29,23 @@ import java.util.Optional;
 final class Dispatch {
   private static final int WORK_BYTES = 4 << 20;
 
+  /**
+   * After a restart, workers get so long to say which large transfers they are in the middle of.
+   */
+  private static final Duration GATHERING = Duration.ofSeconds(2);
+
   final long epoch;
+  private final long beganNanos;
 
   private final Map<Long, RuleQueue> queues = new HashMap<>();
 
-  private final Deque<RuleQueue> busy = new ArrayDeque<>();
+  private final Set<RuleQueue> busy = new LinkedHashSet<>();
   private final Map<String, Long> heardNanos = new HashMap<>();
   private long lastHeardNanos;
 
   Dispatch(View view, long nowNanos) {
     this.epoch = view.get(Counter.EPOCH);
+    this.beganNanos = nowNanos;
     this.lastHeardNanos = nowNanos;
     view.page(Schema.RULES, null, null, Integer.MAX_VALUE)
         .forEach(rule -> stir(view, rule.getKey(), nowNanos));
@@ -50,13 +60,7 @@ final class Dispatch {
     }
     RuleQueue queue = queues.computeIfAbsent(id, unused -> new RuleQueue(rule, nowNanos));
     queue.ready.readers().values().forEach(LaneReader::stir);
-    wake(queue);
-  }
-
-  private void wake(RuleQueue queue) {
-    if (!busy.contains(queue)) {
-      busy.add(queue);
-    }
+    busy.add(queue);
   }
 
   Optional<RuleQueue> queueOf(long rule) {
@@ -68,8 +72,12 @@ final class Dispatch {
         .ifPresent(
             queue -> {
               queue.ready.expedite(position);
-              wake(queue);
+              busy.add(queue);
             });
+  }
+
+  void forgetAwaited() {
+    busy.forEach(queue -> queue.ready.forgetAwaited());
   }
 
   int workers(long nowNanos) {
@@ -99,7 +107,7 @@ final class Dispatch {
     for (TaskId task : request.getRunningList()) {
       RuleQueue queue = queues.get(task.getRule());
       if (queue != null && queue.renew(view, worker, task.getPosition(), nowNanos)) {
-        wake(queue);
+        busy.add(queue);
       } else {
         dropped.add(task);
       }
@@ -120,24 +128,24 @@ final class Dispatch {
         rules.add(rule);
       }
     }
-    if (!busy.isEmpty()) {
-      busy.add(busy.remove());
-    }
+
     return rules;
   }
 
-  /** One task of each rule at a time, so that none takes all of a worker's room. */
+  /** Each rule has an equal part of a worker, and at least one task, whatever the others hold. */
   List<MirrorTask> tasksFor(View view, List<RuleRow> rules, WorkRequest request, long nowNanos) {
-    int workers = Math.max(1, workers(nowNanos));
+    RuleQueue.Borrower borrower =
+        new RuleQueue.Borrower(
+            request.getWorker(),
+            Math.max(1, workers(nowNanos)),
+            Math.max(1, request.getCapacity() / Math.max(1, rules.size())),
+            nowNanos - beganNanos > GATHERING.toNanos());
     List<MirrorTask> tasks = new ArrayList<>();
     Deque<RuleRow> turns = new ArrayDeque<>(rules);
-    for (int bytes = 0;
-        tasks.size() < request.getRoom() && bytes < WORK_BYTES && !turns.isEmpty(); ) {
+    for (int bytes = 0; bytes < WORK_BYTES && !turns.isEmpty(); ) {
       RuleRow rule = turns.remove();
       Optional<Long> position =
-          queueOf(rule.getId())
-              .orElseThrow()
-              .lendNext(view, rule, request.getWorker(), workers, nowNanos);
+          queueOf(rule.getId()).orElseThrow().lendNext(view, rule, borrower, nowNanos);
       if (position.isPresent()) {
         MirrorTask task = Tasks.of(view, rule, position.get());
         tasks.add(task);

@@ -20,6 +20,7 @@ import io.ebbfs.namenode.history.Lane;
 import io.ebbfs.namenode.history.Outbox;
 import io.ebbfs.namenode.history.Passes;
 import io.ebbfs.namenode.history.Settlement;
+import io.ebbfs.namenode.namespace.BlockLayer;
 import io.ebbfs.proto.MirrorTask;
 import io.ebbfs.proto.TaskId;
 import io.ebbfs.proto.TaskResult;
@@ -69,6 +70,7 @@ public final class Dispatcher implements AutoCloseable {
 
   private final RowStore store;
   private final NamespaceWriter writer;
+  private final BlockLayer blocks;
   private final Worker thread;
   private final Queue<Errand> errands = new ConcurrentLinkedQueue<>();
   private final Set<Long> stirred = ConcurrentHashMap.newKeySet();
@@ -77,7 +79,9 @@ public final class Dispatcher implements AutoCloseable {
   private final Set<Long> walking = ConcurrentHashMap.newKeySet();
   private @Nullable Dispatch dispatch;
 
-  public Dispatcher(RowStore store, NamespaceWriter writer, MetricRegistry metrics) {
+  public Dispatcher(
+      RowStore store, NamespaceWriter writer, BlockLayer blocks, MetricRegistry metrics) {
+    this.blocks = blocks;
     this.store = store;
     this.writer = writer;
     this.thread = new Worker("MirrorDispatcher", metrics, this::step);
@@ -135,11 +139,7 @@ public final class Dispatcher implements AutoCloseable {
    */
   public CompletableFuture<Void> awaitShipped(Map<Long, Long> positions) {
     CompletableFuture<Void> done = new CompletableFuture<>();
-    post(
-        (state, rows, nowNanos) -> {
-          positions.forEach(state::expedite);
-          waiters.add(new Waiter(positions, done));
-        });
+    post((state, rows, nowNanos) -> waiters.add(new Waiter(positions, done)));
     return done.orTimeout(LONGEST_HOLD.toMillis(), TimeUnit.MILLISECONDS)
         .exceptionallyCompose(
             timeout ->
@@ -165,19 +165,34 @@ public final class Dispatcher implements AutoCloseable {
       Dispatch state = stateFor(rows, nowNanos);
       changed.forEach(rule -> state.stir(rows, rule, nowNanos));
       due.forEach(errand -> errand.run(state, rows, nowNanos));
+      state.forgetAwaited();
       waiters.removeIf(waiter -> isOver(state, rows, waiter, nowNanos));
       if (polls.isEmpty()) {
         return waiters.isEmpty() ? Worker.UNTIL_WOKEN : TICK;
       }
 
       List<RuleRow> busy = state.prepare(rows, nowNanos);
-      busy.forEach(rule -> walk(rows, rule));
-      polls.removeIf(poll -> answer(state, rows, busy, poll, nowNanos));
+      List<RuleRow> shipping =
+          isInSafeMode()
+              ? List.of()
+              : busy.stream().filter(rule -> !rule.getRule().getPaused()).toList();
+      shipping.forEach(rule -> walk(rows, rule));
+      polls.removeIf(poll -> answer(state, rows, busy, shipping, poll, nowNanos));
       return TICK;
     } catch (RuntimeException e) {
       // It may be half changed, and the rows have all that it takes to begin again.
       dispatch = null;
       throw e;
+    }
+  }
+
+  /** Then nothing new is begun, but workers are heard, and keep what they have. */
+  private boolean isInSafeMode() {
+    try {
+      blocks.checkWritable();
+      return false;
+    } catch (EbbException refusal) {
+      return true;
     }
   }
 
@@ -190,11 +205,16 @@ public final class Dispatcher implements AutoCloseable {
 
   /** Returns whether the call is over. */
   private static boolean answer(
-      Dispatch state, View rows, List<RuleRow> busy, Poll poll, long nowNanos) {
+      Dispatch state,
+      View rows,
+      List<RuleRow> busy,
+      List<RuleRow> shipping,
+      Poll poll,
+      long nowNanos) {
     if (poll.hasGone().getAsBoolean()) {
       return true;
     }
-    List<MirrorTask> tasks = state.tasksFor(rows, busy, poll.request(), nowNanos);
+    List<MirrorTask> tasks = state.tasksFor(rows, shipping, poll.request(), nowNanos);
     return (!tasks.isEmpty() || nowNanos - poll.untilNanos() >= 0)
         && poll.answer()
             .complete(
@@ -243,7 +263,7 @@ public final class Dispatcher implements AutoCloseable {
   /** A slice that is refused is asked for again by a later step. */
   private void walk(View rows, RuleRow rule) {
     long id = rule.getId();
-    if (!rule.getRule().getPaused() && Passes.due(rows, rule).isPresent() && walking.add(id)) {
+    if (Passes.due(rows, rule).isPresent() && walking.add(id)) {
       var unused =
           writer
               .submit(
@@ -273,6 +293,7 @@ public final class Dispatcher implements AutoCloseable {
           && rule.getOutage().isEmpty()
           && entry.getFailure().isEmpty()) {
         waits = true;
+        state.expedite(awaited.getKey(), awaited.getValue());
         if (state.lacksWorkers(nowNanos)) {
           setOutage(rule.getId(), NO_WORKER);
         }

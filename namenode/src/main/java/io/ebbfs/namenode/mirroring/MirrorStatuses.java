@@ -66,7 +66,7 @@ public final class MirrorStatuses {
     }
 
     BacklogRow totals = view.require(Schema.BACKLOGS, id);
-    String outage = totals.getPending() == 0 ? "" : rule.getOutage();
+    String outage = rule.getOutage();
     MirrorStatus.Builder status =
         MirrorStatus.newBuilder()
             .setBucket(BucketPath.of(view, rule.getBucket(), "").root())

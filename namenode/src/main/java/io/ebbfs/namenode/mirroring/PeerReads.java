@@ -1,15 +1,10 @@
 package io.ebbfs.namenode.mirroring;
 
-import static io.ebbfs.proto.ErrorCode.NOT_FOUND;
-
 import io.ebbfs.common.EbbException;
 import io.ebbfs.namenode.editlog.RowStore;
 import io.ebbfs.namenode.editlog.Schema;
 import io.ebbfs.namenode.editlog.Snapshot;
-import io.ebbfs.namenode.editlog.VersionKey;
 import io.ebbfs.namenode.history.Rules;
-import io.ebbfs.namenode.history.Stacks;
-import io.ebbfs.namenode.history.VersionIds;
 import io.ebbfs.namenode.namespace.BucketPath;
 import io.ebbfs.namenode.namespace.User;
 import io.ebbfs.namenode.namespace.VersionQueries;
@@ -83,7 +78,7 @@ public final class PeerReads {
             asked -> peers.call(peer, PeerServiceGrpc.getLocateForPeerMethod(), asked), threads)
         .thenApply(
             found -> {
-              checkStillWanted(at, found.getVersionId(), request.getVersionId().isEmpty());
+              checkReadable(at, found.getVersionId(), request.getVersionId().isEmpty(), user);
               return found.toBuilder()
                   .setStatus(found.getStatus().toBuilder().setPath(at.toString()))
                   .setPeer(name)
@@ -92,18 +87,10 @@ public final class PeerReads {
             });
   }
 
-  /** The peer may not have heard yet of a delete or a purge at this site. */
-  private void checkStillWanted(BucketPath at, String id, boolean asNewest) {
+  /** The peer may not have heard yet of a delete, a purge or a change of mode at this site. */
+  private void checkReadable(BucketPath at, String id, boolean asNewest, User user) {
     try (Snapshot rows = store.snapshot()) {
-      boolean outdated =
-          asNewest
-              && Stacks.newest(rows, at.bucket(), at.path())
-                  .filter(own -> own.getVersion().getId().compareTo(id) > 0)
-                  .isPresent();
-      if (outdated
-          || Stacks.isGone(rows, new VersionKey(at.bucket(), at.path(), VersionIds.checked(id)))) {
-        throw new EbbException(NOT_FOUND, "%s: Was deleted here.", at);
-      }
+      VersionQueries.checkReadableFromPeer(rows, at, id, asNewest, user);
     } catch (EbbException e) {
       throw new CompletionException(e);
     }

@@ -93,6 +93,10 @@ final class ReadyEntries {
     }
   }
 
+  void forgetAwaited() {
+    awaited.clear();
+  }
+
   /** The next that may go in one of the lanes that have room. */
   Optional<Entry> takeNext(View view, Predicate<Lane> hasRoom) {
     while (true) {

@@ -7,6 +7,7 @@ import static io.ebbfs.proto.ErrorCode.REFUSED;
 import static java.util.stream.Collectors.joining;
 
 import com.google.common.base.Ascii;
+import com.google.common.base.CharMatcher;
 import com.google.common.collect.Iterables;
 import com.google.common.collect.Lists;
 import com.google.errorprone.annotations.FormatMethod;
@@ -96,8 +97,15 @@ final class RuleEdits {
     MirrorRule rule = checked(request.getRule(), peer.getSite(), old);
     checkNoOverlap(rules, rule);
 
-    RuleRow row =
-        (old == null ? newRule(rules) : old).toBuilder().setRule(rule).clearOutage().build();
+    if (old != null && !old.getRule().getTarget().equals(rule.getTarget())) {
+      // What the other bucket confirmed says nothing of this one.
+      remove(old);
+      outcome.addWarnings(
+          "%s is another bucket than before, and gets only new changes; run 'ebb mirror resync start %s --target %1$s'."
+              .formatted(rule.getName(), bucket));
+      old = null;
+    }
+    RuleRow row = (old == null ? newRule() : old).toBuilder().setRule(rule).clearOutage().build();
     tx.put(Schema.RULES, row.getId(), row);
     tx.put(Schema.PEERS, row.getId(), request.getPeer());
     if (request.getExisting()) {
@@ -113,11 +121,12 @@ final class RuleEdits {
         peer.getSite().getBucket(),
         Routes.addresses(request.getPeer().getRoute()));
     BucketRow totals = tx.require(Schema.BUCKETS, bucket.bucket());
-    if (old != null && !old.getRule().getTarget().equals(rule.getTarget())) {
+    if (CharMatcher.anyOf("*?[{").matchesAnyOf(rule.getPrefix())) {
       outcome.addWarnings(
-          "%s is another bucket than before, and lacks what is marked COMPLETED; run 'ebb mirror resync start %s --target %1$s'."
-              .formatted(rule.getName(), bucket));
-    } else if (old == null && !request.getExisting() && totals.getVersions() > 0) {
+          "A prefix is no pattern: only paths that begin with just '%s' are shipped."
+              .formatted(rule.getPrefix()));
+    }
+    if (old == null && !request.getExisting() && totals.getVersions() > 0) {
       outcome.addChanges(
           "What it holds already (%s) stays here; --existing ships that too."
               .formatted(Units.count(totals.getVersions(), "version")));
@@ -192,8 +201,9 @@ final class RuleEdits {
     }
   }
 
-  private RuleRow newRule(List<RuleRow> others) throws EbbException {
-    if (others.size() == Limits.MAX_MIRRORS_PER_BUCKET) {
+  private RuleRow newRule() throws EbbException {
+    if (tx.require(Schema.BUCKETS, bucket.bucket()).getRulesCount()
+        == Limits.MAX_MIRRORS_PER_BUCKET) {
       throw new EbbException(
           REFUSED,
           "%s: A bucket has at most %d targets; remove one first.",

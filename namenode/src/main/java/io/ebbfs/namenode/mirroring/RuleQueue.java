@@ -23,6 +23,14 @@ final class RuleQueue {
   private static final Duration LONGEST_BETWEEN_PROBES = Duration.ofSeconds(5);
   private static final double RATE_SECONDS = 3;
 
+  /**
+   * A worker process that asks for tasks.
+   *
+   * @param processes how many there are
+   * @param most how many tasks of one size it takes of this rule
+   */
+  record Borrower(String worker, int processes, int most, boolean takesLarge) {}
+
   private static final class Loan {
     final ReadyEntries.Entry entry;
     final String worker;
@@ -83,21 +91,21 @@ final class RuleQueue {
   }
 
   /** While the target is down, one entry goes now and then, to see if it is back. */
-  Optional<Long> lendNext(View view, RuleRow rule, String worker, int workers, long nowNanos) {
+  Optional<Long> lendNext(View view, RuleRow rule, Borrower to, long nowNanos) {
     boolean isDown = !rule.getOutage().isEmpty();
     if (!isDown) {
       probes.reset();
     }
-    if (rule.getRule().getPaused() || !probes.isOver(nowNanos)) {
+    if (!probes.isOver(nowNanos)) {
       return Optional.empty();
     }
 
     Optional<ReadyEntries.Entry> next =
-        ready.takeNext(view, lane -> hasRoom(rule.getRule().getPace(), lane, worker, workers));
+        ready.takeNext(view, lane -> hasRoom(rule.getRule().getPace(), lane, to));
     if (next.isPresent() && isDown) {
       probes.take(nowNanos);
     }
-    return next.map(entry -> lend(entry, worker, nowNanos));
+    return next.map(entry -> lend(entry, to.worker(), nowNanos));
   }
 
   private long lend(ReadyEntries.Entry entry, String worker, long nowNanos) {
@@ -105,8 +113,8 @@ final class RuleQueue {
     return entry.position();
   }
 
-  /** Passes get half of the count at most, and each worker process an equal part. */
-  private boolean hasRoom(MirrorPace pace, Lane lane, String worker, int workers) {
+  /** Passes get half of the count, and each process an equal part. A count of 1 is one for each. */
+  private boolean hasRoom(MirrorPace pace, Lane lane, Borrower to) {
     int most = lane.large() ? pace.getLargeWorkers() : pace.getWorkers();
     int all = 0;
     int own = 0;
@@ -115,12 +123,15 @@ final class RuleQueue {
       Lane its = Lane.of(loan.entry.position());
       if (!loan.returned && its.large() == lane.large()) {
         all++;
-        own += loan.worker.equals(worker) ? 1 : 0;
+        own += loan.worker.equals(to.worker()) ? 1 : 0;
         background += its.isBackground() ? 1 : 0;
       }
     }
-    return all < most
-        && own < IntMath.divide(most, workers, RoundingMode.CEILING)
+    int ignored = most == 1 && !lane.isBackground() ? background : 0;
+    return (to.takesLarge() || !lane.large())
+        && all - ignored < most
+        && own - ignored
+            < Math.min(to.most(), IntMath.divide(most, to.processes(), RoundingMode.CEILING))
         && (!lane.isBackground() || background < Math.max(1, most / 2));
   }
 

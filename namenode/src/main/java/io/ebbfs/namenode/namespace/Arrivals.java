@@ -19,6 +19,8 @@ import io.ebbfs.proto.rows.AbsentRow;
 import io.ebbfs.proto.rows.InodeRow;
 import io.ebbfs.proto.rows.LeaseRow;
 import io.ebbfs.proto.rows.VersionRow;
+import java.util.ArrayDeque;
+import java.util.Deque;
 import java.util.List;
 import java.util.OptionalInt;
 import org.jspecify.annotations.Nullable;
@@ -43,10 +45,8 @@ final class Arrivals {
   OfferResponse offer(Transaction tx, OfferRequest offer, String tokenId, LeaseRow.Builder lease)
       throws EbbException {
     BucketPath at = Offers.check(tx, Grants.admit(tx, tokenId), offer);
-    List<BucketPath> parents = at.parents();
-    for (int i = 0; i < parents.size(); i++) {
-      merge(tx, parents.get(i), Versions.directoryRow(tx, parents.get(i)), offer.getParents(i));
-    }
+    History.adoptWayTo(tx, at);
+    mergeParents(tx, at.parents(), offer.getParentsList());
 
     Version version = offer.getVersion();
     if (version.getKind() == Version.Kind.DIRECTORY) {
@@ -59,7 +59,9 @@ final class Arrivals {
       purge(tx, at, key);
       return HELD;
     }
-    if (offer.getIntent() == OfferRequest.Intent.RESYNC) {
+    // It may have expired here while a lock was on its way.
+    if (offer.getIntent() == OfferRequest.Intent.RESYNC
+        || Stacks.lockedUntil(version) > tx.nowMillis()) {
       forgetOwnPurge(tx, key);
     }
     if (!isWanted(tx, at, version)) {
@@ -88,13 +90,33 @@ final class Arrivals {
     return held == null;
   }
 
+  /** The deepest is shown first, which makes all that are missing at once. */
+  private static void mergeParents(
+      Transaction tx, List<BucketPath> parents, List<VersionMetadata> theirs) {
+    Deque<BucketPath> changed = new ArrayDeque<>();
+    for (int i = 0; i < parents.size(); i++) {
+      if (save(tx, parents.get(i), Versions.directoryRow(tx, parents.get(i)), theirs.get(i))) {
+        changed.push(parents.get(i));
+      }
+    }
+    changed.forEach(parent -> Showing.refresh(tx, parent));
+  }
+
   private static void merge(Transaction tx, BucketPath at, VersionRow row, VersionMetadata theirs) {
-    VersionMetadata ours = row.getVersion().getMetadata();
-    VersionMetadata merged = LastWriter.merged(ours, theirs);
-    if (!merged.equals(ours)) {
-      Stacks.save(tx, at.bucket(), Versions.with(row, merged));
+    if (save(tx, at, row, theirs)) {
       Showing.refresh(tx, at);
     }
+  }
+
+  /** Returns whether theirs had any news. */
+  private static boolean save(
+      Transaction tx, BucketPath at, VersionRow row, VersionMetadata theirs) {
+    VersionMetadata merged = LastWriter.merged(row.getVersion().getMetadata(), theirs);
+    boolean hasNews = !merged.equals(row.getVersion().getMetadata());
+    if (hasNews) {
+      Stacks.save(tx, at.bucket(), Versions.with(row, merged));
+    }
+    return hasNews;
   }
 
   private static VersionMetadata withEarly(View view, VersionKey key, Version version) {
@@ -161,12 +183,12 @@ final class Arrivals {
   }
 
   private static boolean canGoOn(View view, VersionRow base, Version version) {
+    InodeRow file = Versions.asFile(view, base).build();
     int blocks = view.require(Schema.CONTENTS, base.getContent()).getSealedBlocks();
     // Half the limit leaves room for the new blocks, which are cut otherwise than at the source.
     return base.getVersion().getLength() == version.getBase().getSharedLength()
         && blocks < Limits.MAX_BLOCKS_PER_FILE / 2
-        && (blocks <= Limits.MAX_BLOCKS_PER_EDIT
-            || SharedContents.isExtensible(view, Versions.asFile(view, base).build()));
+        && (SharedContents.isExtensible(view, file) || SharedContents.canBranch(view, file));
   }
 
   /** An open file with the bytes of a version that is here, and no entry. */

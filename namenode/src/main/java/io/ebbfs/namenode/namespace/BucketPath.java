@@ -1,5 +1,6 @@
 package io.ebbfs.namenode.namespace;
 
+import io.ebbfs.common.EbbPath;
 import io.ebbfs.namenode.editlog.Schema.Counter;
 import io.ebbfs.namenode.editlog.VersionKey;
 import io.ebbfs.namenode.editlog.View;
@@ -49,6 +50,15 @@ public record BucketPath(long bucket, String root, String path) {
 
   BucketPath with(String other) {
     return new BucketPath(bucket, root, other);
+  }
+
+  int rootDepth() {
+    return EbbPath.ofStored(root).names().size();
+  }
+
+  /** The path at one depth of a trail that leads into this bucket. */
+  BucketPath along(Trail trail, int depth) {
+    return with(trail.pathAt(depth).substring(root.length()));
   }
 
   BucketPath child(String name) {

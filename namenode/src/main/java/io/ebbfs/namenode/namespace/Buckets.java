@@ -3,6 +3,7 @@ package io.ebbfs.namenode.namespace;
 import static io.ebbfs.proto.ErrorCode.IN_PROGRESS;
 import static io.ebbfs.proto.ErrorCode.NOT_A_DIRECTORY;
 import static io.ebbfs.proto.ErrorCode.NOT_FOUND;
+import static io.ebbfs.proto.ErrorCode.PERMISSION_DENIED;
 import static io.ebbfs.proto.ErrorCode.REFUSED;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
@@ -83,6 +84,7 @@ public final class Buckets {
             .setSite(site)
             .setClock(clock)
             .setFirstClock(clock)
+            .setLastOldInode(tx.get(Counter.LAST_INODE_ID))
             .build());
     BucketWalks.beginAdoption(tx, directory.id());
     return true;
@@ -170,7 +172,7 @@ public final class Buckets {
       return;
     }
     for (BucketPath at : below(tx, trail.path())) {
-      checkUnused(tx, trail.path(), at);
+      checkUnused(tx, trail, at);
       tx.delete(Schema.BUCKETS, at.bucket());
       Garbage.enqueue(tx, GarbageRow.newBuilder().setDeletedBucket(at.bucket()));
     }
@@ -178,11 +180,11 @@ public final class Buckets {
     countAbove(tx, trail, -buckets);
   }
 
-  private static void checkUnused(Transaction tx, EbbPath deleted, BucketPath at)
-      throws EbbException {
+  private static void checkUnused(Transaction tx, Trail trail, BucketPath at) throws EbbException {
+    EbbPath deleted = trail.path();
     BucketRow bucket = tx.require(Schema.BUCKETS, at.bucket());
     if (bucket.getVersions() > 0) {
-      checkUnlocked(tx, deleted, at);
+      checkUnlocked(tx, trail, at);
       throw new EbbException(
           REFUSED,
           "%s: Cannot be deleted while the bucket %s holds versions (%,d); 'ebb version purge %s"
@@ -205,7 +207,8 @@ public final class Buckets {
   }
 
   /** Refuses if a version below a directory is on hold or retained. */
-  static void checkUnlocked(Transaction tx, EbbPath deleted, BucketPath top) throws EbbException {
+  static void checkUnlocked(Transaction tx, Trail trail, BucketPath top) throws EbbException {
+    EbbPath deleted = trail.path();
     List<Map.Entry<VersionKey, Long>> locks = new ArrayList<>();
     tx.scan(
         Schema.LOCKS,
@@ -218,12 +221,16 @@ public final class Buckets {
 
     Map.Entry<VersionKey, Long> last = Iterables.getLast(locks, null);
     if (last != null && last.getValue() > tx.nowMillis()) {
+      VersionKey key = last.getKey();
+      boolean maySee =
+          new VersionAccess(tx, trail.user()).maySee(top, tx.require(Schema.VERSIONS, key));
       throw new EbbException(
           REFUSED,
-          "%s: Cannot be deleted, as the version %s of %s %s.",
+          "%s: Cannot be deleted, as %s %s.",
           deleted,
-          last.getKey().id(),
-          top.with(last.getKey().path()),
+          maySee
+              ? "the version %s of %s".formatted(key.id(), top.with(key.path()))
+              : "a version below it",
           whyLocked(last.getValue()));
     }
     if (locks.size() == MOST_LAPSED_LOCKS) {
@@ -243,6 +250,14 @@ public final class Buckets {
     int buckets = heldBy(source.target());
     if (buckets == 0) {
       return;
+    }
+    if (!source.user().isSuperuser()) {
+      // Other sites' grants go by path.
+      throw new EbbException(
+          PERMISSION_DENIED,
+          "Permission denied: %s must be an admin to move %s, which is or holds a bucket.",
+          source.user().name(),
+          source.path());
     }
     Optional<BucketPath> around = BucketPath.within(target);
     if (around.isPresent()) {

@@ -183,6 +183,7 @@ final class Contents {
       return 0;
     }
     List<Extent> extents = extents(tx, id, offset, limit);
+    extents.forEach(extent -> SharedBlocks.claim(tx, extent.block(), id));
     stamp(tx, Lists.transform(extents, Extent::block), id, content);
     extents.forEach(extent -> reached.accept(extent.end()));
     return extents.size();

@@ -10,7 +10,9 @@ import io.ebbfs.namenode.history.Stacks;
 import io.ebbfs.proto.rows.BucketRow;
 import io.ebbfs.proto.rows.RuleRow;
 import io.ebbfs.proto.rows.VersionRow;
+import java.util.ArrayDeque;
 import java.util.ArrayList;
+import java.util.Deque;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -58,6 +60,7 @@ final class Expiry {
     List<Map.Entry<VersionKey, VersionRow>> slice =
         tx.page(Schema.VERSIONS, from.after(), VersionKey.afterTree(bucket.getId(), ""), SLICE);
     Place place = from;
+    Deque<VersionRow> expired = new ArrayDeque<>();
     for (Map.Entry<VersionKey, VersionRow> each : slice) {
       VersionKey key = each.getKey();
       VersionRow row = each.getValue();
@@ -68,10 +71,15 @@ final class Expiry {
       long since =
           key.path().equals(place.after().path()) ? place.noncurrentSinceMillis() : Long.MAX_VALUE;
       if (Stacks.counts(row) && hasExpired(row, since)) {
-        SharedContents.unpin(tx, row);
-        Outbox.purge(tx, bucket.getId(), row, /* tellTargets= */ false);
+        expired.push(row);
       }
       place = new Place(key, Stacks.counts(row) ? row.getStoredMillis() : since);
+    }
+
+    // Oldest first, so that a file that was appended to is cut once, and not for each version.
+    for (VersionRow row : expired) {
+      SharedContents.unpin(tx, row);
+      Outbox.purge(tx, bucket.getId(), row, /* tellTargets= */ false);
     }
     return slice.size() < SLICE ? Optional.empty() : Optional.of(place);
   }

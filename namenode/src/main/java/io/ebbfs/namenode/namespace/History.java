@@ -7,6 +7,7 @@ import io.ebbfs.namenode.editlog.View;
 import io.ebbfs.namenode.history.Stacks;
 import io.ebbfs.namenode.history.VersionIds;
 import io.ebbfs.proto.Version;
+import io.ebbfs.proto.rows.BucketRow;
 import io.ebbfs.proto.rows.InodeRow;
 import io.ebbfs.proto.rows.LeaseRow;
 import io.ebbfs.proto.rows.VersionRow;
@@ -26,19 +27,48 @@ final class History {
    * calls this first, so nothing waits for the walk that does it for the rest.
    */
   static Inode adopt(Transaction tx, BucketPath at, Inode inode) {
-    long firstClock = tx.require(Schema.BUCKETS, at.bucket()).getFirstClock();
+    BucketRow bucket = tx.require(Schema.BUCKETS, at.bucket());
     if (inode.isDirectory()) {
       if (Stacks.directory(tx, at.bucket(), at.path()) == null) {
-        Versions.noteMade(tx, at, Versions.attributesOf(inode.row()), firstClock);
+        Versions.noteMade(tx, at, Versions.attributesOf(inode.row()), bucket.getFirstClock());
       }
       return inode;
     }
-    if (inode.row().getOpen() || !inode.row().getVersion().isEmpty()) {
+    if (inode.id() > bucket.getLastOldInode() || !inode.row().getVersion().isEmpty()) {
       return inode;
     }
-    String id = VersionIds.at(tx, at.bucket(), firstClock);
-    return Versions.showing(
-        tx, inode, Versions.add(tx, at, inode.row(), Versions.of(inode.row()), id));
+    return asLastClosed(tx, inode)
+        .map(
+            file ->
+                Versions.add(
+                    tx,
+                    at,
+                    file,
+                    Versions.of(file),
+                    VersionIds.at(tx, at.bucket(), bucket.getFirstClock())))
+        .map(first -> Versions.showing(tx, inode, first))
+        .orElse(inode);
+  }
+
+  /** Without what a writer has added since. Empty if it had no bytes before its writer. */
+  static Optional<InodeRow> asLastClosed(View view, Inode file) {
+    if (!file.row().getOpen()) {
+      return Optional.of(file.row());
+    }
+    long start = view.require(Schema.LEASES, file.id()).getStart();
+    return start == 0
+        ? Optional.empty()
+        : Optional.of(file.row().toBuilder().setLength(start).build());
+  }
+
+  /** For a change that comes through the histories, and not through the tree. */
+  static void adoptWayTo(Transaction tx, BucketPath at) {
+    if (tx.require(Schema.BUCKETS, at.bucket()).getUnfinished() > 0) {
+      Trail trail = at.trail(tx);
+      for (int depth = at.rootDepth() + 1; depth <= trail.reached(); depth++) {
+        adopt(tx, at.along(trail, depth), trail.at(depth));
+      }
+    }
   }
 
   /** Returns the end of the trail, which is about to be changed or replaced. */
@@ -58,8 +88,7 @@ final class History {
     if (end.isPresent()) {
       Trail made = Trail.asFarAsItGoes(tx, before.pathAt(depth));
       for (int at = before.reached() + 1; at <= depth; at++) {
-        BucketPath directory = end.get().with(made.pathAt(at).substring(end.get().root().length()));
-        noteDirectory(tx, directory, made.at(at));
+        noteDirectory(tx, end.get().along(made, at), made.at(at));
       }
     }
   }
@@ -123,7 +152,7 @@ final class History {
     Inode inode = adopt(tx, at, gone);
     if (inode.isDirectory()) {
       Versions.noteRemoved(tx, at, clock);
-    } else if (!inode.row().getOpen()
+    } else if ((!inode.row().getOpen() && !inode.row().getVersion().isEmpty())
         || Stacks.newest(tx, at.bucket(), at.path()).filter(Stacks::isFile).isPresent()) {
       Versions.addMarker(tx, at, inode.row(), clock);
     }

@@ -91,18 +91,19 @@ final class Moves {
     }
   }
 
-  /** An open file gets its version when it is closed. */
+  /** An open file gets its version when it is closed. One from outside brings its earlier bytes. */
   private static void arrive(
       Transaction tx, @Nullable BucketPath from, BucketPath to, Inode inode) {
     if (inode.isDirectory()) {
       History.noteDirectory(tx, to, inode);
+    } else if (from == null) {
+      History.asLastClosed(tx, inode)
+          .ifPresent(
+              file -> Versions.showing(tx, inode, Versions.add(tx, to, file, Versions.of(file))));
     } else if (!inode.row().getOpen()) {
-      Version.Builder version = Versions.of(inode.row());
-      if (from != null) {
-        Version before = History.shownBy(tx, from, inode).getVersion();
-        version = Versions.madeFrom(before, inode.row());
-        version.getMetadataBuilder().putAllTags(before.getMetadata().getTagsMap());
-      }
+      Version before = History.shownBy(tx, from, inode).getVersion();
+      Version.Builder version = Versions.madeFrom(before, inode.row());
+      version.getMetadataBuilder().putAllTags(before.getMetadata().getTagsMap());
       Versions.addShown(tx, to, inode, version);
     }
   }

@@ -37,9 +37,11 @@ import io.ebbfs.proto.TruncateRequest;
 import io.ebbfs.proto.WrittenBlock;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Executor;
 import java.util.function.Consumer;
+import java.util.function.Function;
 import java.util.function.Supplier;
 
 /** Runs clients' changes: each at most once, and none before the bytes that it covers are safe. */
@@ -190,13 +192,29 @@ public final class Mutations {
                     .thenApply(unused -> response));
   }
 
-  public CompletableFuture<CompleteResponse> complete(CompleteRequest request, User user)
+  /** {@code whenShipped} waits for a while for the entries of synchronous targets. */
+  public CompletableFuture<CompleteResponse> complete(
+      CompleteRequest request,
+      User user,
+      Function<Map<Long, Long>, CompletableFuture<Void>> whenShipped)
       throws EbbException {
     CallId call = keyOf(request.getCall(), request, user);
     WrittenBlock last = mustBeDurable(Claim.of(request, user), request.getLast());
     Consumer<Transaction> tidy = tx -> FileWrites.discardIfDeleted(tx, request.getInode());
     return whenDurable(last, tx -> FileWrites.complete(tx, request, user, last))
-        .thenCompose(complete -> answers.once(call, CompleteResponse.parser(), complete, tidy));
+        .thenCompose(complete -> answers.once(call, CompleteResponse.parser(), complete, tidy))
+        .thenCompose(
+            closed ->
+                closed.getAwaitedCount() == 0
+                    ? CompletableFuture.completedFuture(closed)
+                    : whenShipped
+                        .apply(closed.getAwaitedMap())
+                        .exceptionallyCompose(
+                            notYet ->
+                                answers
+                                    .keep(call)
+                                    .thenCompose(kept -> CompletableFuture.failedFuture(notYet)))
+                        .thenApply(shipped -> closed));
   }
 
   public CompletableFuture<Empty> abort(AbortRequest request, User user) throws EbbException {

@@ -43,7 +43,7 @@ final class Offers {
       checkedPath(version.getBase().getPath());
       VersionIds.checked(version.getBase().getId());
     }
-    VersionIds.witness(tx, at.bucket(), version.getId());
+    VersionIds.witness(tx, at.bucket(), VersionIds.checked(version.getId()));
     check(tx, at, path, version.getMetadata());
     for (VersionMetadata parent : offer.getParentsList()) {
       check(tx, at, path, parent);

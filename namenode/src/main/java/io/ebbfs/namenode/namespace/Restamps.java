@@ -86,8 +86,19 @@ final class Restamps {
   static void stampFile(Transaction tx, Inode file, int policy) {
     if (Contents.setPolicy(tx, file, policy)) {
       RestampRow.Builder rest = RestampRow.newBuilder();
-      if (stampBlocks(tx, file, rest, FEW_BLOCKS + 1) > FEW_BLOCKS) {
+      if (stampBlocks(tx, file, rest, FEW_BLOCKS + 1) <= FEW_BLOCKS) {
+        return;
+      }
+      long content = file.row().getContent();
+      if (tx.require(Schema.CONTENTS, content).getReferences() == 1) {
         owe(tx, file.id(), rest);
+      } else {
+        // Its versions outlast the inode.
+        Garbage.enqueue(
+            tx,
+            GarbageRow.newBuilder()
+                .setRestampedContent(content)
+                .setAfterOffset(rest.getAfterOffset()));
       }
     }
   }

@@ -55,6 +55,16 @@ final class SharedBlocks {
     }
   }
 
+  /** Makes this the content that a block names, and whose policy it has. */
+  static void claim(Transaction tx, BlockId block, long content) {
+    BlockRow row = tx.require(Schema.BLOCKS, block);
+    if (row.getSharers() > 0 && row.getContent() != content) {
+      count(tx, new SharerKey(block.value(), content), -1);
+      count(tx, new SharerKey(block.value(), row.getContent()), 1);
+      tx.put(Schema.BLOCKS, block, row.toBuilder().setContent(content).build());
+    }
+  }
+
   /** A block that is not shared is left for {@link Contents#stamp} to name its new content. */
   static void move(Transaction tx, BlockId block, long from, long to) {
     if (tx.require(Schema.BLOCKS, block).getSharers() > 0) {

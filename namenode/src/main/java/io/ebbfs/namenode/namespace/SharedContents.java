@@ -16,6 +16,7 @@ import io.ebbfs.proto.rows.VersionRow;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.function.UnaryOperator;
 
 /**
  * Lets the files and versions of buckets share a content, each up to its own length. A version pins
@@ -26,42 +27,55 @@ final class SharedContents {
   private SharedContents() {}
 
   static void refer(Transaction tx, long id) {
-    ContentRow content = tx.require(Schema.CONTENTS, id);
-    tx.put(
-        Schema.CONTENTS,
-        id,
-        content.toBuilder().setReferences(content.getReferences() + 1).build());
+    change(tx, id, content -> content.setReferences(content.getReferences() + 1));
   }
 
   /** Returns the number of the pin. */
-  static long pin(Transaction tx, long content, long length, VersionKey version) {
+  static long pin(Transaction tx, long id, long length, VersionKey version) {
     long number = tx.next(Counter.LAST_PIN);
-    tx.put(Schema.PINS, new PinKey(content, length, number), version);
-    refer(tx, content);
+    tx.put(Schema.PINS, new PinKey(id, length, number), version);
+    change(
+        tx,
+        id,
+        content ->
+            content
+                .setReferences(content.getReferences() + 1)
+                .setLongestPin(Math.max(length, content.getLongestPin())));
     return number;
   }
 
   static void unpin(Transaction tx, VersionRow row) {
-    if (row.getContent() != 0) {
-      tx.delete(
-          Schema.PINS, new PinKey(row.getContent(), row.getVersion().getLength(), row.getPin()));
-      Garbage.release(tx, row.getContent());
+    long id = row.getContent();
+    long length = row.getVersion().getLength();
+    if (id == 0) {
+      return;
+    }
+    tx.delete(Schema.PINS, new PinKey(id, length, row.getPin()));
+    ContentRow content = tx.require(Schema.CONTENTS, id);
+    if (content.getReferences() > 1 && length < content.getLongestPin()) {
+      // Nothing can be trimmed, and looking would wade through all that earlier trims have deleted.
+      change(tx, id, shared -> shared.setReferences(shared.getReferences() - 1));
+    } else {
+      Garbage.release(tx, id);
     }
   }
 
-  static Optional<Map.Entry<PinKey, VersionKey>> longestPin(View view, long content) {
-    return view.page(Schema.PINS, PinKey.before(content), PinKey.before(content + 1), 1).stream()
-        .findFirst();
+  static Optional<Map.Entry<PinKey, VersionKey>> longestPin(View view, long id) {
+    PinKey first = new PinKey(id, view.require(Schema.CONTENTS, id).getLongestPin(), 0);
+    return view.page(Schema.PINS, first, PinKey.before(id + 1), 1).stream().findFirst();
   }
 
   /** For a content that has lost a reference, and has others. */
-  static void trim(Transaction tx, long content) {
-    if (!isBeingWritten(tx, content)) {
-      longestPin(tx, content)
-          .map(pin -> pin.getKey().length())
-          .filter(length -> goesOnPast(tx, content, length))
-          .ifPresent(length -> Garbage.cut(tx, content, length));
+  static void trim(Transaction tx, long id) {
+    Optional<Long> longest = longestPin(tx, id).map(pin -> pin.getKey().length());
+    change(tx, id, content -> content.setLongestPin(longest.orElse(0L)));
+    if (longest.isPresent() && !isBeingWritten(tx, id) && goesOnPast(tx, id, longest.get())) {
+      Garbage.cut(tx, id, longest.get());
     }
+  }
+
+  private static void change(Transaction tx, long id, UnaryOperator<ContentRow.Builder> change) {
+    tx.put(Schema.CONTENTS, id, change.apply(tx.require(Schema.CONTENTS, id).toBuilder()).build());
   }
 
   /** Whether blocks can be added for this file where they are, with no other seeing them. */
@@ -75,46 +89,54 @@ final class SharedContents {
   /** Returns the file, with a content to which it alone may add. */
   static Inode makeExtensible(Transaction tx, Inode file, String name) throws EbbException {
     long id = file.row().getContent();
-    ContentRow content = tx.require(Schema.CONTENTS, id);
-    if (content.getReferences() == 1) {
-      return claim(tx, file, content);
+    if (tx.require(Schema.CONTENTS, id).getReferences() > 1 && !isExtensible(tx, file.row())) {
+      return fork(tx, file, name);
     }
-    return isExtensible(tx, file.row()) ? claim(tx, file, content) : fork(tx, file, name);
-  }
-
-  private static Inode claim(Transaction tx, Inode file, ContentRow content) {
-    tx.put(
-        Schema.CONTENTS, file.row().getContent(), content.toBuilder().setInode(file.id()).build());
+    change(tx, id, content -> content.setInode(file.id()));
     return file;
   }
 
-  /** Gives a file a content of its own, with the same blocks. No byte is copied. */
+  /** Gives a file a content of its own. */
   static Inode fork(Transaction tx, Inode file, String name) throws EbbException {
-    long shared = file.row().getContent();
-    List<Contents.Extent> extents =
-        Contents.extents(tx, file.row(), 0, Limits.MAX_BLOCKS_PER_EDIT + 1);
-    if (extents.size() > Limits.MAX_BLOCKS_PER_EDIT) {
+    if (!canBranch(tx, file.row())) {
       throw tooManyToPart(name);
     }
+    long own = branch(tx, file.row(), file.id());
+    refer(tx, own);
+    OpenFile.openBlock(tx, file)
+        .ifPresent(
+            open -> Contents.stamp(tx, List.of(open), own, tx.require(Schema.CONTENTS, own)));
 
+    Inode forked = file.update(tx, file.row().toBuilder().setContent(own));
+    Garbage.release(tx, file.row().getContent());
+    return forked;
+  }
+
+  static boolean canBranch(View view, InodeRow file) {
+    int most = Limits.MAX_BLOCKS_PER_EDIT;
+    return view.require(Schema.CONTENTS, file.getContent()).getSealedBlocks() <= most
+        || Contents.extents(view, file, 0, most + 1).size() <= most;
+  }
+
+  /** Returns a new content with the blocks of a file, and no reference yet. No byte is copied. */
+  static long branch(Transaction tx, InodeRow file, long inode) {
+    List<Contents.Extent> extents = Contents.extents(tx, file, 0, Limits.MAX_BLOCKS_PER_EDIT);
+    ContentRow shared = tx.require(Schema.CONTENTS, file.getContent());
     long own = tx.next(Counter.LAST_INODE_ID);
-    ContentRow content =
-        tx.require(Schema.CONTENTS, shared).toBuilder()
-            .setReferences(1)
-            .setInode(file.id())
+    tx.put(
+        Schema.CONTENTS,
+        own,
+        ContentRow.newBuilder()
+            .setReplication(shared.getReplication())
+            .setPolicy(shared.getPolicy())
+            .setInode(inode)
             .setSealedBlocks(extents.size())
-            .clearCuts()
-            .build();
-    tx.put(Schema.CONTENTS, own, content);
+            .build());
     for (Contents.Extent extent : extents) {
       Contents.put(tx, own, extent);
       SharedBlocks.add(tx, extent.block(), own);
     }
-    OpenFile.openBlock(tx, file).ifPresent(open -> Contents.stamp(tx, List.of(open), own, content));
-
-    Inode forked = file.update(tx, file.row().toBuilder().setContent(own));
-    Garbage.release(tx, shared);
-    return forked;
+    return own;
   }
 
   static EbbException tooManyToPart(String name) {

@@ -4,6 +4,7 @@ import io.ebbfs.namenode.editlog.Schema;
 import io.ebbfs.namenode.editlog.Schema.Counter;
 import io.ebbfs.namenode.editlog.Transaction;
 import io.ebbfs.namenode.history.Stacks;
+import io.ebbfs.proto.Base;
 import io.ebbfs.proto.rows.InodeRow;
 import io.ebbfs.proto.rows.LeaseRow;
 import io.ebbfs.proto.rows.VersionRow;
@@ -52,6 +53,8 @@ final class Showing {
     }
     if (shown != null && shown.row().getVersion().equals(file.getVersion().getId())) {
       giveAttributes(tx, shown, file);
+    } else if (shown != null && isAppendTo(shown, file.getVersion().getBase())) {
+      extend(tx, shown, file);
     } else {
       showFile(tx, at, file);
     }
@@ -63,6 +66,28 @@ final class Showing {
     if (!changed.build().equals(inode.row())) {
       inode.update(tx, changed);
     }
+  }
+
+  private static boolean isAppendTo(Inode shown, Base base) {
+    return !shown.isDirectory()
+        && shown.row().getVersion().equals(base.getId())
+        && shown.row().getLength() == base.getSharedLength();
+  }
+
+  /**
+   * The file stays the same one, so that its readers go on, as they do where it was appended to.
+   */
+  private static void extend(Transaction tx, Inode shown, VersionRow version) {
+    SharedContents.refer(tx, version.getContent());
+    InodeRow.Builder longer =
+        shown.row().toBuilder().mergeFrom(Versions.asFile(tx, version).build());
+    Inode file =
+        shown.update(
+            tx,
+            Versions.shownWith(longer, version)
+                .setGeneration(Math.max(shown.row().getGeneration() + 1, tx.txid())));
+    Restamps.stampFile(tx, file, tx.require(Schema.CONTENTS, shown.row().getContent()).getPolicy());
+    Garbage.release(tx, shown.row().getContent());
   }
 
   private static void showFile(Transaction tx, BucketPath at, VersionRow version) {
@@ -80,21 +105,26 @@ final class Showing {
 
   /** With its parents, in place of any file that is in the way. */
   private static Inode makeDirectory(Transaction tx, BucketPath at) {
-    Trail trail = at.trail(tx);
-    while (!trail.exists() || !trail.at(trail.depth()).isDirectory()) {
-      Inode last = trail.at(trail.reached());
-      if (last.row().getOpen()) {
-        displace(tx, at.with(trail.pathAt(trail.reached()).substring(at.root().length())), last);
-      } else {
-        String path = trail.pathAt(trail.reached() + (last.isDirectory() ? 1 : 0));
-        InodeRow.Builder directory =
-            InodeRow.newBuilder().setId(Inode.newId(tx)).setModifiedMillis(tx.nowMillis());
-        VersionRow noted = Versions.directoryRow(tx, at.with(path.substring(at.root().length())));
-        Tree.place(tx, Trail.asFarAsItGoes(tx, path), Versions.shownWith(directory, noted).build());
-      }
-      trail = at.trail(tx);
+    Trail found = at.trail(tx);
+    Inode last = found.at(found.reached());
+    if (last.row().getOpen()) {
+      displace(tx, at.along(found, found.reached()), last);
+    } else if (!last.isDirectory()) {
+      Garbage.discard(tx, History.adopt(tx, at.along(found, found.reached()), last));
+    } else if (found.exists()) {
+      return last;
     }
-    return trail.at(trail.depth());
+
+    Trail trail = at.trail(tx);
+    Tree.linkMissing(
+        tx,
+        trail,
+        trail.depth(),
+        depth ->
+            Versions.shownWith(
+                InodeRow.newBuilder().setId(Inode.newId(tx)).setModifiedMillis(tx.nowMillis()),
+                Versions.directoryRow(tx, at.along(trail, depth))));
+    return at.trail(tx).at(trail.depth());
   }
 
   /** The writer goes on, and what it writes becomes a version behind the directory. */

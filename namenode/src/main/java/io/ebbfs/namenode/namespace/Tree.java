@@ -18,6 +18,7 @@ import io.ebbfs.proto.MkdirRequest;
 import io.ebbfs.proto.RenameRequest;
 import io.ebbfs.proto.SetAttributesRequest;
 import io.ebbfs.proto.rows.InodeRow;
+import java.util.function.IntFunction;
 
 /** Changes to names and attributes. */
 final class Tree {
@@ -62,7 +63,7 @@ final class Tree {
       Garbage.discard(tx, trail.target());
     } else {
       if (recursive) {
-        Buckets.checkUnlocked(tx, trail.path(), at);
+        Buckets.checkUnlocked(tx, trail, at);
       }
       History.delete(tx, at, trail.target());
     }
@@ -183,18 +184,27 @@ final class Tree {
    */
   static void makeDirectories(Transaction tx, Trail trail, int depth, int mode) {
     int parentsMode = (mode & 0777) | 0300;
+    Inode existing = trail.at(trail.reached());
+    linkMissing(
+        tx,
+        trail,
+        depth,
+        at -> existing.newChild(tx, trail.user(), at == trail.depth() ? mode : parentsMode));
+    History.madeDirectories(tx, trail, depth);
+  }
+
+  /** From the bottom up, so that no row is written twice. Each comes from its depth. */
+  static void linkMissing(
+      Transaction tx, Trail trail, int depth, IntFunction<InodeRow.Builder> directoryAt) {
     int top = trail.reached() + 1;
-    Inode existing = trail.at(top - 1);
-    InodeRow child =
-        existing.newChild(tx, trail.user(), depth == trail.depth() ? mode : parentsMode).build();
+    InodeRow child = directoryAt.apply(depth).build();
     for (int at = depth; at > top; at--) {
-      InodeRow.Builder parent = existing.newChild(tx, trail.user(), parentsMode);
+      InodeRow.Builder parent = directoryAt.apply(at - 1);
       new Inode(new EntryKey(parent.getId(), trail.nameAt(at)), child).insert(tx);
       cover(parent, trail.nameAt(at), child);
       child = parent.build();
     }
     link(tx, trail, top, child);
-    History.madeDirectories(tx, trail, depth);
   }
 
   /** Puts an inode at the end of the trail, in place of what is there. The parent must exist. */

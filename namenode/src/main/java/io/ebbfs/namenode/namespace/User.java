@@ -4,6 +4,7 @@ import static io.ebbfs.proto.ErrorCode.PERMISSION_DENIED;
 
 import io.ebbfs.common.EbbException;
 import io.ebbfs.common.security.Principal;
+import io.ebbfs.proto.Access;
 import io.ebbfs.proto.rows.InodeRow;
 import java.util.List;
 import java.util.function.Supplier;
@@ -11,15 +12,25 @@ import java.util.function.Supplier;
 /**
  * For whom an operation runs, and what modes allow them. A check reads no row, and asks for the
  * path only to word a refusal.
+ *
+ * @param isSite another cluster, which writes replicas and sees no name
  */
-public record User(String name, List<String> groups, boolean isSuperuser) {
+public record User(String name, List<String> groups, boolean isSuperuser, boolean isSite) {
   /** For the namenode's own work, and for calls that only an operator can make. */
   public static final User SYSTEM = new User("ebb", List.of(), true);
 
   private static final int STICKY = 01000;
 
+  public User(String name, List<String> groups, boolean isSuperuser) {
+    this(name, groups, isSuperuser, /* isSite= */ false);
+  }
+
   public static User of(Principal principal) {
-    return new User(principal.user(), principal.groups(), principal.isAdmin());
+    return new User(
+        principal.user(),
+        principal.groups(),
+        principal.isAdmin(),
+        principal.role() == Access.Role.MIRROR);
   }
 
   boolean owns(Inode inode) {

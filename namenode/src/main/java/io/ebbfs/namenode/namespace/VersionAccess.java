@@ -12,18 +12,24 @@ import io.ebbfs.namenode.history.LastWriter;
 import io.ebbfs.namenode.history.Stacks;
 import io.ebbfs.namenode.history.VersionIds;
 import io.ebbfs.proto.VersionMetadata;
+import io.ebbfs.proto.rows.InodeRow;
 import io.ebbfs.proto.rows.VersionRow;
+import java.util.ArrayList;
+import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /**
  * What a user may do with versions, in one view.
  *
  * <p>An old version keeps the mode that it had, which may have relied on a directory that has gone
- * since, or have been narrowed on a later version. So others than its owner get to it only if no
- * directory above it has been removed since it was made, and the file at its path, if there is one,
- * lets them read too.
+ * since, or have been narrowed on a later version or under another name. So others than its owner
+ * see it only if no directory above it has been removed since, and read it only if they may read
+ * all that came after it at that path.
  */
 final class VersionAccess {
+  /** A version with more after it than this is its owner's alone, which bounds the check. */
+  private static final int MOST_LATER_VERSIONS = 1000;
+
   /** What the directories above a path allow: versions from this clock on, if {@code open}. */
   private record Way(BucketPath directory, boolean open, long since) {}
 
@@ -45,7 +51,7 @@ final class VersionAccess {
 
   /** For a user of another site, who has passed the directories above the bucket there. */
   void reachFromBucket(BucketPath at) throws EbbException {
-    checkTraverse(at.trail(view), EbbPath.ofStored(at.root()).names().size());
+    checkTraverse(at.trail(view), at.rootDepth());
   }
 
   private void checkTraverse(Trail trail, int from) throws EbbException {
@@ -89,15 +95,38 @@ final class VersionAccess {
     Inode version = Inode.unpublished(Versions.asFile(view, row).build());
     user.check(Right.READ, version, () -> "the version " + id + " of " + at);
     if (!user.owns(version)) {
-      Inode current = fileAt(at);
-      if (current != null) {
-        user.check(Right.READ, current, at::toString);
-      }
-      if (!outlastedNoDirectory(at, row, wayTo(at.parent(), at))) {
-        throw notTheOwner(at, row, "read, as a directory above it has been removed since,");
+      checkMayReadFile(at);
+      if (!outlastedNoDirectory(at, row, wayTo(at.parent(), at)) || !mayReadAllAfter(at, id)) {
+        throw notTheOwner(
+            at, row, "read, now that the file has been deleted, moved or closed to others,");
       }
     }
     return version;
+  }
+
+  /** The file that is at the path now, if there is one. */
+  void checkMayReadFile(BucketPath at) throws EbbException {
+    Inode current = fileAt(at);
+    if (current != null) {
+      user.check(Right.READ, current, at::toString);
+    }
+  }
+
+  private boolean mayReadAllAfter(BucketPath at, String id) {
+    List<VersionRow> seen = new ArrayList<>();
+    Stacks.scan(
+        view,
+        at.bucket(),
+        at.path(),
+        row ->
+            seen.add(row)
+                && seen.size() <= MOST_LATER_VERSIONS
+                && !row.getVersion().getId().equals(id)
+                && Stacks.isFile(row)
+                && user.may(
+                    Right.READ,
+                    Inode.unpublished(Versions.shownWith(InodeRow.newBuilder(), row).build())));
+    return seen.get(seen.size() - 1).getVersion().getId().equals(id);
   }
 
   void checkOwns(BucketPath at, VersionRow row, String action) throws EbbException {
@@ -153,7 +182,7 @@ final class VersionAccess {
     return current != null && current.row().getVersion().equals(id);
   }
 
-  private @Nullable Inode fileAt(BucketPath at) {
+  @Nullable Inode fileAt(BucketPath at) {
     Trail trail = at.trail(view);
     return trail.exists() && !trail.at(trail.depth()).isDirectory()
         ? trail.at(trail.depth())

@@ -53,7 +53,12 @@ public final class VersionEdits {
     if (!user.isSuperuser()) {
       file.setOwner(user.name());
     }
+    History.adoptWayTo(tx, at);
     remakeParents(tx, at);
+    if (SharedContents.canBranch(tx, file.build())) {
+      // Another file may have that content, and must not get this one's replication or policy.
+      file.setContent(SharedContents.branch(tx, file.build(), 0));
+    }
     Version.Builder version = Versions.madeFrom(old.getVersion(), file.build());
     version.getMetadataBuilder().putAllTags(old.getVersion().getMetadata().getTagsMap());
     VersionRow restored = Versions.add(tx, at, file.build(), version);
@@ -139,8 +144,7 @@ public final class VersionEdits {
       if (until < 0 || until > LATEST_RETENTION) {
         throw new EbbException(INVALID_ARGUMENT, "%s: A retention ends between 1970 and 9999.", at);
       }
-      long old = metadata.getRetainUntilMillis();
-      checkAdminIf(until < old && old > tx.nowMillis(), user, "shorten the retention of", at);
+      checkAdminIf(until < metadata.getRetainUntilMillis(), user, "shorten the retention of", at);
       metadata.setRetainUntilMillis(until);
     }
     return statusOf(tx, at, Versions.change(tx, at.bucket(), row, metadata));

@@ -3,7 +3,6 @@ package io.ebbfs.namenode.namespace;
 import static io.ebbfs.proto.ErrorCode.NOT_FOUND;
 import static io.ebbfs.proto.ErrorCode.PERMISSION_DENIED;
 
-import com.google.common.collect.Comparators;
 import io.ebbfs.common.EbbException;
 import io.ebbfs.namenode.editlog.Schema;
 import io.ebbfs.namenode.editlog.Schema.Counter;
@@ -14,70 +13,22 @@ import io.ebbfs.namenode.history.Outbox;
 import io.ebbfs.namenode.history.Rules;
 import io.ebbfs.namenode.history.Stacks;
 import io.ebbfs.namenode.history.VersionIds;
-import io.ebbfs.proto.ListVersionsRequest;
 import io.ebbfs.proto.LocateRequest;
 import io.ebbfs.proto.LocateResponse;
 import io.ebbfs.proto.PeerLocateRequest;
 import io.ebbfs.proto.Site;
-import io.ebbfs.proto.VersionCursor;
 import io.ebbfs.proto.VersionMetadata;
-import io.ebbfs.proto.VersionPage;
-import io.ebbfs.proto.VersionStatus;
 import io.ebbfs.proto.rows.GrantRow;
-import io.ebbfs.proto.rows.RuleRow;
 import io.ebbfs.proto.rows.VersionRow;
 import java.util.List;
-import java.util.Map;
 import java.util.Optional;
 
 /** The reads of versions, each in bounded work. */
 public final class VersionQueries {
-  private static final int PAGE_ROWS = 1000;
-  private static final int PAGE_BYTES = 1 << 20;
-
   private final Queries queries;
 
   public VersionQueries(Queries queries) {
     this.queries = queries;
-  }
-
-  public static VersionPage list(View view, ListVersionsRequest request, User user)
-      throws EbbException {
-    VersionAccess access = new VersionAccess(view, user);
-    BucketPath listed = access.reach(request.getPath());
-    Buckets.checkCaughtUp(view, listed);
-    VersionKey first = VersionKey.before(listed.bucket(), listed.path());
-    VersionKey after = request.hasAfter() ? keyOf(listed, request.getAfter()) : first;
-
-    List<RuleRow> rules = Rules.of(view, listed.bucket());
-    List<Map.Entry<VersionKey, VersionRow>> rows =
-        view.page(
-            Schema.VERSIONS,
-            Comparators.max(first, after),
-            VersionKey.afterTree(listed.bucket(), listed.path()),
-            PAGE_ROWS);
-    VersionPage.Builder page = VersionPage.newBuilder();
-    int bytes = 0;
-    for (int i = 0; i < rows.size() && !page.hasNext(); i++) {
-      VersionRow row = rows.get(i).getValue();
-      if (!rows.get(i).getKey().equals(after)
-          && !Stacks.isDirectory(row)
-          && access.maySee(listed, row)) {
-        VersionStatus status = Deliveries.status(view, listed.root(), rules, row);
-        page.addVersions(status);
-        bytes += status.getSerializedSize();
-      }
-      if (i == PAGE_ROWS - 1 || bytes > PAGE_BYTES) {
-        page.setNext(Stacks.cursorAt(rows.get(i).getKey()));
-      }
-    }
-    return page.build();
-  }
-
-  private static VersionKey keyOf(BucketPath listed, VersionCursor cursor) throws EbbException {
-    return listed
-        .with(Offers.checkedPath(cursor.getPath()))
-        .key(VersionIds.checked(cursor.getId()));
   }
 
   public LocateResponse locate(View view, LocateRequest request, User user) throws EbbException {
@@ -150,6 +101,27 @@ public final class VersionQueries {
           : Optional.of(new VersionAccess(view, user).reach(path)).filter(at -> !at.isBucket());
     } catch (EbbException outOfReach) {
       return Optional.empty();
+    }
+  }
+
+  /** Refuses a version that a peer has offered a reader, if this site knows better. */
+  public static void checkReadableFromPeer(
+      View view, BucketPath at, String id, boolean asNewest, User user) throws EbbException {
+    VersionAccess access = new VersionAccess(view, user);
+    VersionKey key = at.key(VersionIds.checked(id));
+    VersionRow own = view.get(Schema.VERSIONS, key);
+    boolean outdated =
+        Stacks.newest(view, at.bucket(), at.path())
+                .filter(newest -> newest.getVersion().getId().compareTo(id) > 0)
+                .isPresent()
+            || (own != null && access.fileAt(at) == null);
+    if ((asNewest && outdated) || Stacks.isGone(view, key)) {
+      throw new EbbException(NOT_FOUND, "%s: Was deleted here.", at);
+    }
+    if (own == null) {
+      access.checkMayReadFile(at);
+    } else {
+      access.readable(at, own);
     }
   }
 

@@ -120,12 +120,14 @@ final class Versions {
   static void noteMade(
       Transaction tx, BucketPath at, VersionMetadata.Builder attributes, long clock) {
     String stamp = VersionIds.at(tx, at.bucket(), clock);
+    boolean isFirst = Stacks.directory(tx, at.bucket(), at.path()) == null;
     for (int field :
         List.of(
             VersionMetadata.OWNER_FIELD_NUMBER,
             VersionMetadata.GROUP_FIELD_NUMBER,
             VersionMetadata.MODE_FIELD_NUMBER)) {
-      attributes.putChanged(field, stamp);
+      attributes.putChanged(
+          field, isFirst ? LastWriter.ofFirstMaking(attributes.getMode(), stamp) : stamp);
     }
     note(tx, at, attributes.setPresent(true), stamp);
   }

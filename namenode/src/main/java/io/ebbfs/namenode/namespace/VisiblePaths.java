@@ -20,6 +20,10 @@ final class VisiblePaths {
     if (user.isSuperuser()) {
       return Inode.pathOf(view, id);
     }
+    if (user.isSite()) {
+      return Optional.empty();
+    }
+
     Deque<String> names = new ArrayDeque<>();
     Inode inode = Inode.find(view, id);
     while (inode != null && inode.id() != Inode.ROOT_ID) {

@@ -6,15 +6,15 @@ import io.ebbfs.namenode.mirroring.BucketAdmin;
 import io.ebbfs.namenode.namespace.FirstAnswers;
 import io.ebbfs.namenode.namespace.User;
 import io.ebbfs.namenode.namespace.VersionEdits;
-import io.ebbfs.namenode.namespace.VersionQueries;
+import io.ebbfs.namenode.namespace.VersionList;
 import io.ebbfs.proto.Access;
 import io.ebbfs.proto.BucketList;
 import io.ebbfs.proto.BucketServiceGrpc;
 import io.ebbfs.proto.CreateBucketRequest;
 import io.ebbfs.proto.Empty;
 import io.ebbfs.proto.LabelVersionRequest;
-import io.ebbfs.proto.ListVersionsRequest;
 import io.ebbfs.proto.Outcome;
+import io.ebbfs.proto.PathRequest;
 import io.ebbfs.proto.PurgeRequest;
 import io.ebbfs.proto.RestoreRequest;
 import io.ebbfs.proto.SetLifecycleRequest;
@@ -72,9 +72,9 @@ public final class BucketRpc extends BucketServiceGrpc.BucketServiceImplBase {
   }
 
   @Override
-  public void listVersions(ListVersionsRequest request, StreamObserver<VersionPage> call) {
-    User user = Caller.user();
-    Replies.on(listings, call, () -> store.read(rows -> VersionQueries.list(rows, request, user)));
+  public void listVersions(PathRequest request, StreamObserver<VersionPage> call) {
+    SlicedReply.start(
+        store, listings, call, () -> new VersionList(request.getPath(), Caller.user()));
   }
 
   @Override

@@ -236,14 +236,7 @@ public final class FileRpc extends FileServiceGrpc.FileServiceImplBase {
 
   @Override
   public void complete(CompleteRequest request, StreamObserver<CompleteResponse> call) {
-    Replies.later(
-        call, () -> mutations.complete(request, Caller.user()).thenCompose(this::whenShipped));
-  }
-
-  private CompletableFuture<CompleteResponse> whenShipped(CompleteResponse closed) {
-    return closed.getAwaitedCount() == 0
-        ? CompletableFuture.completedFuture(closed)
-        : dispatcher.awaitShipped(closed.getAwaitedMap()).thenApply(unused -> closed);
+    Replies.later(call, () -> mutations.complete(request, Caller.user(), dispatcher::awaitShipped));
   }
 
   @Override

@@ -5,7 +5,6 @@ import static io.ebbfs.proto.ErrorCode.INVALID_ARGUMENT;
 import io.ebbfs.common.EbbException;
 import io.ebbfs.common.rpc.Replies;
 import io.ebbfs.namenode.mirroring.Dispatcher;
-import io.ebbfs.namenode.namespace.BlockLayer;
 import io.ebbfs.proto.OutboxServiceGrpc;
 import io.ebbfs.proto.Work;
 import io.ebbfs.proto.WorkRequest;
@@ -13,11 +12,11 @@ import io.grpc.stub.StreamObserver;
 
 /** The call of mirror workers. */
 public final class OutboxRpc extends OutboxServiceGrpc.OutboxServiceImplBase {
-  private final BlockLayer blocks;
+
   private final Dispatcher dispatcher;
 
-  public OutboxRpc(BlockLayer blocks, Dispatcher dispatcher) {
-    this.blocks = blocks;
+  public OutboxRpc(Dispatcher dispatcher) {
+
     this.dispatcher = dispatcher;
   }
 
@@ -26,8 +25,6 @@ public final class OutboxRpc extends OutboxServiceGrpc.OutboxServiceImplBase {
     Replies.later(
         call,
         () -> {
-          // Safe mode holds the rows still, so no result could be journaled.
-          blocks.checkWritable();
           if (request.getWorker().isEmpty()) {
             throw new EbbException(INVALID_ARGUMENT, "A worker needs an id.");
           }

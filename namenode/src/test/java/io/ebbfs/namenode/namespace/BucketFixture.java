@@ -8,13 +8,11 @@ import io.ebbfs.proto.CreateBucketRequest;
 import io.ebbfs.proto.CreateRequest;
 import io.ebbfs.proto.Empty;
 import io.ebbfs.proto.LabelVersionRequest;
-import io.ebbfs.proto.ListVersionsRequest;
 import io.ebbfs.proto.LocateRequest;
 import io.ebbfs.proto.PurgeRequest;
 import io.ebbfs.proto.RestoreRequest;
 import io.ebbfs.proto.Version;
 import io.ebbfs.proto.VersionMetadata;
-import io.ebbfs.proto.VersionPage;
 import io.ebbfs.proto.VersionStatus;
 import java.util.ArrayList;
 import java.util.List;
@@ -62,13 +60,9 @@ abstract class BucketFixture extends NamespaceFixture {
       ServedNamespace.eventually(ns.housekeeper::isIdle);
     }
     List<VersionStatus> all = new ArrayList<>();
-    ListVersionsRequest.Builder request = ListVersionsRequest.newBuilder().setPath(path);
-    VersionPage page;
-    do {
-      page = ns.buckets.listVersions(request.build());
-      all.addAll(page.getVersionsList());
-      request.setAfter(page.getNext());
-    } while (page.hasNext());
+    ns.buckets
+        .listVersions(ServedNamespace.path(path))
+        .forEachRemaining(page -> all.addAll(page.getVersionsList()));
     return all;
   }
 

@@ -20,8 +20,10 @@ import io.ebbfs.proto.CreateResponse;
 import io.ebbfs.proto.DeleteRequest;
 import io.ebbfs.proto.ErrorCode;
 import io.ebbfs.proto.MkdirRequest;
+import io.ebbfs.proto.rows.RetryRow;
 import java.time.Duration;
 import java.util.List;
+import java.util.Map;
 import java.util.concurrent.CompletableFuture;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
@@ -121,5 +123,20 @@ class RetriesTest extends NamespaceFixture {
           ns.pass(RetrySweep.KEEP_AT_LEAST);
           return ns.count(Schema.RETRIES) == left;
         });
+  }
+
+  @Test
+  void anAnswerIsKeptForAsLongAsItsClientIsToldToAskAgain() {
+    MkdirRequest request = MkdirRequest.newBuilder().setCall(ns.call()).setPath("/d").build();
+    ns.files.mkdir(request);
+    Map.Entry<CallId, RetryRow> before =
+        ns.edit(tx -> tx.page(Schema.RETRIES, null, null, 1).get(0));
+    ns.millis.set(5000);
+    ns.answers.keep(before.getKey()).join();
+
+    RetryRow after = ns.edit(tx -> tx.require(Schema.RETRIES, before.getKey()));
+    assertThat(after.getTxid()).isGreaterThan(before.getValue().getTxid());
+    assertThat(after.getKeepUntilMillis()).isEqualTo(5000);
+    assertThat(after.getResponse()).isEqualTo(before.getValue().getResponse());
   }
 }

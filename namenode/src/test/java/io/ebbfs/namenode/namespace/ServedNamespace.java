@@ -111,6 +111,7 @@ final class ServedNamespace implements AutoCloseable {
   private Server server;
   ManagedChannel channel;
   Housekeeper housekeeper;
+  FirstAnswers answers;
   FileServiceGrpc.FileServiceBlockingStub files;
   FsckServiceGrpc.FsckServiceBlockingStub fsck;
   BucketServiceGrpc.BucketServiceBlockingStub buckets;
@@ -148,6 +149,7 @@ final class ServedNamespace implements AutoCloseable {
               });
         };
 
+    answers = new FirstAnswers(writer, blocks);
     Gate gate = new Gate(this::principal);
     server =
         network.serve(
@@ -159,13 +161,13 @@ final class ServedNamespace implements AutoCloseable {
                     blocks,
                     leases,
                     new RollingBlockKeys(config, Ticker.systemTicker()),
-                    new Dispatcher(store, writer, metrics),
+                    new Dispatcher(store, writer, blocks, metrics),
                     new PeerReads(store, new Peers(), Runnable::run),
                     config,
                     Runnable::run,
                     counted)),
             gate.guard(new FsckRpc(store, blocks, counted)),
-            gate.guard(new BucketRpc(store, new FirstAnswers(writer, blocks), Runnable::run)));
+            gate.guard(new BucketRpc(store, answers, Runnable::run)));
     channel = network.channel(HostAndPort.fromParts("127.0.0.1", server.getPort()), () -> caller);
     files = FileServiceGrpc.newBlockingStub(channel);
     fsck = FsckServiceGrpc.newBlockingStub(channel);

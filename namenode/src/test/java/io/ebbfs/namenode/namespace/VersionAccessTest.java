@@ -29,6 +29,9 @@ class VersionAccessTest extends BucketFixture {
     refused(PERMISSION_DENIED, () -> restore("/b/f", old));
     ns.delete("/b/f", false);
     refused(PERMISSION_DENIED, () -> pieces("/b/f", secret));
+    refused(PERMISSION_DENIED, () -> pieces("/b/f", old));
+    put("/b/f", 1);
+    refused(PERMISSION_DENIED, () -> pieces("/b/f", old));
   }
 
   @Test
@@ -72,5 +75,41 @@ class VersionAccessTest extends BucketFixture {
     ns.chmod("/b", 0755);
     ns.as("ann");
     assertThat(failure(() -> purge("/b/f", id))).hasMessageContaining("needs write access to /b");
+  }
+
+  @Test
+  void aFileThatIsClosedUnderANewNameIsClosedUnderItsOld() {
+    String id = put("/b/temporary", 10);
+    ns.rename("/b/temporary", "/b/secret", false);
+    ns.chmod("/b/secret", 0600);
+    ns.as("bo");
+    refused(PERMISSION_DENIED, () -> pieces("/b/temporary", id));
+  }
+
+  @Test
+  void aRefusedDeleteNamesNoVersionThatIsHidden() {
+    label("/b/d/hidden", put("/b/d/hidden"), change -> change.setLegalHold(true));
+    ns.rename("/b/d", "/b/e", false);
+    ns.as("bo").mkdir("/b/d", false);
+    assertThat(failure(() -> ns.delete("/b/d", true)))
+        .hasMessageContaining("a version below it is under a legal hold");
+  }
+
+  @Test
+  void aRestoreGivesNoSayOverTheCopiesOfAnothersVersion() {
+    String id = put("/b/f", 10);
+    ns.chmod("/b/f", 0666);
+    ns.as("bo");
+    restore("/b/f", id);
+    ns.set("/b/f", change -> change.setReplication(1));
+    assertThat(ns.blockRow(pieces("/b/f", "").get(0).block()).getReplication()).isEqualTo(3);
+  }
+
+  @Test
+  void onlyAnAdminMovesABucket() {
+    ns.as(ServedNamespace.ROOT).chmod("/", 0777);
+    ns.as("ann");
+    assertThat(failure(() -> ns.rename("/b", "/c", false)))
+        .hasMessageContaining("must be an admin");
   }
 }

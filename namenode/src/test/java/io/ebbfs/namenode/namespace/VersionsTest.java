@@ -8,18 +8,21 @@ import static io.ebbfs.proto.ErrorCode.NOT_A_DIRECTORY;
 import static io.ebbfs.proto.ErrorCode.NOT_FOUND;
 import static io.ebbfs.proto.ErrorCode.REFUSED;
 import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.stream.Collectors.toMap;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.google.common.hash.Hashing;
+import io.ebbfs.common.EbbPath;
 import io.ebbfs.common.Limits;
 import io.ebbfs.namenode.editlog.Schema;
 import io.ebbfs.namenode.history.VersionIds;
 import io.ebbfs.proto.CheckedFile;
-import io.ebbfs.proto.ListVersionsRequest;
+import io.ebbfs.proto.Policy;
 import io.ebbfs.proto.Version;
 import io.ebbfs.proto.WrittenBlock;
 import java.util.List;
 import java.util.Map;
+import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
 
 class VersionsTest extends BucketFixture {
@@ -169,9 +172,7 @@ class VersionsTest extends BucketFixture {
     ns.delete("/b/t", true);
     ns.fill(ns.create("/b/t/0/598"), 7);
     ns.mkdir("/b/t/1", false);
-    refused(
-        IN_PROGRESS,
-        () -> ns.buckets.listVersions(ListVersionsRequest.newBuilder().setPath("/b").build()));
+    refused(IN_PROGRESS, () -> ns.buckets.listVersions(ServedNamespace.path("/b")).next());
 
     ns.restart();
     ns.housekeeper.start();
@@ -326,5 +327,92 @@ class VersionsTest extends BucketFixture {
 
   private static int crc(String text) {
     return Hashing.crc32c().hashString(text, UTF_8).asInt();
+  }
+
+  @Test
+  void whatAFileHeldBeforeItsWriterIsAVersionOnceItIsInABucket() {
+    for (String path : List.of("/old/log", "/log")) {
+      ns.fill(ns.create(path), 10);
+      ns.addBlock(ns.append(path));
+    }
+    bucket("/old");
+    ns.rename("/log", "/old/moved", false);
+    ns.delete("/old/log", false);
+    ns.delete("/old/moved", false);
+    assertThat(history("/old"))
+        .containsExactly("/old/log gone", "/old/log 10", "/old/moved gone", "/old/moved 10");
+    assertNothingRemainsOf("/b", "/old");
+  }
+
+  @Test
+  void aRestoreBeforeTheWalkKeepsItsDirectoriesAsTheyAre() throws Exception {
+    long inode = ns.create("/old/x/y/f");
+    ns.chmod("/old/x/y", 0750);
+    ns.restart();
+    bucket("/old");
+    restore(
+        "/old/x/y/f",
+        ns.files
+            .complete(ns.completeRequest(inode, WrittenBlock.getDefaultInstance()))
+            .getVersionId());
+    ns.delete("/old/x/y/f", false);
+    assertThat(ns.status("/old/x/y").getMode()).isEqualTo(0750);
+  }
+
+  @Test
+  void aFileWhoseLeaseEndsInADeletedTreeIsNoVersion() throws Exception {
+    makeFiles(300, i -> "/b/t/" + i);
+    long inode = ns.create("/b/t/open");
+    ns.restart();
+    ns.delete("/b/t", true);
+    ns.abort(inode);
+    ns.housekeeper.start();
+    assertThat(versions("/b/t/open")).isEmpty();
+  }
+
+  @Test
+  void aDeepTreeComesBackInOneSmallEdit() {
+    String path = "/b" + "/d".repeat(900) + "/f";
+    put(path, 10);
+    ns.delete("/b/d", true);
+    String marker = newest(path);
+    ns.largestEdit.set(0);
+    purge(path, marker);
+    assertThat(ns.status(path).getLength()).isEqualTo(10);
+    assertThat(ns.largestEdit).hasValueLessThan(5 * 900);
+  }
+
+  @Test
+  void aPolicyReachesAFileThatSharesItsBlocks() {
+    put("/b/f", 10, 10, 10, 10, 10);
+    ns.truncate("/b/f", 45);
+    append("/b/f", 10);
+    ns.edit(
+        tx -> {
+          Policies.set(tx, EbbPath.of("/b"), Policy.newBuilder().setStrict(true).build());
+          return true;
+        });
+    ServedNamespace.eventually(ns.housekeeper::isIdle);
+    assertThat(pieces("/b/f", ""))
+        .hasSize(6)
+        .allMatch(piece -> ns.blockRow(piece.block()).getPolicy() == 1);
+    assertNothingRemainsOf("/b");
+  }
+
+  @Test
+  void aRenameOfTooManyTagsIsRefusedForGood() {
+    makeFiles(700, i -> "/b/d/" + i);
+    Map<String, String> tags =
+        IntStream.range(0, 50)
+            .boxed()
+            .collect(toMap(i -> i + "語".repeat(250), i -> "語".repeat(250)));
+    versions("/b")
+        .forEach(
+            each ->
+                label(
+                    each.getPath(), each.getVersion().getId(), change -> change.putAllTags(tags)));
+    assertThat(failure(() -> ns.rename("/b/d", "/b/e", false)))
+        .hasMessageContaining("do it in parts");
+    assertThat(ns.list("/b/d")).hasSize(700);
   }
 }

@@ -24,6 +24,7 @@ import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Queue;
 import java.util.Set;
+import java.util.concurrent.CompletableFuture;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -271,7 +272,7 @@ final class SimWriter {
             .setLast(finished)
             .build();
     client.call(
-        namenode -> namenode.complete(request, User.SYSTEM),
+        namenode -> namenode.complete(request, User.SYSTEM, noMirrors -> CompletableFuture.allOf()),
         done -> {
           world.events.log(path, "is closed");
           world.promises.acknowledged(finished);
