@@ -17,7 +17,6 @@ import org.apache.bookkeeper.bookie.Bookie;
 import org.apache.bookkeeper.bookie.BookieImpl;
 import org.apache.bookkeeper.bookie.BookieResources;
 import org.apache.bookkeeper.bookie.LedgerDirsManager;
-import org.apache.bookkeeper.bookie.LedgerStorage;
 import org.apache.bookkeeper.conf.ServerConfiguration;
 import org.apache.bookkeeper.discover.BookieServiceInfo;
 import org.apache.bookkeeper.meta.LedgerManagerFactory;
@@ -37,10 +36,13 @@ final class EmbeddedBookie {
 
   private final ServerConfiguration settings;
   private final Bookie bookie;
+  private final LedgerStore storage;
   private final ChannelGroup callers = new DefaultChannelGroup(ImmediateEventExecutor.INSTANCE);
   private final BookieRequestProcessor requests;
 
-  private EmbeddedBookie(ServerConfiguration settings, Bookie bookie) throws Exception {
+  private EmbeddedBookie(ServerConfiguration settings, Bookie bookie, LedgerStore storage)
+      throws Exception {
+    this.storage = storage;
     this.settings = settings;
     this.bookie = bookie;
     this.requests =
@@ -66,9 +68,15 @@ final class EmbeddedBookie {
     for (var dir : dirs.getAllLedgerDirs()) {
       BookieImpl.checkDirectoryStructure(dir);
     }
-    LedgerStorage storage =
-        BookieResources.createLedgerStorage(
-            settings, parts.register(metadata.newLedgerManager()), dirs, dirs, NO_STATS, allocator);
+    LedgerStore storage =
+        (LedgerStore)
+            BookieResources.createLedgerStorage(
+                settings,
+                parts.register(metadata.newLedgerManager()),
+                dirs,
+                dirs,
+                NO_STATS,
+                allocator);
     BookieImpl bookie =
         new BookieImpl(
             settings,
@@ -97,14 +105,14 @@ final class EmbeddedBookie {
     if (!bookie.isRunning()) {
       throw new IOException("its journal cannot be replayed");
     }
-    EmbeddedBookie started = new EmbeddedBookie(settings, bookie);
+    EmbeddedBookie started = new EmbeddedBookie(settings, bookie, storage);
     parts.register(started.requests::close);
     return started;
   }
 
-  /** False once it has stopped by itself. */
+  /** False once it has stopped by itself, or failed to write. */
   boolean isRunning() {
-    return bookie.isRunning();
+    return bookie.isRunning() && !storage.hasFailed();
   }
 
   /** Speaks BookKeeper's protocol from now on, with a caller that has been admitted. */

@@ -2,6 +2,7 @@ package io.ebbfs.ha.log;
 
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import static org.awaitility.Awaitility.await;
 
 import com.google.common.io.MoreFiles;
 import io.ebbfs.common.config.Config;
@@ -10,10 +11,12 @@ import io.ebbfs.ha.journal.JournalNode;
 import io.ebbfs.ha.zookeeper.Quorum;
 import io.ebbfs.ha.zookeeper.ZnodeFormat;
 import java.nio.file.Files;
+import java.nio.file.Path;
 import java.nio.file.attribute.PosixFilePermissions;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.Future;
+import org.apache.bookkeeper.client.api.BKException;
 import org.apache.bookkeeper.client.api.WriteHandle;
 import org.apache.bookkeeper.net.BookieId;
 import org.apache.zookeeper.CreateMode;
@@ -145,5 +148,31 @@ class JournalNodeTest extends SharedLogFixture {
     Files.delete(rig.dir(0).resolve("identity"));
     assertThatThrownBy(() -> JournalNode.start(own)).hasMessageContaining("is not empty");
     rig.wipe(0);
+  }
+
+  @Test
+  void aNodeStopsAfterOneFailedWriteAndKeepsAllThatItAcknowledged() throws Exception {
+    WriteHandle ledger = ledgers.create(ledgers.nodes.call(3, LONG).best(), 3);
+    ledger.append(new byte[1 << 20]);
+    Path files = rig.dir(0).resolve("ledgers/current");
+    Path aside = Files.move(files, rig.dir(0).resolve("aside"));
+    // No new file can be made, and the present one is full at 2 MiB.
+    Files.createFile(files);
+    assertThatThrownBy(() -> ledger.append(new byte[2 << 20])).isInstanceOf(BKException.class);
+    Files.delete(files);
+    Files.move(aside, files);
+
+    await().until(rig.nodes[0].ended()::isCompletedExceptionally);
+    rig.stop(0);
+    rig.start(0);
+    await().until(() -> ledgers.nodes.call(3, LONG).answering().contains(idOf(0)));
+    assertThat(
+            ledgers
+                .direct()
+                .getListOfEntriesOfLedger(idOf(0), ledger.getId())
+                .get()
+                .isEntryAvailable(0))
+        .isTrue();
+    Ledgers.release(ledger);
   }
 }
