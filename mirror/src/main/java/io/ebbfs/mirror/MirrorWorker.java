@@ -73,6 +73,9 @@ public final class MirrorWorker implements Daemon {
   }
 
   private Duration report() throws EbbException {
+    if (shipments.isGathering()) {
+      return Shipments.GATHERING;
+    }
     Optional<WorkRequest> results = shipments.report();
     if (results.isPresent()) {
       exchange(results.get());

@@ -37,6 +37,9 @@ final class Shipments implements AutoCloseable {
   /** Each may hold a few MiB that its target has not acknowledged. */
   private static final int CAPACITY = 2 * Limits.MAX_MIRROR_WORKERS;
 
+  /** A report costs as much as a small file, so under load results wait for each other. */
+  static final Duration GATHERING = Duration.ofMillis(25);
+
   private record Running(Future<?> thread, Links.Link link) {}
 
   private final String worker = UUID.randomUUID().toString();
@@ -50,6 +53,7 @@ final class Shipments implements AutoCloseable {
   private final Map<TaskId, Running> running = new HashMap<>();
   private final List<TaskResult> results = new ArrayList<>();
   private final Map<Long, Long> bytesSent = new HashMap<>();
+  private long firstResultNanos;
   private final Counter done;
   private final Counter failed;
   private final Counter sent;
@@ -70,6 +74,13 @@ final class Shipments implements AutoCloseable {
   synchronized WorkRequest poll() {
     links.closeIdle(running.values().stream().map(Running::link).toList());
     return request().addAllRunning(running.keySet()).build();
+  }
+
+  /** Whether the results so far are recent, and few beside the tasks that still run. */
+  synchronized boolean isGathering() {
+    return !results.isEmpty()
+        && 2 * results.size() < running.size()
+        && System.nanoTime() - firstResultNanos < GATHERING.toNanos();
   }
 
   /**
@@ -147,6 +158,9 @@ final class Shipments implements AutoCloseable {
       links.retire(link);
     }
     (result.hasFailure() ? failed : done).inc();
+    if (results.isEmpty()) {
+      firstResultNanos = System.nanoTime();
+    }
     results.add(result);
     onResult.run();
   }

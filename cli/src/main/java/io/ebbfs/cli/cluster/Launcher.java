@@ -70,13 +70,15 @@ final class Launcher {
 
   /**
    * Heaps start small. The optimising compiler would take a third of the cores for minutes if all
-   * had it, and pays only in the namenode, whose time goes to Java code and not to the kernel.
+   * had it, and pays only in the namenode and the mirror worker, whose time goes to Java code and
+   * not to the kernel.
    */
   private static String optionsOf(Role role) {
     return JVM_OPTIONS
         + switch (role) {
           case NAMENODE -> " -Xms192m";
-          case DATANODE, MIRROR_WORKER -> " -Xms64m -XX:TieredStopAtLevel=1";
+          case MIRROR_WORKER -> " -Xms64m";
+          case DATANODE -> " -Xms64m -XX:TieredStopAtLevel=1";
           case ZKFC, JOURNALNODE, ZOOKEEPER -> " -Xms24m -XX:TieredStopAtLevel=1";
         };
   }

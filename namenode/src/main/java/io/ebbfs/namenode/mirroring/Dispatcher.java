@@ -123,7 +123,9 @@ public final class Dispatcher implements AutoCloseable {
           List<TaskId> dropped = state.hear(rows, request, nowNanos);
           journal(rows, request);
           boolean mayWait = request.getResultsCount() == 0 && dropped.isEmpty();
+          // First, so that one which reports takes the next tasks, and the held call stays held.
           polls.add(
+              mayWait ? polls.size() : 0,
               new Poll(
                   request,
                   dropped,
