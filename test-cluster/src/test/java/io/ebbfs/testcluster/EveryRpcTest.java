@@ -93,7 +93,7 @@ class EveryRpcTest {
     admit("EventService", "ListEvents", VIEWER, ADMIN);
     admit("PoolService", "ListPools GetBalancer", VIEWER, ADMIN);
     admit("PoolService", "ChangePool SetPolicy UnsetPolicy GetPolicy Balance", ADMIN);
-    admit("HaService", "GetRole", USER, VIEWER, ADMIN, DATANODE, ZKFC);
+    admit("HaService", "GetRole", USER, VIEWER, ADMIN, DATANODE, ZKFC, MIRROR, MIRROR_WORKER);
     admit("HaService", "WatchRole", ZKFC);
     admit("HaService", "BecomeActive BecomeStandby", ADMIN, ZKFC);
     admit("HeartbeatService", "Heartbeats", DATANODE);

@@ -5,6 +5,7 @@ import static org.awaitility.Awaitility.await;
 import com.google.common.io.MoreFiles;
 import com.google.common.io.RecursiveDeleteOption;
 import io.ebbfs.cli.cluster.Ports;
+import io.ebbfs.client.EbbAdmin;
 import io.ebbfs.client.HaAdmin;
 import io.ebbfs.client.HaAdmin.Force;
 import io.ebbfs.common.Daemon;
@@ -20,6 +21,7 @@ import io.ebbfs.proto.RoleStatus;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.nio.file.StandardOpenOption;
 import java.time.Duration;
 import java.util.HashMap;
 import java.util.List;
@@ -155,6 +157,17 @@ final class MiniPair implements AutoCloseable {
     void wipe() throws IOException {
       stop();
       MoreFiles.deleteRecursively(nameDir, RecursiveDeleteOption.ALLOW_INSECURE);
+    }
+
+    /** Sets how much of its disk it keeps free. Empty is the default. */
+    void reserve(String size) throws IOException {
+      Files.writeString(
+          confDir.resolve(Config.FILE_NAME),
+          Settings.NAME_DIR_RESERVED.key() + "=" + size + "\n",
+          StandardOpenOption.APPEND);
+      try (EbbAdmin own = EbbAdmin.connect(onlyThis())) {
+        own.reconfigure(false);
+      }
     }
 
     /** Without a word to the other. */

@@ -371,4 +371,30 @@ class PairFailoverTest {
     assertThat(pair.failOver()).isEqualTo(blank);
     files.assertIntact();
   }
+
+  @Test
+  void aWriteWaitsForTheHandoverOfAnActiveWhoseDiskIsFull() throws Exception {
+    Member full = pair.active();
+    MiniPair.until("a hot standby", () -> full.other().status().getHot());
+    full.reserve("100p");
+    MiniPair.until("its disk is low", () -> !full.status().getUnhealthy().isEmpty());
+    try (EbbClient impatient = EbbClient.connect(full.onlyThis())) {
+      assertThatThrownBy(() -> impatient.mkdir(EbbPath.of("/t")))
+          .hasMessageContaining("disk has less than")
+          .isInstanceOfSatisfying(EbbException.class, e -> assertThat(e.isRetryable()).isTrue());
+    }
+
+    FutureTask<Void> write =
+        new FutureTask<>(
+            () -> {
+              client.mkdir(EbbPath.of("/t"));
+              return null;
+            });
+    new Thread(write).start();
+    pair.failOver();
+    write.get();
+
+    full.reserve("");
+    MiniPair.until("it has room", () -> full.status().getUnhealthy().isEmpty());
+  }
 }

@@ -1,6 +1,7 @@
 package io.ebbfs.namenode.editlog;
 
 import io.ebbfs.common.EbbException;
+import io.ebbfs.proto.ErrorCode;
 import java.time.Duration;
 import java.util.function.Consumer;
 import org.rocksdb.RocksDBException;
@@ -9,6 +10,11 @@ import org.rocksdb.RocksDBException;
 interface Journal {
   /** Throws if no batch is worth deciding. */
   default void checkOpen() throws EbbException {}
+
+  /** What an edit is told for which this namenode's disk has no room. */
+  default ErrorCode whenDiskIsFull() {
+    return ErrorCode.SAFE_MODE;
+  }
 
   /** How long it pays to wait for more operations, rather than commit them on their own. */
   default Duration worthWaiting() {

@@ -2,7 +2,6 @@ package io.ebbfs.namenode.editlog;
 
 import static io.ebbfs.proto.ErrorCode.IO_ERROR;
 import static io.ebbfs.proto.ErrorCode.NOT_READY;
-import static io.ebbfs.proto.ErrorCode.SAFE_MODE;
 import static io.ebbfs.proto.ErrorCode.UNREACHABLE;
 
 import com.codahale.metrics.Counter;
@@ -177,7 +176,8 @@ public final class NamespaceWriter implements AutoCloseable {
   private void commit(Transaction tx, Journal current) throws EbbException, RocksDBException {
     if (!store.hasRoomFor(tx)) {
       throw new EbbException(
-          SAFE_MODE, "The namenode is in safe mode, as its disk is full; free space there.");
+          current.whenDiskIsFull(),
+          "The namenode is in safe mode, as its disk is full; free space there.");
     }
     current.commit(tx, listener);
     syncs.inc();

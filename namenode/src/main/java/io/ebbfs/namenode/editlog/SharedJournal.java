@@ -7,6 +7,7 @@ import com.google.common.collect.Comparators;
 import io.ebbfs.common.EbbException;
 import io.ebbfs.common.EditLog;
 import io.ebbfs.common.text.Units;
+import io.ebbfs.proto.ErrorCode;
 import java.time.Duration;
 import java.util.Optional;
 import java.util.function.Consumer;
@@ -82,6 +83,12 @@ public final class SharedJournal implements Journal, AutoCloseable {
 
   static EbbException notActive() {
     return new EbbException(STANDBY, "This namenode is not the active one.");
+  }
+
+  /** The other namenode is about to take over, and the call is worth repeating there. */
+  @Override
+  public ErrorCode whenDiskIsFull() {
+    return ErrorCode.NOT_READY;
   }
 
   @Override

@@ -55,7 +55,7 @@ public final class MonitoredBlocks implements BlockLayer {
       throw new EbbException(ErrorCode.STANDBY, "This namenode is not the active one.");
     }
     if (safeMode.isHeld()) {
-      throw inSafeMode(ErrorCode.SAFE_MODE);
+      throw inSafeMode(safeMode.awaitsHandover() ? ErrorCode.NOT_READY : ErrorCode.SAFE_MODE);
     }
     if (safeMode.isStarting()) {
       throw inSafeMode(ErrorCode.NOT_READY);
@@ -112,6 +112,11 @@ public final class MonitoredBlocks implements BlockLayer {
         .sorted(Comparator.comparingInt(Ranked::rank))
         .map(ranked -> ranked.node().address())
         .toList();
+  }
+
+  @Override
+  public boolean knows(BlockId block) {
+    return blocks.find(block) != null;
   }
 
   private static boolean mayServe(Block block, Replica replica) {

@@ -33,6 +33,9 @@ public interface BlockLayer {
   /** Where to read a block, best first. For an open block, that is its pipeline. */
   List<NodeAddress> locate(BlockId block);
 
+  /** False for a moment after the edit that adds a block, and once it is deleted. */
+  boolean knows(BlockId block);
+
   /**
    * Completes when the minimum number of nodes have reported {@code length} synced bytes of an open
    * or sealed block, or the block is gone. Otherwise it soon fails: with IN_PROGRESS while copies

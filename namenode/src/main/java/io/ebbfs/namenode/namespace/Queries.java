@@ -3,6 +3,7 @@ package io.ebbfs.namenode.namespace;
 import static io.ebbfs.proto.ErrorCode.INVALID_ARGUMENT;
 import static io.ebbfs.proto.ErrorCode.IS_A_DIRECTORY;
 import static io.ebbfs.proto.ErrorCode.NOT_FOUND;
+import static io.ebbfs.proto.ErrorCode.NOT_READY;
 
 import com.google.common.collect.Iterables;
 import io.ebbfs.common.BlockId;
@@ -147,6 +148,10 @@ public final class Queries {
             .addAllBlocks(sealedBlocks(view, file, offset));
     Optional<BlockId> open = OpenFile.openBlock(view, file);
     if (open.isPresent()) {
+      if (!blocks.knows(open.get())) {
+        // With no nodes to ask, the reader would take them all for dead.
+        throw new EbbException(NOT_READY, "%s: Its last block has only just been added.", path);
+      }
       response.setOpenBlock(located(open.get()).setOffset(file.row().getLength()));
     }
     return response.build();

@@ -17,6 +17,7 @@ public final class SafeMode {
 
   private volatile boolean starting = true;
   private volatile boolean standby;
+  private volatile boolean paired;
   private volatile boolean gathering;
   private volatile boolean heldByOperator;
   private volatile String outOfDate = "";
@@ -30,6 +31,11 @@ public final class SafeMode {
   /** It will not end until an operator acts. */
   public boolean isHeld() {
     return heldByOperator || isOutOfDate() || !diskLow.isEmpty();
+  }
+
+  /** It is held only by its own disk, so the other of its pair may take over at any moment. */
+  public boolean awaitsHandover() {
+    return paired && !diskLow.isEmpty() && !heldByOperator && !isOutOfDate();
   }
 
   /** A datanode has seen later edits than this namespace has. */
@@ -94,6 +100,7 @@ public final class SafeMode {
 
   void setStandby(boolean standby) {
     this.standby = standby;
+    paired |= standby;
   }
 
   void setGathering(boolean gathering) {

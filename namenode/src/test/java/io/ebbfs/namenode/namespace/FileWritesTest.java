@@ -292,4 +292,13 @@ class FileWritesTest extends NamespaceFixture {
     ns.blocks.minimum =
         CompletableFuture.failedFuture(new EbbException(NOT_READY, "Too few copies."));
   }
+
+  @Test
+  void aReaderIsPutOffUntilTheMonitorHasHeardOfAnOpenBlock() {
+    long open = ns.addBlock(ns.create("/f"));
+    ns.blocks.lagging = true;
+    refused(NOT_READY, () -> ns.locate("/f", 0));
+    ns.blocks.lagging = false;
+    assertThat(ns.locate("/f", 0).getOpenBlock().getId()).isEqualTo(open);
+  }
 }

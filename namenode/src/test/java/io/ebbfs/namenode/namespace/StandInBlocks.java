@@ -33,6 +33,7 @@ final class StandInBlocks implements BlockLayer {
   volatile EbbException noPipeline;
   volatile boolean starting;
   volatile boolean unreported;
+  volatile boolean lagging;
   volatile Consumer<BlockId> onRecover = block -> {};
   volatile Consumer<BlockId> onCheck = block -> {};
 
@@ -74,6 +75,11 @@ final class StandInBlocks implements BlockLayer {
   @Override
   public List<NodeAddress> locate(BlockId block) {
     return unreported ? List.of() : List.of(address("a"));
+  }
+
+  @Override
+  public boolean knows(BlockId block) {
+    return !lagging;
   }
 
   @Override

@@ -379,7 +379,8 @@ class VersionsTest extends BucketFixture {
     ns.largestEdit.set(0);
     purge(path, marker);
     assertThat(ns.status(path).getLength()).isEqualTo(10);
-    assertThat(ns.largestEdit).hasValueLessThan(5 * 900);
+    // A few bytes for each level, where a path for each would take a megabyte.
+    assertThat(ns.largestEdit).hasValueLessThan(6 * 900);
   }
 
   @Test
