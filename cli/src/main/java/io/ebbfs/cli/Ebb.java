@@ -122,6 +122,8 @@ public final class Ebb {
   public static void main(String[] arguments) {
     // BookKeeper brings Netty's epoll classes, and gRPC would spend time looking for their library.
     System.setProperty("io.netty.transport.noNative", "true");
+    // Else a few buffers in an idle thread's cache keep whole chunks of the pools for good.
+    System.setProperty("io.netty.allocator.cacheTrimIntervalMillis", "10000");
     if (arguments.length == 0 || !DAEMONS.contains(arguments[0])) {
       silenceLogs();
     }

@@ -71,7 +71,9 @@ class LocalClusterIT {
         ebb.run("cluster", "start");
         rival.await().orThrow();
       }
-      assertThat(processesUnder(root)).hasSize(3);
+      assertThat(processesUnder(root))
+          .as("a namenode, two datanodes and a mirror worker")
+          .hasSize(4);
       assertThat(cluster.status("nn1").get("address")).isEqualTo(namenode.get("address"));
       ebb.run("dfs", "-test", "-d", "/kept");
     }

@@ -31,7 +31,8 @@ public final class ClusterCommand {
       names = "--dir",
       paramLabel = "DIR",
       scope = INHERIT,
-      description = "The cluster's directory (default: .ebb).")
+      description =
+          "The cluster's directory (default: that of --conf or EBB_CONF_DIR, or else .ebb).")
   private @Nullable String dir;
 
   /** Without {@code --dir}, a conf directory that is named picks the cluster that it is in. */

@@ -127,7 +127,9 @@ final class CertIssueCommand implements Action {
       throws IOException {
     Console console = context.console();
     List<String> names = files.stream().map(file -> dir.relativize(file).toString()).toList();
-    boolean hasToken = bundle.parts().contains(Bundle.Part.DATANODE);
+    boolean hasToken =
+        bundle.parts().contains(Bundle.Part.DATANODE)
+            || bundle.parts().contains(Bundle.Part.MIRROR);
     if (context.json()) {
       console.printJson(
           json -> {
@@ -143,7 +145,7 @@ final class CertIssueCommand implements Action {
         "Copy them over the conf directory of %s, keeping their modes, and then delete them here.",
         bundle.names().get(0));
     if (hasToken) {
-      console.printf("'ebb token revoke --user %s' shuts its datanode out.", bundle.user());
+      console.printf("'ebb token revoke --user %s' shuts its daemons out.", bundle.user());
     }
   }
 }

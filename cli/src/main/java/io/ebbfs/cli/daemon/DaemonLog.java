@@ -38,6 +38,7 @@ final class DaemonLog {
           "org.apache.bookkeeper.client",
           "org.apache.bookkeeper.proto",
           "org.apache.bookkeeper.util.EventLoopUtil",
+          "org.apache.bookkeeper.util.ZkUtils",
           "org.apache.bookkeeper.discover",
           "org.apache.bookkeeper.zookeeper");
 

@@ -14,7 +14,10 @@ import picocli.CommandLine.Parameters;
 
 @Command(
     name = "-rm",
-    description = {"Deletes files and directories.", "There is no trash: what is deleted is gone."},
+    description = {
+      "Deletes files and directories.",
+      "There is no trash: only a bucket keeps what is deleted."
+    },
     footerHeading = "%nExamples:%n",
     footer = {"  ebb dfs -rm /notes.txt", "  ebb dfs -rm -r -f '/tmp/job-*'"})
 final class RmCommand extends FileAction {

@@ -38,7 +38,7 @@ final class DrainLimitCommand implements Action {
   @Override
   public ExitCode run(Context context) throws IOException {
     if (rate != null) {
-      long limit = Quantities.limit(rate);
+      long limit = Quantities.limit(rate, "drain");
       return Outcomes.makeAndPrint(context, admin -> admin.setLimit(limit, targets));
     }
     DrainsResponse status;

@@ -37,7 +37,7 @@ final class DrainPlanCommand implements Action {
   public ExitCode run(Context context) throws IOException {
     StartDrainRequest.Builder request = StartDrainRequest.newBuilder().addAllTargets(targets);
     if (limit != null) {
-      request.setLimit(Quantities.limit(limit));
+      request.setLimit(Quantities.limit(limit, "drain"));
     }
     Forecast forecast;
     try (EbbAdmin admin = context.admin()) {

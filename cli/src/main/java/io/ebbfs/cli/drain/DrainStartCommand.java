@@ -84,7 +84,7 @@ final class DrainStartCommand implements Action {
           "--mode readonly moves nothing, so it takes no --limit, --verify or --wait");
     }
     if (limit != null) {
-      request.setLimit(Quantities.limit(limit));
+      request.setLimit(Quantities.limit(limit, "drain"));
     }
     return request.build();
   }

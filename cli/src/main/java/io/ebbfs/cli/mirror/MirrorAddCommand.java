@@ -80,7 +80,8 @@ final class MirrorAddCommand implements Action {
 
   @Option(
       names = "--no-delete-markers",
-      description = "Leaves there what is deleted or renamed here.")
+      description =
+          "Does not ship deletes: a file that is deleted or renamed here stays at the target.")
   private boolean noDeleteMarkers;
 
   @Option(

@@ -25,7 +25,7 @@ import picocli.CommandLine.Option;
 @Command(
     name = "wait",
     description = {
-      "Waits until nothing is left to ship, by a resync either.",
+      "Waits until all changes have been shipped, and any resync has ended.",
       "Exits 1 on the timeout."
     },
     footerHeading = "%nExamples:%n",

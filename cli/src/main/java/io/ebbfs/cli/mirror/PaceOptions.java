@@ -30,7 +30,7 @@ final class PaceOptions {
   MirrorPace pace() {
     MirrorPace.Builder pace = MirrorPace.newBuilder();
     if (limit != null) {
-      pace.setLimit(Quantities.limit(limit));
+      pace.setLimit(Quantities.limit(limit, "mirror"));
     }
     if (workers != null) {
       pace.setWorkers(inRange("--workers", workers));

@@ -20,6 +20,7 @@ final class Catalogue {
               "Until the certificate that it started with expires, if it uses TLS"),
           gauge("jvm.heap.used.bytes", "Heap in use, garbage included"),
           gauge("jvm.heap.max.bytes", "The most that the heap can grow to"),
+          gauge("jvm.direct.used.bytes", "Buffers outside the heap, those kept for reuse included"),
           counter("jvm.gc.seconds", "Time spent collecting garbage"),
           gauge("jvm.threads", "Live threads"),
           counter("process.cpu.seconds", "Processor time used"),

@@ -3,6 +3,7 @@ package io.ebbfs.cli.monitoring;
 import com.google.common.collect.ImmutableMap;
 import com.sun.management.UnixOperatingSystemMXBean;
 import io.ebbfs.common.metrics.Readings;
+import java.lang.management.BufferPoolMXBean;
 import java.lang.management.GarbageCollectorMXBean;
 import java.lang.management.ManagementFactory;
 import java.lang.management.MemoryUsage;
@@ -23,6 +24,7 @@ final class Jvm {
         new Readings()
             .add("jvm.heap.used.bytes", heap.getUsed())
             .add("jvm.heap.max.bytes", heap.getMax())
+            .add("jvm.direct.used.bytes", directBytes())
             .add("jvm.threads", ManagementFactory.getThreadMXBean().getThreadCount())
             .add("process.cpu.seconds", system.getProcessCpuTime() / 1e9)
             .add("process.start.time.seconds", startedMillis / 1e3)
@@ -35,6 +37,14 @@ final class Jvm {
           collector.getCollectionTime() / 1e3);
     }
     return readings;
+  }
+
+  /** Netty's pools are among them. */
+  private static long directBytes() {
+    return ManagementFactory.getPlatformMXBeans(BufferPoolMXBean.class).stream()
+        .filter(pool -> pool.getName().equals("direct"))
+        .mapToLong(BufferPoolMXBean::getMemoryUsed)
+        .sum();
   }
 
   /** Chosen attributes alone: the others include the command line and the system properties. */

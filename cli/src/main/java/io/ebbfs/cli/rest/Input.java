@@ -167,7 +167,7 @@ final class Input {
             name,
             "a whole number of bytes a second, a string such as \"100m\", or null",
             given -> given.isIntegralNumber() || given.isTextual() || given.isNull());
-    return rate.isNull() ? 0 : Quantities.limit(rate.asText());
+    return rate.isNull() ? 0 : Quantities.limit(rate.asText(), "drain");
   }
 
   private JsonNode field(String name, String expected, Predicate<JsonNode> fits) {

@@ -28,7 +28,7 @@ public final class Quantities {
   }
 
   /** Bytes a second, or 0 for {@code off}. */
-  public static long limit(String text) {
+  public static long limit(String text, String command) {
     String rate = Ascii.toLowerCase(text.strip());
     if (rate.equals("off")) {
       return 0;
@@ -42,8 +42,9 @@ public final class Quantities {
     }
     if (bytesPerSecond == 0) {
       throw new UsageException(
-          "The limit cannot be 0: 'pause' halts the work, and the limit 'off' lets it run at full"
-              + " speed");
+          "The limit cannot be 0: 'ebb %s pause' halts the work, and the limit 'off' lets it run at"
+              + " full speed",
+          command);
     }
     return bytesPerSecond;
   }
