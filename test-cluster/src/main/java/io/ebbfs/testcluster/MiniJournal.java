@@ -40,15 +40,25 @@ public final class MiniJournal implements AutoCloseable {
   }
 
   public static MiniJournal start(Path dir, Map<String, String> settings) throws EbbException {
-    MiniJournal journal = new MiniJournal(dir, settings);
+    return new MiniJournal(dir, settings).startNodes(/* format= */ true);
+  }
+
+  /** With what an earlier one left in that directory. */
+  public static MiniJournal resume(Path dir) throws EbbException {
+    return new MiniJournal(dir, Map.of()).startNodes(/* format= */ false);
+  }
+
+  private MiniJournal startNodes(boolean format) throws EbbException {
     try {
-      ZnodeFormat.format(journal.config(), false);
-      for (int node = 0; node < NODES; node++) {
-        journal.nodes.add(journal.nodeAt(node, ANY_PORT));
+      if (format) {
+        ZnodeFormat.format(config(), false);
       }
-      return journal;
+      for (int node = 0; node < NODES; node++) {
+        nodes.add(nodeAt(node, ANY_PORT));
+      }
+      return this;
     } catch (EbbException e) {
-      journal.close();
+      close();
       throw e;
     }
   }
