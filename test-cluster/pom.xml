@@ -66,6 +66,13 @@
 
   <build>
     <plugins>
+      <!-- These tests spend much of their time waiting for a cluster's timers. -->
+      <plugin>
+        <artifactId>maven-surefire-plugin</artifactId>
+        <configuration>
+          <forkCount>3</forkCount>
+        </configuration>
+      </plugin>
       <!-- The *IT tests run real processes, so they come after packaging. -->
       <plugin>
         <artifactId>maven-failsafe-plugin</artifactId>

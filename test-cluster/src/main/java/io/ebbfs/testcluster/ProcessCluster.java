@@ -10,10 +10,12 @@ import com.google.common.io.MoreFiles;
 import io.ebbfs.cli.cluster.ClusterDir;
 import io.ebbfs.cli.cluster.Member;
 import io.ebbfs.cli.cluster.Stopper;
+import io.ebbfs.cli.shell.OnExit;
 import io.ebbfs.common.EbbException;
 import io.ebbfs.common.config.Config;
 import java.io.IOException;
 import java.io.InputStream;
+import java.io.UncheckedIOException;
 import java.net.Proxy;
 import java.net.URI;
 import java.net.URLConnection;
@@ -23,10 +25,14 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 
-/** A cluster of real processes, driven through {@code bin/ebb}. Closing it kills and deletes it. */
+/**
+ * A cluster of real processes, driven through {@code bin/ebb}. Closing it kills and deletes it, as
+ * does this JVM's exit.
+ */
 public final class ProcessCluster implements AutoCloseable {
   private final ClusterDir dir;
   private final EbbLauncher ebb;
+  private final OnExit cleanup = OnExit.run(this::destroy);
 
   private ProcessCluster(EbbLauncher launcher, Path root) {
     this.dir = new ClusterDir(root.toAbsolutePath());
@@ -121,8 +127,18 @@ public final class ProcessCluster implements AutoCloseable {
   }
 
   @Override
-  public void close() throws IOException {
-    Stopper.kill(dir.members());
-    MoreFiles.deleteRecursively(dir.root(), ALLOW_INSECURE);
+  public void close() {
+    cleanup.close();
+  }
+
+  private void destroy() {
+    try {
+      if (Files.exists(dir.root())) {
+        Stopper.kill(dir.members());
+        MoreFiles.deleteRecursively(dir.root(), ALLOW_INSECURE);
+      }
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    }
   }
 }

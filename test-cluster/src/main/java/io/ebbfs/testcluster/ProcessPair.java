@@ -2,6 +2,7 @@ package io.ebbfs.testcluster;
 
 import io.ebbfs.client.HaAdmin;
 import io.ebbfs.common.EbbException;
+import io.ebbfs.common.config.Config;
 import io.ebbfs.proto.RoleStatus;
 import io.ebbfs.proto.RoleStatus.Role;
 import java.io.IOException;
@@ -21,8 +22,8 @@ public final class ProcessPair implements AutoCloseable {
 
   private final HaAdmin admin;
 
-  public ProcessPair(ProcessCluster cluster) throws EbbException {
-    admin = HaAdmin.connect(cluster.config());
+  public ProcessPair(Config config) throws EbbException {
+    admin = HaAdmin.connect(config);
   }
 
   /** Returns when one is the active and the other hot, and a ZKFC watches each. */

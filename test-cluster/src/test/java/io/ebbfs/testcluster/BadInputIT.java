@@ -1,6 +1,5 @@
 package io.ebbfs.testcluster;
 
-import static io.ebbfs.testcluster.Workbench.CHECKOUT;
 import static io.ebbfs.testcluster.Workbench.processesUnder;
 import static org.assertj.core.api.Assertions.assertThat;
 
@@ -32,8 +31,7 @@ class BadInputIT {
   @BeforeAll
   static void start() throws Exception {
     cluster =
-        ProcessCluster.start(
-            EbbLauncher.of(CHECKOUT, dir), dir.resolve("cluster"), "--datanodes", "1");
+        ProcessCluster.start(Workbench.launcher(dir), dir.resolve("cluster"), "--datanodes", "1");
     ebb = cluster.ebb();
     Files.writeString(dir.resolve("file"), "precious");
     ebb.run("dfs", "-put", "file", "/file");

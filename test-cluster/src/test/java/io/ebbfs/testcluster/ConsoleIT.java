@@ -1,7 +1,6 @@
 package io.ebbfs.testcluster;
 
 import static io.ebbfs.testcluster.Browser.patiently;
-import static io.ebbfs.testcluster.Workbench.CHECKOUT;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.junit.jupiter.api.Assumptions.assumeTrue;
@@ -71,8 +70,7 @@ class ConsoleIT {
     assumeTrue(Browser.isInstalled(), "It needs chromium and chromedriver on the PATH");
     String options =
         "--pools old=1,new=3 --racks 2 -D ebb.datanode.capacity=64m -D dfs.blocksize=64k";
-    cluster =
-        ProcessCluster.start(EbbLauncher.of(CHECKOUT, dir), dir.resolve("c"), options.split(" "));
+    cluster = ProcessCluster.start(Workbench.launcher(dir), dir.resolve("c"), options.split(" "));
     PARTS.register(cluster::close);
     admin = EbbAdmin.connect(cluster.config());
     PARTS.register(admin::close);

@@ -1,6 +1,5 @@
 package io.ebbfs.testcluster;
 
-import static io.ebbfs.testcluster.Workbench.CHECKOUT;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.JsonNode;
@@ -22,8 +21,7 @@ class DatanodeCrashIT {
   @Test
   void killsUnderWritesDeletesAndCompactionLoseNothing() throws Exception {
     try (ProcessCluster cluster =
-        ProcessCluster.start(
-            EbbLauncher.of(CHECKOUT, dir), dir.resolve("cluster"), "--datanodes", "1")) {
+        ProcessCluster.start(Workbench.launcher(dir), dir.resolve("cluster"), "--datanodes", "1")) {
       Path data = Path.of(cluster.status("dn1").path("dir").asText());
       Workload workload = new Workload(cluster.config());
       Random random = new Random(SEED);

@@ -1,6 +1,5 @@
 package io.ebbfs.testcluster;
 
-import static io.ebbfs.testcluster.Workbench.CHECKOUT;
 import static io.ebbfs.testcluster.Workbench.fingerprint;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
@@ -18,7 +17,7 @@ class DrainIT {
   @Test
   void everyByteOutlivesADrainedNodeAndTwoMoreKilledAtOnce() throws Exception {
     Path source = Workbench.awkwardTree(dir.resolve("sourcé"));
-    EbbLauncher inCLocale = EbbLauncher.of(CHECKOUT, dir).with("LC_ALL", "C");
+    EbbLauncher inCLocale = Workbench.launcher(dir).with("LC_ALL", "C");
     try (ProcessCluster cluster =
         ProcessCluster.start(inCLocale, dir.resolve("my clustér"), "-D", "dfs.blocksize=1m")) {
       EbbLauncher ebb = cluster.ebb();
@@ -47,8 +46,7 @@ class DrainIT {
   void aWaitOutlastsTheNamenodeAndEndsWhenANodeIsAdded() throws Exception {
     Files.writeString(dir.resolve("file"), "some bytes");
     try (ProcessCluster cluster =
-        ProcessCluster.start(
-            EbbLauncher.of(CHECKOUT, dir), dir.resolve("cluster"), "--datanodes", "2")) {
+        ProcessCluster.start(Workbench.launcher(dir), dir.resolve("cluster"), "--datanodes", "2")) {
       EbbLauncher ebb = cluster.ebb();
       ebb.run("dfs", "-put", "file", "/file");
       cluster.exclude("dn1");

@@ -1,7 +1,6 @@
 package io.ebbfs.testcluster;
 
 import static io.ebbfs.common.config.Settings.CLIENT_RETRY_FOR;
-import static io.ebbfs.testcluster.Workbench.CHECKOUT;
 import static java.util.Map.entry;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
@@ -78,7 +77,7 @@ class FailoverIT {
     dir = scratch;
     cluster =
         ProcessCluster.start(
-            EbbLauncher.of(CHECKOUT, dir),
+            Workbench.launcher(dir),
             dir.resolve("cluster"),
             "--ha",
             "--datanodes=" + DATANODES,
@@ -87,7 +86,7 @@ class FailoverIT {
             "-Dha.zookeeper.session-timeout.ms=" + SESSION.toMillis(),
             "-Dha.health-monitor.rpc-timeout.ms=4s");
     ebb = cluster.ebb();
-    pair = new ProcessPair(cluster);
+    pair = new ProcessPair(cluster.config());
     admin = EbbAdmin.connect(cluster.config());
     new Random(1).nextBytes(drained);
     try (EbbClient client = EbbClient.connect(cluster.config())) {

@@ -29,7 +29,7 @@ class MirrorIT {
 
   @Test
   void everyVersionArrivesOnceWhoeverIsKilled() throws Exception {
-    EbbLauncher launcher = EbbLauncher.of(Workbench.CHECKOUT, dir);
+    EbbLauncher launcher = Workbench.launcher(dir);
     try (ProcessCluster a = ProcessCluster.start(launcher, dir.resolve("a"), "--datanodes", "1");
         ProcessCluster b = ProcessCluster.start(launcher, dir.resolve("b"), "--datanodes", "1");
         EbbClient source = EbbClient.connect(a.config());

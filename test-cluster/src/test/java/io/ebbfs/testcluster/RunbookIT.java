@@ -1,6 +1,5 @@
 package io.ebbfs.testcluster;
 
-import static io.ebbfs.testcluster.Workbench.CHECKOUT;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
@@ -16,7 +15,7 @@ class RunbookIT {
   @TempDir Path dir;
 
   private ProcessCluster start(String... options) throws Exception {
-    return ProcessCluster.start(EbbLauncher.of(CHECKOUT, dir), dir.resolve("cluster"), options);
+    return ProcessCluster.start(Workbench.launcher(dir), dir.resolve("cluster"), options);
   }
 
   @Test

@@ -22,6 +22,15 @@ final class Workbench {
 
   private Workbench() {}
 
+  /** Its clusters do without the optimising compiler, which no test runs long enough to repay. */
+  static EbbLauncher launcher(Path workingDir) {
+    return EbbLauncher.of(CHECKOUT, workingDir)
+        .with(
+            "EBB_CLUSTER_OPTS",
+            "-XX:+UseSerialGC -XX:-UsePerfData -XX:+ExitOnOutOfMemoryError -Xms64m"
+                + " -XX:TieredStopAtLevel=1");
+  }
+
   /** Awkward names, empty files and directories, many small files and one of a few MiB. */
   static Path awkwardTree(Path root) throws IOException {
     Random random = new Random(1);

@@ -1,6 +1,5 @@
 package io.ebbfs.testcluster;
 
-import static io.ebbfs.testcluster.Workbench.CHECKOUT;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
@@ -157,7 +156,7 @@ class WritersIT {
   }
 
   private ProcessCluster start(String... options) throws Exception {
-    return ProcessCluster.start(EbbLauncher.of(CHECKOUT, dir), dir.resolve("cluster"), options);
+    return ProcessCluster.start(Workbench.launcher(dir), dir.resolve("cluster"), options);
   }
 
   /** Five open files: two of replication 2 and three of 3, each with the node in another place. */

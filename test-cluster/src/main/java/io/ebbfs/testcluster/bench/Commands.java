@@ -11,11 +11,11 @@ import java.util.ArrayList;
 import java.util.List;
 
 /** Runs other programs. */
-final class Commands {
+public final class Commands {
   private Commands() {}
 
   /** Returns its output, if it succeeds. */
-  static String run(ProcessBuilder command) throws IOException, InterruptedException {
+  public static String run(ProcessBuilder command) throws IOException, InterruptedException {
     Process process = command.redirectErrorStream(true).start();
     String output = new String(process.getInputStream().readAllBytes(), UTF_8);
     if (process.waitFor() != 0) {
@@ -28,7 +28,8 @@ final class Commands {
     run(new ProcessBuilder("sync"));
   }
 
-  static String jcmd(ProcessHandle jvm, String... words) throws IOException, InterruptedException {
+  public static String jcmd(ProcessHandle jvm, String... words)
+      throws IOException, InterruptedException {
     ProcessBuilder jcmd =
         new ProcessBuilder(jdk("jcmd"), "-J-XX:TieredStopAtLevel=1", String.valueOf(jvm.pid()));
     jcmd.command().addAll(List.of(words));
@@ -57,7 +58,7 @@ final class Commands {
     return builder;
   }
 
-  private static String jdk(String tool) {
+  public static String jdk(String tool) {
     return Path.of(System.getProperty("java.home"), "bin", tool).toString();
   }
 }

@@ -125,7 +125,7 @@ final class FailoverBenchmark implements Callable<Integer> {
   }
 
   private void failOver(ProcessCluster cluster) throws IOException, InterruptedException {
-    try (ProcessPair pair = new ProcessPair(cluster)) {
+    try (ProcessPair pair = new ProcessPair(cluster.config())) {
       time("graceful failover", cluster, pair, pair::failOver, roles -> {});
       time(
           "kill -9 of the active",
