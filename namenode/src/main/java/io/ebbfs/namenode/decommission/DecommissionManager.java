@@ -139,7 +139,8 @@ public final class DecommissionManager implements AutoCloseable {
 
   private void reportHoldUp(DrainProgress progress) throws EbbException {
     HoldUp holdUp = watches.unreportedHoldUp(progress).orElse(null);
-    if (holdUp == null) {
+    // A standby's map lags behind, so what seems lost there may be only on its way.
+    if (holdUp == null || await(monitor.ask(core -> core.safeMode().isStandby()))) {
       return;
     }
     Optional<String> file = files.of(holdUp.block());

@@ -4,6 +4,7 @@ import com.google.common.collect.Comparators;
 import com.google.common.collect.Lists;
 import io.ebbfs.common.EbbException;
 import io.ebbfs.common.Limits;
+import io.ebbfs.namenode.editlog.Answers;
 import io.ebbfs.namenode.editlog.NamespaceWriter;
 import io.ebbfs.namenode.editlog.Operation;
 import io.ebbfs.namenode.editlog.RowStore;
@@ -42,9 +43,9 @@ final class BucketSweep implements Chore {
       return nanoTime.getAsLong() - dueNanos >= 0;
     }
 
-    <T> T run(Operation<T> slice) {
+    <T> T run(Operation<T> slice) throws EbbException {
       long began = nanoTime.getAsLong();
-      T result = writer.submit(slice).join();
+      T result = Answers.await(writer.submit(slice));
       spentNanos += nanoTime.getAsLong() - began;
       return result;
     }
@@ -114,7 +115,7 @@ final class BucketSweep implements Chore {
     return locks.isDue() || walks.values().stream().anyMatch(walk -> walk.timer().isDue());
   }
 
-  private Walk advance(Walk walk) {
+  private Walk advance(Walk walk) throws EbbException {
     Optional<Expiry.Place> place = walk.timer().run(tx -> Expiry.advance(tx, walk.place()));
     if (place.isEmpty()) {
       Duration tenth = Duration.ofMillis(walk.lifecycle().getExpireNoncurrentMillis() / 10);
@@ -126,7 +127,7 @@ final class BucketSweep implements Chore {
         place.orElse(Expiry.Place.startOf(walk.place().after().bucket())));
   }
 
-  private void sweepLocks() {
+  private void sweepLocks() throws EbbException {
     List<Map.Entry<VersionKey, Long>> slice = locks.run(this::dropLapsedLocks);
     nextLock = slice.size() < SLICE ? null : slice.get(SLICE - 1).getKey();
     if (nextLock == null) {

@@ -2,9 +2,9 @@ package io.ebbfs.namenode.namespace;
 
 import com.codahale.metrics.Gauge;
 import com.codahale.metrics.MetricRegistry;
-import com.google.common.base.Throwables;
 import io.ebbfs.common.EbbException;
 import io.ebbfs.common.Worker;
+import io.ebbfs.namenode.editlog.Answers;
 import io.ebbfs.namenode.editlog.Edit;
 import io.ebbfs.namenode.editlog.NamespaceWriter;
 import io.ebbfs.namenode.editlog.RowStore;
@@ -12,9 +12,9 @@ import io.ebbfs.namenode.editlog.Schema;
 import io.ebbfs.namenode.editlog.Schema.Counter;
 import io.ebbfs.namenode.editlog.Snapshot;
 import io.ebbfs.proto.AdminState;
+import io.ebbfs.proto.ErrorCode;
 import java.time.Duration;
 import java.util.List;
-import java.util.concurrent.CompletionException;
 import java.util.concurrent.atomic.AtomicLong;
 
 /**
@@ -108,7 +108,7 @@ public final class Housekeeper implements AutoCloseable {
       }
     }
     if (!isIdle()) {
-      garbageReclaimed = writer.submit(Garbage::reclaim).join();
+      garbageReclaimed = Answers.await(writer.submit(Garbage::reclaim));
     }
     return !isIdle();
   }
@@ -120,12 +120,12 @@ public final class Housekeeper implements AutoCloseable {
   private static Duration step(Chore chore) throws EbbException {
     try {
       return chore.step() ? Duration.ZERO : TICK;
-    } catch (EbbException | CompletionException e) {
-      // A refusal is the namenode starting, stopping, overloaded or in safe mode.
-      if (Throwables.getRootCause(e) instanceof EbbException) {
-        return TICK;
+    } catch (EbbException e) {
+      if (e.code() == ErrorCode.INTERNAL || e.code() == ErrorCode.IO_ERROR) {
+        throw e;
       }
-      throw e;
+      // A refusal is the namenode starting, stopping, deposed, overloaded or in safe mode.
+      return TICK;
     }
   }
 

@@ -3,6 +3,7 @@ package io.ebbfs.namenode.namespace;
 import com.codahale.metrics.Meter;
 import io.ebbfs.common.EbbException;
 import io.ebbfs.common.text.Units;
+import io.ebbfs.namenode.editlog.Answers;
 import io.ebbfs.namenode.editlog.NamespaceWriter;
 import io.ebbfs.namenode.editlog.RowStore;
 import io.ebbfs.namenode.editlog.Schema;
@@ -72,7 +73,7 @@ final class LeaseSweep implements Chore {
       }
     }
     if (!expired.isEmpty()) {
-      int ended = writer.submit(tx -> end(tx, expired)).join();
+      int ended = Answers.await(writer.submit(tx -> end(tx, expired)));
       expirations.mark(ended);
       LOG.info("Ended {} past the hard limit", Units.count(ended, "lease"));
     }

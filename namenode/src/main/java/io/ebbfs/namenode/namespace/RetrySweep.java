@@ -3,6 +3,7 @@ package io.ebbfs.namenode.namespace;
 import com.google.common.primitives.Longs;
 import io.ebbfs.common.EbbException;
 import io.ebbfs.common.Limits;
+import io.ebbfs.namenode.editlog.Answers;
 import io.ebbfs.namenode.editlog.NamespaceWriter;
 import io.ebbfs.namenode.editlog.RowStore;
 import io.ebbfs.namenode.editlog.Schema;
@@ -55,7 +56,7 @@ final class RetrySweep implements Chore {
     List<Map.Entry<CallId, RetryRow>> old =
         page.stream().filter(row -> row.getValue().getTxid() <= markedTxid).toList();
     if (!old.isEmpty()) {
-      writer.submit(tx -> forget(tx, old)).join();
+      Answers.await(writer.submit(tx -> forget(tx, old)));
     }
     if (page.size() == SLICE) {
       next = page.get(SLICE - 1).getKey();

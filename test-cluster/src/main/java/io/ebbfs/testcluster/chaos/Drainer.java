@@ -84,7 +84,7 @@ final class Drainer implements Actor {
     if (fate < 2 && !isDoneWithin(target, Duration.ofMillis(random.nextInt(1000)))) {
       control(
           fate == 0 ? ControlDrainRequest.Action.CANCEL : ControlDrainRequest.Action.PAUSE, target);
-      if (fate == 0) {
+      if (fate == 0 && !isDone(target)) {
         return;
       }
       isDoneWithin(target, Duration.ofMillis(random.nextInt(2000)));
@@ -95,9 +95,14 @@ final class Drainer implements Actor {
   }
 
   private void control(ControlDrainRequest.Action action, List<String> target) throws EbbException {
-    if (action != ControlDrainRequest.Action.RESUME || !isDone(target)) {
+    try {
       admin.controlDrain(action, target);
       findings.did("drains told to " + Ascii.toLowerCase(action.name()), target.toString());
+    } catch (EbbException e) {
+      if (!isDone(target)) {
+        throw e;
+      }
+      // It finished first.
     }
   }
 
