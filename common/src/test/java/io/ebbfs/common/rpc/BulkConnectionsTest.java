@@ -60,7 +60,7 @@ class BulkConnectionsTest {
       await()
           .until(
               () -> stub.getReplicaLength(large).getLength() > 0 && largestRead.get() > 64 << 10);
-      assertThat(greatestFrame()).isEqualTo(Limits.MAX_PACKET_BYTES);
+      await().until(() -> greatestFrame() == Limits.MAX_PACKET_BYTES);
       channel.shutdownNow();
       server.shutdownNow().awaitTermination();
     }
