@@ -60,7 +60,7 @@ final class Campaign {
       Set<Member> veterans = veterans();
       Usage start = Usage.of(List.copyOf(veterans), supervisor.pages);
 
-      strike(time, supervisor, admin, veterans);
+      strike(time, supervisor, client, admin, veterans);
       users.stop();
       clients.close();
       supervisor.awaitAll();
@@ -117,10 +117,11 @@ final class Campaign {
         .collect(toImmutableSet());
   }
 
-  private void strike(Duration time, Supervisor supervisor, EbbAdmin admin, Set<Member> veterans)
+  private void strike(
+      Duration time, Supervisor supervisor, EbbClient client, EbbAdmin admin, Set<Member> veterans)
       throws InterruptedException {
     Crew faults = new Crew(findings);
-    Rot rot = new Rot(admin, findings, random());
+    Rot rot = new Rot(admin, new Reading(client, promises, findings, random()), findings, random());
     faults.start(
         "the datanodes' nemesis",
         Duration.ofMillis(500),

@@ -5,7 +5,6 @@ import io.ebbfs.common.EbbException;
 import io.ebbfs.common.EbbPath;
 import java.io.IOException;
 import java.util.List;
-import java.util.Map;
 import java.util.Random;
 
 /** Reads whatever has been acknowledged. A read may fail during a fault, but never mislead. */
@@ -13,14 +12,20 @@ record Reading(EbbClient client, Promises promises, Findings findings, Random ra
     implements Actor {
   @Override
   public void step() throws IOException {
-    List<Map.Entry<EbbPath, Long>> files = List.copyOf(promises.all().entrySet());
+    List<EbbPath> files = promises.all().keySet().stream().toList();
     if (!files.isEmpty()) {
-      Map.Entry<EbbPath, Long> file = Actor.pick(random, files);
-      try {
-        promises.check(client, file.getKey(), file.getValue(), findings);
-      } catch (EbbException e) {
-        findings.did("reads that failed", e.getMessage());
+      read(Actor.pick(random, files));
+    }
+  }
+
+  void read(EbbPath file) throws IOException {
+    Long promised = promises.all().get(file);
+    try {
+      if (promised != null) {
+        promises.check(client, file, promised, findings);
       }
+    } catch (EbbException e) {
+      findings.did("reads that failed", e.getMessage());
     }
   }
 }

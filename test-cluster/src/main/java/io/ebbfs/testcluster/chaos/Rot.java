@@ -20,15 +20,25 @@ import java.util.Random;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 
-/** Flips a byte in one replica of a block that has three good ones. No block is hit twice. */
+/**
+ * Flips a byte in one replica of a block that has three good ones. No block is hit twice. Half of
+ * the files are read at once, as few would otherwise be read before they are repaired or deleted.
+ */
 final class Rot implements Actor {
+  /** Each goes to one replica of the three. */
+  private static final int READS = 8;
+
+  private record Target(String file, CheckedBlock block) {}
+
   private final EbbAdmin admin;
+  private final Reading reading;
   private final Findings findings;
   private final Random random;
   private final Set<Long> hit = ConcurrentHashMap.newKeySet();
 
-  Rot(EbbAdmin admin, Findings findings, Random random) {
+  Rot(EbbAdmin admin, Reading reading, Findings findings, Random random) {
     this.admin = admin;
+    this.reading = reading;
     this.findings = findings;
     this.random = random;
   }
@@ -40,13 +50,20 @@ final class Rot implements Actor {
   @Override
   public void step() throws IOException {
     try {
-      List<CheckedBlock> whole = new ArrayList<>();
+      List<Target> whole = new ArrayList<>();
       admin.checkTree(
           EbbPath.ROOT,
-          file -> file.getBlocksList().stream().filter(this::isWhole).forEach(whole::add));
+          file ->
+              file.getBlocksList().stream()
+                  .filter(this::isWhole)
+                  .forEach(block -> whole.add(new Target(file.getStatus().getPath(), block))));
       if (!whole.isEmpty()) {
-        CheckedBlock block = Actor.pick(random, whole);
+        Target target = Actor.pick(random, whole);
+        CheckedBlock block = target.block();
         flip(new BlockId(block.getId()), Actor.pick(random, block.getReplicasList()).getNode());
+        for (int reads = random.nextBoolean() ? READS : 0; reads > 0; reads--) {
+          reading.read(EbbPath.of(target.file()));
+        }
       }
     } catch (EbbException | NoSuchFileException overtaken) {
       // The block, its node or the active has gone meanwhile.
