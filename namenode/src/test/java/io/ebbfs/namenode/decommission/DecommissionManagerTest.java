@@ -38,7 +38,9 @@ import java.util.Optional;
 import java.util.Random;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.Consumer;
+import java.util.function.Supplier;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
@@ -49,6 +51,7 @@ class DecommissionManagerTest {
   private final MonitorInbox inbox = new MonitorInbox();
   private final Set<BlockId> unnameable = ConcurrentHashMap.newKeySet();
   private final Set<BlockId> named = ConcurrentHashMap.newKeySet();
+  private final AtomicInteger rounds = new AtomicInteger();
   private RowStore store;
   private NamespaceWriter writer;
   private DrainWatches watches;
@@ -67,7 +70,12 @@ class DecommissionManagerTest {
             edit -> inbox.tell(core -> EditFeed.apply(core, edit)),
             metrics);
     watches = new DrainWatches(store, inbox, this::fileOf, () -> config);
-    manager = new DecommissionManager(inbox, writer, watches, this::fileOf, () -> config, metrics);
+    Supplier<Config> readEachRound =
+        () -> {
+          rounds.incrementAndGet();
+          return config;
+        };
+    manager = new DecommissionManager(inbox, writer, watches, this::fileOf, readEachRound, metrics);
     JournalingOutbox outbox = new JournalingOutbox(writer, manager::commit);
     monitor =
         new ReplicationMonitor(
@@ -162,6 +170,25 @@ class DecommissionManagerTest {
     DrainStatus stuck = watches.statusOf(List.of(rowOf("dn1"))).get(0);
     assertThat(stuck.getState()).isEqualTo(DECOMMISSION_INPROGRESS);
     assertThat(stuck.getLastProgressMillis()).isGreaterThanOrEqualTo(stuck.getStartedMillis());
+  }
+
+  @Test
+  void onlyTheActiveReportsAHoldUp() {
+    inbox.tell(MonitorCore::standBy);
+    drainStuckOn("dn1", 1);
+    BlockRow sealed = BlockRow.newBuilder().setReplication(1).setLength(7).build();
+    commit(tx -> tx.put(Schema.BLOCKS, new BlockId(1), sealed));
+    await()
+        .until(
+            () ->
+                watches.look().inProgress().values().stream()
+                    .anyMatch(drain -> watches.unreportedHoldUp(drain).isPresent()));
+    int goal = rounds.get() + 2;
+    await().until(() -> rounds.get() >= goal);
+    assertThat(named).isEmpty();
+
+    inbox.tell(MonitorCore::takeOver);
+    await().until(() -> named.contains(new BlockId(1)));
   }
 
   @Test

@@ -5,19 +5,22 @@ import static io.ebbfs.namenode.namespace.ServedNamespace.eventually;
 import static io.ebbfs.namenode.namespace.ServedNamespace.refused;
 import static io.ebbfs.namenode.namespace.ServedNamespace.written;
 import static io.ebbfs.proto.ErrorCode.LEASE_LOST;
-import static io.ebbfs.proto.ErrorCode.SAFE_MODE;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.tuple;
 
 import io.ebbfs.common.BlockId;
 import io.ebbfs.common.Limits;
+import io.ebbfs.common.Worker;
 import io.ebbfs.namenode.editlog.Schema;
 import io.ebbfs.proto.CallId;
+import io.ebbfs.proto.ErrorCode;
 import io.ebbfs.proto.FileStatus;
 import io.ebbfs.proto.RenewLeaseRequest;
 import java.util.stream.IntStream;
 import java.util.stream.LongStream;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.EnumSource;
 
 class HousekeeperTest extends NamespaceFixture {
   @Test
@@ -113,10 +116,11 @@ class HousekeeperTest extends NamespaceFixture {
     eventually(() -> !ns.status("/held").getOpen());
   }
 
-  @Test
-  void endsNoLeaseInSafeMode() {
+  @ParameterizedTest
+  @EnumSource(names = {"SAFE_MODE", "STANDBY"})
+  void endsNoLeaseWhileRefusedAndTakesThatForNoFault(ErrorCode refusal) {
     ns.create("/f");
-    ns.blocks.unwritable = SAFE_MODE;
+    ns.blocks.unwritable = refusal;
     ns.pass(PAST_HARD_LIMIT);
     ns.blocks.writableChecks.set(0);
     ns.housekeeper.start();
@@ -124,6 +128,7 @@ class HousekeeperTest extends NamespaceFixture {
     assertThat(ns.status("/f").getOpen()).isTrue();
     ns.blocks.unwritable = null;
     eventually(() -> !ns.status("/f").getOpen());
+    assertThat(ns.metrics.counter(Worker.RESTARTS).getCount()).isZero();
   }
 
   @Test

@@ -109,6 +109,7 @@ final class ServedNamespace implements AutoCloseable {
   private RowStore store;
   private NamespaceWriter writer;
   private Server server;
+  MetricRegistry metrics;
   ManagedChannel channel;
   Housekeeper housekeeper;
   FirstAnswers answers;
@@ -131,7 +132,7 @@ final class ServedNamespace implements AutoCloseable {
 
   private void open() throws EbbException {
     Config config = Config.of(dir, Map.of(Settings.NAMENODE_ADDRESS.key(), "127.0.0.1:0"));
-    MetricRegistry metrics = new MetricRegistry();
+    metrics = new MetricRegistry();
     Leases leases = new Leases(config, nanos::get);
     store = RowStore.open(dir);
     writer =

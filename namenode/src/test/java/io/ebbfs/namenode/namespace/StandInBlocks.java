@@ -11,6 +11,7 @@ import io.ebbfs.proto.CheckedBlock;
 import io.ebbfs.proto.ErrorCode;
 import io.ebbfs.proto.NodeAddress;
 import io.ebbfs.proto.WrittenBlock;
+import java.io.IOException;
 import java.util.List;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
@@ -42,7 +43,8 @@ final class StandInBlocks implements BlockLayer {
     writableChecks.incrementAndGet();
     ErrorCode code = unwritable;
     if (code != null) {
-      throw new EbbException(code, "Not writable.");
+      throw new EbbException(code, "Not writable.")
+          .causedBy(new IOException("As a library put it."));
     }
   }
 
