@@ -199,6 +199,8 @@ public final class HaAdmin implements AutoCloseable {
       return Optional.of(status.getLogTrouble());
     } else if (!status.getCanTakeOver()) {
       return Optional.of("it has yet to catch up with the log");
+    } else if (status.getOutOfElection()) {
+      return Optional.of("its ZKFC is not in the election; check that it reaches ZooKeeper");
     }
     return status.getHot()
         ? Optional.empty()

@@ -94,7 +94,7 @@ class EveryRpcTest {
     admit("PoolService", "ListPools GetBalancer", VIEWER, ADMIN);
     admit("PoolService", "ChangePool SetPolicy UnsetPolicy GetPolicy Balance", ADMIN);
     admit("HaService", "GetRole", USER, VIEWER, ADMIN, DATANODE, ZKFC, MIRROR, MIRROR_WORKER);
-    admit("HaService", "WatchRole", ZKFC);
+    admit("HaService", "CheckHealth WatchRole", ZKFC);
     admit("HaService", "BecomeActive BecomeStandby", ADMIN, ZKFC);
     admit("HeartbeatService", "Heartbeats", DATANODE);
     admit("TokenService", "CreateToken RevokeTokens", ADMIN);

@@ -114,6 +114,8 @@ class HaAdminCommandsTest {
     assertFails("-failover nn1 nn2", "nn2 is not fit to take over (Its disk is full)");
     nn2.answer(getGetRoleMethod(), standby("nn2").setHot(false));
     assertFails("-failover nn1 nn2 -D ha.health-monitor.rpc-timeout.ms=700", "yet to report");
+    nn2.answer(getGetRoleMethod(), standby("nn2").setOutOfElection(true));
+    assertFails("-failover nn1 nn2 -D ha.health-monitor.rpc-timeout.ms=700", "not in the election");
     nn2.answer(getGetRoleMethod(), standby("nn2").setWatched(false));
     assertFails("-failover nn1 nn2", "No ZKFC watches nn2");
 

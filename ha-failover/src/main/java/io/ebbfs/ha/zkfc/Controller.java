@@ -96,7 +96,7 @@ final class Controller {
    * @throws EbbException if the namenode is not the one that this ZKFC is meant for
    */
   Duration step() throws EbbException {
-    Optional<RoleStatus> status = health.check();
+    Optional<RoleStatus> status = health.check(election.isIn());
     Optional<Duration> refusedFor = health.refusedFor();
     Duration rest = status.isPresent() || refusedFor.isPresent() ? interval : SOON;
     // A refusal may pass, as when keys are replaced. It is borne for as long as silence would be.
@@ -231,7 +231,7 @@ final class Controller {
 
   private void awaitWhileHealthy(Future<RoleStatus> takeover) throws EbbException {
     while (!isDoneWithin(takeover, interval)) {
-      if (health.check().isEmpty()) {
+      if (health.check(election.isIn()).isEmpty()) {
         takeover.cancel(true);
         throw new EbbException(UNREACHABLE, "%s", health.condition());
       }

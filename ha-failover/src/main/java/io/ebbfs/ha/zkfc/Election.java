@@ -36,6 +36,7 @@ final class Election {
   private final Runnable news;
   private final Watcher watcher;
   private volatile @Nullable LeaderLatch latch;
+  private volatile boolean seenInQueue;
   private long session;
 
   /** {@code news} is run, on any thread, when the candidates or the connection change. */
@@ -45,11 +46,22 @@ final class Election {
     this.id = id;
     this.news = news;
     this.watcher = event -> news.run();
-    client.getConnectionStateListenable().addListener((unused, state) -> news.run());
+    client
+        .getConnectionStateListenable()
+        .addListener(
+            (unused, state) -> {
+              seenInQueue = false;
+              news.run();
+            });
   }
 
   boolean isConnected() {
     return client.getZookeeperClient().isConnected();
+  }
+
+  /** By the last look, unless the connection has changed since. */
+  boolean isIn() {
+    return seenInQueue && latch != null;
   }
 
   boolean holdsTheLatch() {
@@ -69,6 +81,7 @@ final class Election {
       if (current == null || ownPath != null) {
         reconcile(queue, ownPath);
       }
+      noteSeen(queue.stream().anyMatch(candidacy -> candidacy.path().equals(ownPath)));
       Optional<Candidacy> first = queue.stream().findFirst();
       return new Standing(
           holdsTheLatch() && first.filter(holder -> holder.path().equals(ownPath)).isPresent(),
@@ -76,6 +89,14 @@ final class Election {
           queue.stream().anyMatch(this::isOthers));
     } catch (Exception e) {
       throw quorum.explain(e);
+    }
+  }
+
+  /** A change is news, so that the next health check tells the namenode at once. */
+  private void noteSeen(boolean seen) {
+    if (seen != seenInQueue) {
+      seenInQueue = seen;
+      news.run();
     }
   }
 

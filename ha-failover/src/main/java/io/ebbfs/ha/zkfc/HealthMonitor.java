@@ -50,9 +50,9 @@ final class HealthMonitor {
   }
 
   /** Empty if the namenode does not answer. */
-  Optional<RoleStatus> check() {
+  Optional<RoleStatus> check(boolean inElection) {
     try {
-      RoleStatus status = line.getRole(timeout);
+      RoleStatus status = line.checkHealth(inElection, timeout);
       refused.reset();
       if (!watching) {
         watching = true;

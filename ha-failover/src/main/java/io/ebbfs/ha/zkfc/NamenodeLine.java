@@ -12,6 +12,7 @@ import io.ebbfs.proto.Empty;
 import io.ebbfs.proto.HaServiceGrpc;
 import io.ebbfs.proto.RoleChange;
 import io.ebbfs.proto.RoleStatus;
+import io.ebbfs.proto.ZkfcStatus;
 import io.grpc.CallOptions;
 import io.grpc.ConnectivityState;
 import io.grpc.ManagedChannel;
@@ -44,6 +45,11 @@ final class NamenodeLine implements AutoCloseable {
 
   RoleStatus getRole(Duration timeout) throws EbbException {
     return await(call(HaServiceGrpc.getGetRoleMethod(), Empty.getDefaultInstance(), timeout));
+  }
+
+  RoleStatus checkHealth(boolean inElection, Duration timeout) throws EbbException {
+    ZkfcStatus zkfc = ZkfcStatus.newBuilder().setInElection(inElection).build();
+    return await(call(HaServiceGrpc.getCheckHealthMethod(), zkfc, timeout));
   }
 
   void watchRole(StreamObserver<RoleStatus> watcher) throws EbbException {

@@ -14,6 +14,7 @@ import io.ebbfs.proto.HaServiceGrpc;
 import io.ebbfs.proto.RoleChange;
 import io.ebbfs.proto.RoleStatus;
 import io.ebbfs.proto.RoleStatus.Role;
+import io.ebbfs.proto.ZkfcStatus;
 import io.grpc.Server;
 import io.grpc.stub.ServerCallStreamObserver;
 import io.grpc.stub.StreamObserver;
@@ -34,6 +35,7 @@ final class ScriptedNamenode extends HaServiceGrpc.HaServiceImplBase {
   final List<String> calls = new CopyOnWriteArrayList<>();
 
   final AtomicInteger checks = new AtomicInteger();
+  volatile boolean zkfcIsInElection;
   volatile boolean refusesToTakeOver;
   volatile boolean refusesTheToken;
 
@@ -105,6 +107,12 @@ final class ScriptedNamenode extends HaServiceGrpc.HaServiceImplBase {
     } else {
       answer.complete(status());
     }
+  }
+
+  @Override
+  public void checkHealth(ZkfcStatus zkfc, StreamObserver<RoleStatus> call) {
+    zkfcIsInElection = zkfc.getInElection();
+    getRole(Empty.getDefaultInstance(), call);
   }
 
   @Override

@@ -288,6 +288,21 @@ class ZkfcTest {
   }
 
   @Test
+  void aNamenodeIsToldWhenItsZkfcDropsOutOfTheElectionAndWhenItIsBack() throws Exception {
+    startBoth();
+    eventually(() -> assertThat(nn2.zkfcIsInElection).isTrue());
+
+    zooKeeper.close();
+    try {
+      eventually(() -> assertThat(nn2.zkfcIsInElection).isFalse());
+    } finally {
+      zooKeeper = EmbeddedZooKeeper.start(base);
+    }
+
+    eventually(() -> assertThat(nn2.zkfcIsInElection).isTrue());
+  }
+
+  @Test
   void aNamenodeOfAnotherClusterEndsItsZkfc() throws Exception {
     nn1.change(status -> status.setClusterId("another"));
 

@@ -11,6 +11,7 @@ import io.ebbfs.namenode.monitor.ReplicationMonitor;
 import io.ebbfs.namenode.replication.SafeMode;
 import io.ebbfs.proto.RoleStatus;
 import io.ebbfs.proto.RoleStatus.Role;
+import io.ebbfs.proto.ZkfcStatus;
 import java.time.Duration;
 import java.util.LinkedHashSet;
 import java.util.List;
@@ -29,6 +30,7 @@ public final class RoleReporter {
   private final ReplicationMonitor monitor;
   private volatile @Nullable RoleKeeper keeper;
   private volatile boolean watched;
+  private volatile boolean inElection;
   private List<Object> lastTold = List.of();
 
   public RoleReporter(RowStore store, SafeMode safeMode, ReplicationMonitor monitor) {
@@ -56,8 +58,14 @@ public final class RoleReporter {
           .setUnhealthy(illness())
           .setHot(isHot(status))
           .setWatched(watched)
+          .setOutOfElection(watched && !inElection)
           .build();
     }
+  }
+
+  public RoleStatus checkedBy(ZkfcStatus zkfc) throws EbbException {
+    inElection = zkfc.getInElection();
+    return status();
   }
 
   private boolean isHot(RoleStatus.Builder status) {

@@ -14,6 +14,7 @@ import io.ebbfs.proto.HaServiceGrpc;
 import io.ebbfs.proto.RoleChange;
 import io.ebbfs.proto.RoleStatus;
 import io.ebbfs.proto.RoleStatus.Role;
+import io.ebbfs.proto.ZkfcStatus;
 import io.grpc.stub.ServerCallStreamObserver;
 import io.grpc.stub.StreamObserver;
 import java.util.concurrent.CompletableFuture;
@@ -34,6 +35,11 @@ public final class HaRpc extends HaServiceGrpc.HaServiceImplBase {
   @Override
   public void getRole(Empty request, StreamObserver<RoleStatus> call) {
     Replies.now(call, reporter::status);
+  }
+
+  @Override
+  public void checkHealth(ZkfcStatus zkfc, StreamObserver<RoleStatus> call) {
+    Replies.now(call, () -> reporter.checkedBy(zkfc));
   }
 
   @Override

@@ -17,9 +17,9 @@ import io.ebbfs.namenode.monitor.MonitorInbox;
 import io.ebbfs.namenode.monitor.ReplicationMonitor;
 import io.ebbfs.namenode.replication.MonitorCore;
 import io.ebbfs.namenode.rpc.HaRpc;
-import io.ebbfs.proto.Empty;
 import io.ebbfs.proto.HaServiceGrpc;
 import io.ebbfs.proto.RoleStatus;
+import io.ebbfs.proto.ZkfcStatus;
 import io.grpc.ManagedChannel;
 import io.grpc.Server;
 import java.nio.file.Path;
@@ -75,10 +75,16 @@ class HealthCheckTest {
         RoleStatus status =
             HaServiceGrpc.newBlockingStub(channel)
                 .withDeadlineAfter(Duration.ofSeconds(20))
-                .getRole(Empty.getDefaultInstance());
+                .checkHealth(ZkfcStatus.getDefaultInstance());
 
         assertThat(status.getId()).isEqualTo("nn1");
         assertThat(status.getUnhealthy()).isEmpty();
+        assertThat(status.getOutOfElection()).isFalse();
+
+        reporter.watch(news -> {});
+        assertThat(reporter.status().getOutOfElection()).isTrue();
+        reporter.checkedBy(ZkfcStatus.newBuilder().setInElection(true).build());
+        assertThat(reporter.status().getOutOfElection()).isFalse();
       } finally {
         released.countDown();
         channel.shutdownNow();
