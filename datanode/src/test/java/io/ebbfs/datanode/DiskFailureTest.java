@@ -23,7 +23,7 @@ class DiskFailureTest extends Rig {
 
     Files.delete(dir.resolve("a2/replicas"));
     eventually().until(node.daemon().ended()::isDone);
-    assertThat(failedDisks(node)).containsExactly(true, true);
+    eventually().until(() -> failedDisks(node).equals(List.of(true, true)));
     assertThatThrownBy(node.daemon().ended()::join)
         .cause()
         .isInstanceOf(EbbException.class)
