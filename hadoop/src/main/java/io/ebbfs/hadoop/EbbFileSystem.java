@@ -3,11 +3,8 @@ package io.ebbfs.hadoop;
 import static java.util.Objects.requireNonNullElse;
 
 import com.google.common.math.LongMath;
-import io.ebbfs.client.CreateOptions;
 import io.ebbfs.client.EbbAdmin;
-import io.ebbfs.client.EbbClient;
 import io.ebbfs.client.EbbInputStream;
-import io.ebbfs.client.EbbOutputStream;
 import io.ebbfs.common.EbbException;
 import io.ebbfs.common.EbbPath;
 import io.ebbfs.proto.Capacity;
@@ -24,7 +21,6 @@ import java.util.EnumSet;
 import java.util.List;
 import java.util.Locale;
 import java.util.Set;
-import java.util.concurrent.ConcurrentHashMap;
 import org.apache.hadoop.conf.Configuration;
 import org.apache.hadoop.fs.BlockLocation;
 import org.apache.hadoop.fs.CommonPathCapabilities;
@@ -32,7 +28,6 @@ import org.apache.hadoop.fs.ContentSummary;
 import org.apache.hadoop.fs.CreateFlag;
 import org.apache.hadoop.fs.FSDataInputStream;
 import org.apache.hadoop.fs.FSDataOutputStream;
-import org.apache.hadoop.fs.FileAlreadyExistsException;
 import org.apache.hadoop.fs.FileChecksum;
 import org.apache.hadoop.fs.FileStatus;
 import org.apache.hadoop.fs.FileSystem;
@@ -46,14 +41,12 @@ import org.apache.hadoop.fs.Options.Rename;
 import org.apache.hadoop.fs.Path;
 import org.apache.hadoop.fs.PathFilter;
 import org.apache.hadoop.fs.PathHandle;
-import org.apache.hadoop.fs.PathIsNotEmptyDirectoryException;
 import org.apache.hadoop.fs.RemoteIterator;
 import org.apache.hadoop.fs.SafeMode;
 import org.apache.hadoop.fs.SafeModeAction;
 import org.apache.hadoop.fs.StorageStatistics;
 import org.apache.hadoop.fs.impl.FileSystemMultipartUploaderBuilder;
 import org.apache.hadoop.fs.permission.FsAction;
-import org.apache.hadoop.fs.permission.FsCreateModes;
 import org.apache.hadoop.fs.permission.FsPermission;
 import org.apache.hadoop.io.MultipleIOException;
 import org.apache.hadoop.security.AccessControlException;
@@ -81,14 +74,15 @@ public final class EbbFileSystem extends FileSystem implements LeaseRecoverable,
           CommonPathCapabilities.FS_TRUNCATE,
           CommonPathCapabilities.LEASE_RECOVERABLE);
 
-  private final Set<HadoopOutputStream> writing = ConcurrentHashMap.newKeySet();
   private final boolean ownsConnection;
   private Cluster cluster;
   private Connection connection;
   private FileDefaults defaults;
   private URI uri;
-  private Path home;
-  private volatile Path workingDirectory;
+  private Names names;
+  private CountedClient client;
+  private Writes writes;
+  private TreeChanges tree;
 
   /** For the service loader. */
   public EbbFileSystem() {
@@ -112,9 +106,11 @@ public final class EbbFileSystem extends FileSystem implements LeaseRecoverable,
       defaults = FileDefaults.of(cluster.config(), conf);
       String authority = name.getRawAuthority();
       uri = URI.create(authority == null ? cluster.name() : getScheme() + "://" + authority);
-      home = new Path(getScheme(), uri.getAuthority(), "/user/" + cluster.principal().user());
-      workingDirectory = home;
+      names = new Names(cluster, uri, this::getConf);
       connection = ownsConnection ? new Connection(cluster) : Connection.lasting(cluster);
+      client = new CountedClient(connection.client(), () -> statistics);
+      writes = new Writes(client, names, this::getConf);
+      tree = new TreeChanges(client, names);
     } catch (EbbException e) {
       // Never FileNotFoundException, which a caller would take to be about its path.
       throw e.code() == ErrorCode.UNAUTHENTICATED
@@ -126,18 +122,11 @@ public final class EbbFileSystem extends FileSystem implements LeaseRecoverable,
   /** As in HDFS, it first completes the files that are still being written. */
   @Override
   public void close() throws IOException {
-    List<IOException> failures = new ArrayList<>();
-    for (HadoopOutputStream out : writing) {
-      try {
-        out.close();
-      } catch (IOException e) {
-        failures.add(e);
-      }
-    }
+    // Hadoop also closes an instance that has failed to initialize.
+    List<IOException> failures = writes == null ? List.of() : writes.closeAll();
     try {
       super.close();
     } finally {
-      // Hadoop also closes an instance that has failed to initialize.
       if (ownsConnection && connection != null) {
         connection.close();
       }
@@ -145,6 +134,20 @@ public final class EbbFileSystem extends FileSystem implements LeaseRecoverable,
     if (!failures.isEmpty()) {
       throw MultipleIOException.createIOException(failures);
     }
+  }
+
+  // For EbbFs
+
+  Names names() {
+    return names;
+  }
+
+  Writes writes() {
+    return writes;
+  }
+
+  TreeChanges tree() {
+    return tree;
   }
 
   // Names
@@ -166,46 +169,22 @@ public final class EbbFileSystem extends FileSystem implements LeaseRecoverable,
 
   @Override
   public Path getHomeDirectory() {
-    return home;
+    return names.home();
   }
 
   @Override
   public Path getWorkingDirectory() {
-    return workingDirectory;
+    return names.workingDirectory();
   }
 
   @Override
   public void setWorkingDirectory(Path path) {
-    workingDirectory = makeQualified(path);
-  }
-
-  /** Either namenode of a pair names the same files. */
-  boolean holds(Path path) {
-    URI given = path.toUri();
-    String authority = given.getAuthority();
-    if (given.getScheme() == null) {
-      return authority == null || cluster.isNamedBy(authority);
-    }
-    if (!given.getScheme().equalsIgnoreCase(getScheme())) {
-      return false;
-    }
-    if (authority == null) {
-      URI defaultFs = getDefaultUri(getConf());
-      authority = getScheme().equals(defaultFs.getScheme()) ? defaultFs.getAuthority() : null;
-    }
-    return uri.getAuthority().equals(authority) || cluster.isNamedBy(authority);
+    names.setWorkingDirectory(makeQualified(path));
   }
 
   @Override
   protected void checkPath(Path path) {
-    if (!holds(path)) {
-      throw new IllegalArgumentException("Wrong FS: " + path + ", expected: " + uri);
-    }
-  }
-
-  private EbbPath inEbb(Path path) throws EbbException {
-    checkPath(path);
-    return EbbPath.of(fixRelativePart(path).toUri().getPath());
+    names.check(path);
   }
 
   @Override
@@ -231,20 +210,15 @@ public final class EbbFileSystem extends FileSystem implements LeaseRecoverable,
 
   // Reading
 
-  private EbbClient forRead() {
-    statistics.incrementReadOps(1);
-    return connection.client();
-  }
-
   @Override
   public FSDataInputStream open(Path path, int bufferSize) throws IOException {
-    return reading(Errors.finding(() -> forRead().open(inEbb(path))));
+    return reading(Errors.finding(() -> client.forRead().open(names.inEbb(path))));
   }
 
   @Override
   public FSDataInputStream open(PathHandle handle, int bufferSize) throws IOException {
     return reading(
-        Errors.finding(() -> EbbPathHandle.parse(handle).open(cluster.name(), forRead())));
+        Errors.finding(() -> EbbPathHandle.parse(handle).open(cluster.name(), client.forRead())));
   }
 
   private FSDataInputStream reading(EbbInputStream in) {
@@ -259,7 +233,7 @@ public final class EbbFileSystem extends FileSystem implements LeaseRecoverable,
 
   @Override
   public FileStatus getFileStatus(Path path) throws IOException {
-    return new EbbFileStatus(Errors.finding(() -> forRead().status(inEbb(path))), uri);
+    return new EbbFileStatus(Errors.finding(() -> client.forRead().status(names.inEbb(path))), uri);
   }
 
   @Override
@@ -270,7 +244,7 @@ public final class EbbFileSystem extends FileSystem implements LeaseRecoverable,
   @Override
   public RemoteIterator<FileStatus> listStatusIterator(Path path) throws IOException {
     return new Entries<>(
-        Errors.finding(() -> forRead().list(inEbb(path))),
+        Errors.finding(() -> client.forRead().list(names.inEbb(path))),
         listing -> new EbbFileStatus(listing.next(), uri));
   }
 
@@ -279,7 +253,7 @@ public final class EbbFileSystem extends FileSystem implements LeaseRecoverable,
       throws IOException {
     RemoteIterator<LocatedFileStatus> all =
         new Entries<>(
-            Errors.finding(() -> forRead().listWithLocations(inEbb(path))),
+            Errors.finding(() -> client.forRead().listWithLocations(names.inEbb(path))),
             listing ->
                 new EbbLocatedFileStatus(
                     new EbbFileStatus(listing.next(), uri), listing.locations()));
@@ -305,12 +279,12 @@ public final class EbbFileSystem extends FileSystem implements LeaseRecoverable,
     }
     long end = LongMath.saturatedAdd(start, Math.max(1, length));
     return EbbLocatedFileStatus.locations(
-        Errors.finding(() -> forRead().locate(inEbb(path), start, end)));
+        Errors.finding(() -> client.forRead().locate(names.inEbb(path), start, end)));
   }
 
   @Override
   public FileChecksum getFileChecksum(Path path, long length) throws IOException {
-    try (EbbInputStream in = forRead().open(inEbb(path))) {
+    try (EbbInputStream in = client.forRead().open(names.inEbb(path))) {
       return FileChecksums.of(in, length);
     } catch (EbbException e) {
       throw Errors.of(e);
@@ -319,25 +293,25 @@ public final class EbbFileSystem extends FileSystem implements LeaseRecoverable,
 
   @Override
   public ContentSummary getContentSummary(Path path) throws IOException {
-    TreeSummary tree = Errors.finding(() -> forRead().summarize(inEbb(path)));
+    TreeSummary sum = Errors.finding(() -> client.forRead().summarize(names.inEbb(path)));
     return new ContentSummary.Builder()
-        .length(tree.getBytes())
-        .fileCount(tree.getFiles())
-        .directoryCount(tree.getDirectories())
-        .spaceConsumed(tree.getReplicatedBytes())
+        .length(sum.getBytes())
+        .fileCount(sum.getFiles())
+        .directoryCount(sum.getDirectories())
+        .spaceConsumed(sum.getReplicatedBytes())
         .build();
   }
 
   @Override
   public FsStatus getStatus(@Nullable Path path) throws IOException {
-    Capacity space = Errors.finding(() -> forRead().capacity());
+    Capacity space = Errors.finding(() -> client.forRead().capacity());
     return new FsStatus(space.getCapacityBytes(), space.getUsedBytes(), space.getRemainingBytes());
   }
 
   /** The namenode judges, as it goes by the token and not by Hadoop's user. */
   @Override
   public void access(Path path, FsAction action) throws IOException {
-    Rights rights = Errors.finding(() -> forRead().rights(inEbb(path)));
+    Rights rights = Errors.finding(() -> client.forRead().rights(names.inEbb(path)));
     if ((action.implies(FsAction.READ) && !rights.getRead())
         || (action.implies(FsAction.WRITE) && !rights.getWrite())
         || (action.implies(FsAction.EXECUTE) && !rights.getExecute())) {
@@ -351,11 +325,6 @@ public final class EbbFileSystem extends FileSystem implements LeaseRecoverable,
   public void msync() {}
 
   // Writing
-
-  private EbbClient forChange() {
-    statistics.incrementWriteOps(1);
-    return connection.client();
-  }
 
   @Override
   @SuppressWarnings("deprecation") // The form with a path calls this one.
@@ -397,8 +366,9 @@ public final class EbbFileSystem extends FileSystem implements LeaseRecoverable,
       @Nullable Progressable progress,
       @Nullable ChecksumOpt checksum)
       throws IOException {
-    FsPermission mode = masked(requireNonNullElse(permission, FsPermission.getFileDefault()));
-    return write(path, flags, options(mode, replication, blockSize), progress);
+    FsPermission mode =
+        writes.masked(requireNonNullElse(permission, FsPermission.getFileDefault()));
+    return writes.write(path, flags, writes.options(mode, replication, blockSize), progress);
   }
 
   @Override
@@ -411,67 +381,29 @@ public final class EbbFileSystem extends FileSystem implements LeaseRecoverable,
       long blockSize,
       @Nullable Progressable progress)
       throws IOException {
-    FsPermission mode = masked(requireNonNullElse(permission, FsPermission.getFileDefault()));
+    FsPermission mode =
+        writes.masked(requireNonNullElse(permission, FsPermission.getFileDefault()));
     EnumSet<CreateFlag> creating = EnumSet.copyOf(flags);
     if (flags.contains(CreateFlag.OVERWRITE)) {
       creating.add(CreateFlag.CREATE);
     }
-    return write(
-        path, creating, options(mode, replication, blockSize).withMakeParents(false), progress);
-  }
-
-  private FsPermission masked(FsPermission permission) {
-    return FsCreateModes.applyUMask(permission, FsPermission.getUMask(getConf()));
-  }
-
-  CreateOptions options(FsPermission mode, short replication, long blockSize) {
-    return CreateOptions.DEFAULT
-        .withMode(mode.toShort())
-        .withParentsMode(masked(FsPermission.getDirDefault()).toShort())
-        .withReplication(replication)
-        .withBlockSize(FileDefaults.wholeChunks(blockSize));
-  }
-
-  FSDataOutputStream write(
-      Path path, EnumSet<CreateFlag> flags, CreateOptions options, @Nullable Progressable progress)
-      throws IOException {
-    CreateFlag.validate(flags);
-    if (flags.contains(CreateFlag.APPEND)) {
-      try {
-        return append(path, 0, progress);
-      } catch (FileNotFoundException e) {
-        if (!flags.contains(CreateFlag.CREATE)) {
-          throw e;
-        }
-      }
-    } else if (!flags.contains(CreateFlag.CREATE)) {
-      // OVERWRITE alone is for a file that exists.
-      getFileStatus(path);
-    }
-    try {
-      boolean overwrite = flags.contains(CreateFlag.OVERWRITE);
-      return writing(forChange().create(inEbb(path), options.withOverwrite(overwrite)), progress);
-    } catch (EbbException e) {
-      throw Errors.ofNaming(e);
-    }
+    return writes.write(
+        path,
+        creating,
+        writes.options(mode, replication, blockSize).withMakeParents(false),
+        progress);
   }
 
   @Override
   public FSDataOutputStream append(Path path, int bufferSize, @Nullable Progressable progress)
       throws IOException {
-    return writing(Errors.finding(() -> forChange().append(inEbb(path))), progress);
-  }
-
-  private FSDataOutputStream writing(EbbOutputStream out, @Nullable Progressable progress) {
-    HadoopOutputStream stream = new HadoopOutputStream(out, progress, writing::remove);
-    writing.add(stream);
-    return new FSDataOutputStream(stream, statistics, out.position());
+    return writes.append(path, progress);
   }
 
   /** Always true: only metadata changes, so there is nothing to wait for. */
   @Override
   public boolean truncate(Path path, long length) throws IOException {
-    Errors.changing(() -> forChange().truncate(inEbb(path), length));
+    Errors.changing(() -> client.forChange().truncate(names.inEbb(path), length));
     return true;
   }
 
@@ -481,9 +413,9 @@ public final class EbbFileSystem extends FileSystem implements LeaseRecoverable,
         () -> {
           List<EbbPath> paths = new ArrayList<>();
           for (Path source : sources) {
-            paths.add(inEbb(source));
+            paths.add(names.inEbb(source));
           }
-          forChange().concat(inEbb(target), paths);
+          client.forChange().concat(names.inEbb(target), paths);
         });
   }
 
@@ -494,12 +426,12 @@ public final class EbbFileSystem extends FileSystem implements LeaseRecoverable,
 
   @Override
   public boolean recoverLease(Path path) throws IOException {
-    return !Errors.finding(() -> forChange().recoverLease(inEbb(path))).getOpen();
+    return !Errors.finding(() -> client.forChange().recoverLease(names.inEbb(path))).getOpen();
   }
 
   @Override
   public boolean isFileClosed(Path path) throws IOException {
-    var file = Errors.finding(() -> forRead().status(inEbb(path)));
+    var file = Errors.finding(() -> client.forRead().status(names.inEbb(path)));
     if (file.getDirectory()) {
       throw new FileNotFoundException("Path is not a file: " + path);
     }
@@ -510,90 +442,32 @@ public final class EbbFileSystem extends FileSystem implements LeaseRecoverable,
 
   @Override
   public boolean mkdirs(Path path, @Nullable FsPermission permission) throws IOException {
-    makeDirectory(path, masked(requireNonNullElse(permission, FsPermission.getDirDefault())), true);
+    tree.makeDirectory(
+        path, writes.masked(requireNonNullElse(permission, FsPermission.getDirDefault())), true);
     return true;
   }
 
-  /** One that exists is no failure. */
-  void makeDirectory(Path path, FsPermission mode, boolean withParents) throws IOException {
-    try {
-      if (withParents) {
-        forChange().mkdirs(inEbb(path), mode.toShort());
-      } else {
-        forChange().mkdir(inEbb(path), mode.toShort());
-      }
-    } catch (EbbException e) {
-      if (withParents
-          || e.code() != ErrorCode.ALREADY_EXISTS
-          || !getFileStatus(path).isDirectory()) {
-        throw Errors.ofNaming(e);
-      }
-    }
-  }
-
-  /** Moves into a target that is a directory, and is false where the paths do not allow it. */
   @Override
   public boolean rename(Path source, Path target) throws IOException {
-    EbbPath from = Errors.finding(() -> inEbb(source));
-    EbbPath to = Errors.finding(() -> inEbb(target));
-    try {
-      forChange().move(from, to);
-      return true;
-    } catch (EbbException e) {
-      boolean intoItself = to.startsWith(from);
-      return switch (e.code()) {
-        case NOT_FOUND, ALREADY_EXISTS, IS_A_DIRECTORY -> false;
-        case INVALID_ARGUMENT, REFUSED -> {
-          if (!intoItself) {
-            throw Errors.of(e);
-          }
-          yield false;
-        }
-        default -> throw Errors.ofNaming(e);
-      };
-    }
+    return tree.move(source, target);
   }
 
-  /** The target is the new name itself, and is replaced atomically if the options say so. */
   @Override
   @SuppressWarnings("deprecation") // FileContext and the multipart uploader come this way.
   public void rename(Path source, Path target, Rename... options) throws IOException {
-    try {
-      if (inEbb(source).equals(inEbb(target))) {
-        throw new FileAlreadyExistsException("The source and the target are both " + source + ".");
-      }
-      forChange().rename(inEbb(source), inEbb(target), List.of(options).contains(Rename.OVERWRITE));
-    } catch (EbbException e) {
-      throw Errors.ofNaming(e);
-    }
+    tree.rename(source, target, List.of(options).contains(Rename.OVERWRITE));
   }
 
-  /** False if there is nothing at the path, and for the root, which stays as it is. */
   @Override
   public boolean delete(Path path, boolean recursive) throws IOException {
-    try {
-      if (inEbb(path).isRoot()) {
-        if (!recursive && listStatusIterator(path).hasNext()) {
-          throw new PathIsNotEmptyDirectoryException(path.toString());
-        }
-        return false;
-      }
-      forChange().delete(inEbb(path), recursive);
-      return true;
-    } catch (EbbException e) {
-      return switch (e.code()) {
-        case NOT_FOUND, NOT_A_DIRECTORY -> false;
-        case NOT_EMPTY -> throw new PathIsNotEmptyDirectoryException(path.toString());
-        default -> throw Errors.of(e);
-      };
-    }
+    return tree.delete(path, recursive);
   }
 
   /** False if the path is not a file. */
   @Override
   public boolean setReplication(Path path, short replication) throws IOException {
     try {
-      Errors.changing(() -> forChange().setReplication(inEbb(path), replication));
+      Errors.changing(() -> client.forChange().setReplication(names.inEbb(path), replication));
       return true;
     } catch (FileNotFoundException e) {
       return false;
@@ -602,7 +476,7 @@ public final class EbbFileSystem extends FileSystem implements LeaseRecoverable,
 
   @Override
   public void setPermission(Path path, FsPermission permission) throws IOException {
-    Errors.changing(() -> forChange().setMode(inEbb(path), permission.toShort()));
+    Errors.changing(() -> client.forChange().setMode(names.inEbb(path), permission.toShort()));
   }
 
   @Override
@@ -613,9 +487,12 @@ public final class EbbFileSystem extends FileSystem implements LeaseRecoverable,
     }
     Errors.changing(
         () ->
-            forChange()
+            client
+                .forChange()
                 .setOwner(
-                    inEbb(path), requireNonNullElse(owner, ""), requireNonNullElse(group, "")));
+                    names.inEbb(path),
+                    requireNonNullElse(owner, ""),
+                    requireNonNullElse(group, "")));
   }
 
   /** Ebb keeps no access times. */
@@ -625,7 +502,10 @@ public final class EbbFileSystem extends FileSystem implements LeaseRecoverable,
       access(path, FsAction.WRITE);
     } else {
       Errors.changing(
-          () -> forChange().setModified(inEbb(path), Instant.ofEpochMilli(modifiedMillis)));
+          () ->
+              client
+                  .forChange()
+                  .setModified(names.inEbb(path), Instant.ofEpochMilli(modifiedMillis)));
     }
   }
 

@@ -37,7 +37,7 @@ public final class EbbFs extends DelegateToFileSystem {
 
   @Override
   public void checkPath(Path path) {
-    if (!path.isUriPathAbsolute() || !files.holds(path)) {
+    if (!path.isUriPathAbsolute() || !files.names().holds(path)) {
       throw new InvalidPathException(path.toString(), "it is no absolute path in " + getUri());
     }
   }
@@ -61,16 +61,21 @@ public final class EbbFs extends DelegateToFileSystem {
       @Nullable ChecksumOpt checksum,
       boolean createParent)
       throws IOException {
-    return files.write(
-        path,
-        flags,
-        files.options(permission, replication, blockSize).withMakeParents(createParent),
-        progress);
+    return files
+        .writes()
+        .write(
+            path,
+            flags,
+            files
+                .writes()
+                .options(permission, replication, blockSize)
+                .withMakeParents(createParent),
+            progress);
   }
 
   @Override
   public void mkdir(Path path, FsPermission permission, boolean createParent) throws IOException {
-    files.makeDirectory(path, permission, createParent);
+    files.tree().makeDirectory(path, permission, createParent);
   }
 
   @Override
