@@ -20,6 +20,7 @@ import io.ebbfs.common.security.Principal;
 import io.ebbfs.common.security.RollingBlockKeys;
 import io.ebbfs.namenode.admission.Admission;
 import io.ebbfs.namenode.admission.Registrar;
+import io.ebbfs.namenode.editlog.NameDirectory;
 import io.ebbfs.namenode.editlog.RowStore;
 import io.ebbfs.namenode.ha.PairAdmission;
 import io.ebbfs.namenode.ha.PairedDirectory;
@@ -66,7 +67,7 @@ public final class NameNode implements Daemon, Authenticator, Observed {
   private record Serving(HostAndPort address, Authenticator tokens, Observatory observatory) {}
 
   public static boolean isFormatted(Config config) {
-    return RowStore.isFormatted(config.get(Settings.NAME_DIR));
+    return NameDirectory.isFormatted(config.get(Settings.NAME_DIR));
   }
 
   /** Begins a new cluster and returns its id. It refuses a directory that holds anything. */

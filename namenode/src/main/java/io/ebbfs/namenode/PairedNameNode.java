@@ -13,7 +13,7 @@ import io.ebbfs.common.config.Config;
 import io.ebbfs.common.config.Settings;
 import io.ebbfs.common.security.Authenticator;
 import io.ebbfs.common.security.Principal;
-import io.ebbfs.namenode.editlog.RowStore;
+import io.ebbfs.namenode.editlog.NameDirectory;
 import io.ebbfs.namenode.ha.Bootstrap;
 import io.ebbfs.namenode.ha.PairedDirectory;
 import io.ebbfs.namenode.hosts.Resolver;
@@ -48,7 +48,7 @@ final class PairedNameNode implements Daemon, Authenticator, Observed {
     identity = PairedDirectory.requireLog(log);
     metrics.registerAll(log.metrics());
     if (!NameNode.isFormatted(config)) {
-      RowStore.requireBlank(config.get(Settings.NAME_DIR), "bootstrap");
+      NameDirectory.requireBlank(config.get(Settings.NAME_DIR), "bootstrap");
       Bootstrap.run(config, identity, stopping);
     }
     running = new NameNode(config, resolver, InstantSource.system(), log, metrics);

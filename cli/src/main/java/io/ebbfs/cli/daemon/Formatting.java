@@ -8,7 +8,7 @@ import io.ebbfs.common.config.NamenodeAddress;
 import io.ebbfs.common.security.Provisioning;
 import io.ebbfs.common.security.Secrets;
 import io.ebbfs.namenode.NameNode;
-import io.ebbfs.namenode.editlog.RowStore;
+import io.ebbfs.namenode.editlog.NameDirectory;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
@@ -48,7 +48,7 @@ final class Formatting {
   private static Provisioning provision(Config config, String verb) throws EbbException {
     Path dir = config.get(NAME_DIR);
     if (Files.exists(dir)) {
-      RowStore.requireBlank(dir, verb);
+      NameDirectory.requireBlank(dir, verb);
     }
     return Provisioning.begin(config);
   }

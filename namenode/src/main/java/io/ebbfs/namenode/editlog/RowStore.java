@@ -1,33 +1,24 @@
 package io.ebbfs.namenode.editlog;
 
-import static io.ebbfs.proto.ErrorCode.ALREADY_EXISTS;
 import static io.ebbfs.proto.ErrorCode.IO_ERROR;
 import static io.ebbfs.proto.ErrorCode.NOT_FOUND;
 import static io.ebbfs.proto.ErrorCode.NOT_READY;
 import static io.ebbfs.proto.ErrorCode.REFUSED;
-import static java.nio.file.StandardCopyOption.ATOMIC_MOVE;
 
-import com.google.common.io.MoreFiles;
-import com.google.common.io.RecursiveDeleteOption;
 import io.ebbfs.common.EbbException;
-import io.ebbfs.common.security.PrivateFiles;
 import io.ebbfs.common.text.Causes;
 import io.ebbfs.namenode.editlog.Schema.Counter;
 import io.ebbfs.namenode.editlog.Schema.Fact;
 import java.io.EOFException;
 import java.io.IOException;
 import java.io.InputStream;
-import java.io.UncheckedIOException;
-import java.nio.channels.FileChannel;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.util.List;
 import java.util.UUID;
 import java.util.concurrent.locks.Lock;
 import java.util.concurrent.locks.StampedLock;
 import java.util.function.Consumer;
 import java.util.function.LongSupplier;
-import java.util.stream.Stream;
 import org.rocksdb.BlockBasedTableConfig;
 import org.rocksdb.BloomFilter;
 import org.rocksdb.CompressionType;
@@ -43,10 +34,7 @@ import org.rocksdb.WriteOptions;
  * The namenode's RocksDB. For a namenode that is alone, its synced write-ahead log is the edit log.
  */
 public final class RowStore implements AutoCloseable {
-  private static final String ROWS = "rows";
-  private static final String UNFINISHED = "rows.formatting";
-  private static final String REPLACED = "rows.replaced";
-  private static final List<String> IGNORED = List.of(UNFINISHED, REPLACED, "lost+found");
+
   private static final long LEAST_FREE_BYTES = 1 << 20;
   private static final long CACHE_BYTES = 256 << 20;
 
@@ -97,10 +85,6 @@ public final class RowStore implements AutoCloseable {
     }
   }
 
-  public static boolean isFormatted(Path dir) {
-    return Files.exists(dir.resolve(ROWS));
-  }
-
   /** Makes the store of a new cluster, whole or not at all, and returns the cluster's id. */
   public static String format(Path dir, Consumer<Transaction> firstRows) throws EbbException {
     String clusterId = UUID.randomUUID().toString();
@@ -112,7 +96,8 @@ public final class RowStore implements AutoCloseable {
   public static RowStore inMemory(String clusterId, Consumer<Transaction> firstRows) {
     try {
       Env memory = new RocksMemEnv(Env.getDefault());
-      RowStore store = new RowStore(memory, Path.of("/", ROWS), true, () -> Long.MAX_VALUE);
+      RowStore store =
+          new RowStore(memory, NameDirectory.rowsIn(Path.of("/")), true, () -> Long.MAX_VALUE);
       store.writeFirstRows(clusterId, firstRows);
       return store;
     } catch (RocksDBException e) {
@@ -166,10 +151,7 @@ public final class RowStore implements AutoCloseable {
           store.takeUp(dir);
           check.of(store);
           store.db.flushWal(true);
-          if (isFormatted(dir)) {
-            deleteIfExists(dir.resolve(REPLACED));
-            Files.move(dir.resolve(ROWS), dir.resolve(REPLACED), ATOMIC_MOVE);
-          }
+          NameDirectory.setRowsAside(dir);
         });
   }
 
@@ -178,61 +160,19 @@ public final class RowStore implements AutoCloseable {
   }
 
   private static void create(Path dir, String verb, Filling filling) throws EbbException {
-    requireBlank(dir, verb);
+    NameDirectory.requireBlank(dir, verb);
     build(dir, verb, filling);
   }
 
   private static void build(Path dir, String verb, Filling filling) throws EbbException {
-    Path unfinished = dir.resolve(UNFINISHED);
-    try {
-      PrivateFiles.directory(dir);
-      try {
-        deleteIfExists(unfinished);
-        try (RowStore store =
-            new RowStore(Env.getDefault(), unfinished, true, () -> Long.MAX_VALUE)) {
-          filling.fill(store);
-        }
-        Files.move(unfinished, dir.resolve(ROWS), ATOMIC_MOVE);
-      } finally {
-        deleteIfExists(unfinished);
-      }
-      try (FileChannel directory = FileChannel.open(dir)) {
-        directory.force(true);
-      }
-      deleteIfExists(dir.resolve(REPLACED));
-    } catch (EbbException e) {
-      throw e;
-    } catch (IOException | UncheckedIOException | RocksDBException e) {
-      throw cannot(verb, dir, e);
-    }
-  }
-
-  private static EbbException cannot(String verb, Path dir, Exception cause) {
-    return new EbbException(IO_ERROR, "Cannot %s %s: %s.", verb, dir, Causes.of(cause))
-        .causedBy(cause);
-  }
-
-  private static void deleteIfExists(Path tree) throws IOException {
-    if (Files.exists(tree)) {
-      MoreFiles.deleteRecursively(tree, RecursiveDeleteOption.ALLOW_INSECURE);
-    }
-  }
-
-  public static void requireBlank(Path dir, String verb) throws EbbException {
-    boolean blank;
-    try (Stream<Path> names = Files.list(Files.createDirectories(dir))) {
-      blank = names.allMatch(name -> IGNORED.contains(String.valueOf(name.getFileName())));
-    } catch (IOException e) {
-      throw cannot(verb, dir, e);
-    }
-    if (!blank) {
-      throw new EbbException(
-          ALREADY_EXISTS,
-          "Will not %s %s, as it already holds %s; choose an empty dfs.namenode.name.dir.",
-          verb,
-          dir,
-          isFormatted(dir) ? "a cluster's namespace" : "files");
-    }
+    NameDirectory.install(
+        dir,
+        verb,
+        rows -> {
+          try (RowStore store = new RowStore(Env.getDefault(), rows, true, () -> Long.MAX_VALUE)) {
+            filling.fill(store);
+          }
+        });
   }
 
   public static RowStore open(Path dir) throws EbbException {
@@ -240,7 +180,7 @@ public final class RowStore implements AutoCloseable {
   }
 
   static RowStore open(Path dir, LongSupplier freeBytes) throws EbbException {
-    if (!isFormatted(dir)) {
+    if (!NameDirectory.isFormatted(dir)) {
       throw new EbbException(
           NOT_FOUND,
           "%s holds no namespace; check dfs.namenode.name.dir, or run 'ebb namenode -format' to"
@@ -249,7 +189,7 @@ public final class RowStore implements AutoCloseable {
     }
     RowStore store;
     try {
-      store = new RowStore(Env.getDefault(), dir.resolve(ROWS), false, freeBytes);
+      store = new RowStore(Env.getDefault(), NameDirectory.rowsIn(dir), false, freeBytes);
     } catch (RocksDBException e) {
       throw Causes.of(e).contains("/LOCK")
           ? new EbbException(REFUSED, "%s is in use by another namenode; stop that first.", dir)

@@ -42,7 +42,7 @@ class RowStoreTest {
         .isInstanceOf(IllegalStateException.class);
     assertThatThrownBy(() -> RowStore.open(dir)).hasMessageContaining("holds no namespace");
     RowStore.format(dir, tx -> {});
-    assertThat(RowStore.isFormatted(dir)).isTrue();
+    assertThat(NameDirectory.isFormatted(dir)).isTrue();
   }
 
   @Test
