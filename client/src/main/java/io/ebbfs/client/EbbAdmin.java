@@ -1,6 +1,7 @@
 package io.ebbfs.client;
 
-import com.google.protobuf.Message;
+import static io.ebbfs.client.NamenodeLink.about;
+
 import io.ebbfs.common.BlockId;
 import io.ebbfs.common.EbbException;
 import io.ebbfs.common.EbbPath;
@@ -52,7 +53,6 @@ import io.ebbfs.proto.NodeAddress;
 import io.ebbfs.proto.OpenFilesPage;
 import io.ebbfs.proto.OpenFilesRequest;
 import io.ebbfs.proto.Outcome;
-import io.ebbfs.proto.PathRequest;
 import io.ebbfs.proto.Policy;
 import io.ebbfs.proto.PoolList;
 import io.ebbfs.proto.PoolServiceGrpc;
@@ -71,14 +71,11 @@ import io.ebbfs.proto.StartDrainRequest;
 import io.ebbfs.proto.Ticket;
 import io.ebbfs.proto.TokenServiceGrpc;
 import io.ebbfs.proto.Verdict;
-import io.grpc.MethodDescriptor;
 import java.io.IOException;
 import java.io.OutputStream;
-import java.io.UncheckedIOException;
 import java.time.Duration;
 import java.util.List;
 import java.util.function.Consumer;
-import java.util.function.Function;
 
 /**
  * An operator's calls to the namenode; the services in {@code proto/} say what each does.
@@ -217,15 +214,11 @@ public final class EbbAdmin implements AutoCloseable {
   }
 
   public Outcome unsetPolicy(EbbPath path) throws EbbException {
-    return namenode.call(
-        PoolServiceGrpc.getUnsetPolicyMethod(),
-        PathRequest.newBuilder().setPath(path.toString()).build());
+    return namenode.call(PoolServiceGrpc.getUnsetPolicyMethod(), about(path));
   }
 
   public GetPolicyResponse policy(EbbPath path) throws EbbException {
-    return namenode.call(
-        PoolServiceGrpc.getGetPolicyMethod(),
-        PathRequest.newBuilder().setPath(path.toString()).build());
+    return namenode.call(PoolServiceGrpc.getGetPolicyMethod(), about(path));
   }
 
   public BalancerStatus balance(BalanceRequest request) throws EbbException {
@@ -264,9 +257,7 @@ public final class EbbAdmin implements AutoCloseable {
   }
 
   public FileStatus status(EbbPath path) throws EbbException {
-    return namenode.call(
-        FileServiceGrpc.getGetStatusMethod(),
-        PathRequest.newBuilder().setPath(path.toString()).build());
+    return namenode.call(FileServiceGrpc.getGetStatusMethod(), about(path));
   }
 
   /** One page of a directory: the entries whose names come after this one. */
@@ -287,7 +278,7 @@ public final class EbbAdmin implements AutoCloseable {
   public void checkTree(EbbPath root, Consumer<CheckedFile> each) throws EbbException {
     namenode.stream(
         FsckServiceGrpc.getCheckTreeMethod(),
-        PathRequest.newBuilder().setPath(root.toString()).build(),
+        about(root),
         batch -> batch.getFilesList().forEach(each));
   }
 
@@ -304,12 +295,12 @@ public final class EbbAdmin implements AutoCloseable {
             .setPath(root.toString())
             .setBlockingDecommission(blockingDecommission)
             .build();
-    receive(
+    namenode.receive(
         DiagnosticServiceGrpc.getListOpenFilesMethod(), request, OpenFilesPage::getFilesList, each);
   }
 
   public void listBacklog(Receiver<BacklogEntry> each) throws IOException {
-    receive(
+    namenode.receive(
         DiagnosticServiceGrpc.getListBacklogMethod(),
         Empty.getDefaultInstance(),
         BacklogPage::getEntriesList,
@@ -338,32 +329,11 @@ public final class EbbAdmin implements AutoCloseable {
 
   /** Writes the namespace as it is at one moment. What was written is no backup if this throws. */
   public void backUp(OutputStream file) throws IOException {
-    receive(
+    namenode.receive(
         BackupServiceGrpc.getBackUpMethod(),
         Empty.getDefaultInstance(),
         piece -> List.of(piece.getData()),
         data -> data.writeTo(file));
-  }
-
-  private <Q, R extends Message, T> void receive(
-      MethodDescriptor<Q, R> method, Q request, Function<R, List<T>> items, Receiver<T> each)
-      throws IOException {
-    try {
-      namenode.stream(
-          method,
-          request,
-          reply -> {
-            try {
-              for (T item : items.apply(reply)) {
-                each.accept(item);
-              }
-            } catch (IOException e) {
-              throw new UncheckedIOException(e);
-            }
-          });
-    } catch (UncheckedIOException e) {
-      throw e.getCause();
-    }
   }
 
   @Override

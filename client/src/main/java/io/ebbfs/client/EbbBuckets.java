@@ -1,5 +1,7 @@
 package io.ebbfs.client;
 
+import static io.ebbfs.client.NamenodeLink.about;
+
 import io.ebbfs.common.EbbException;
 import io.ebbfs.common.EbbPath;
 import io.ebbfs.proto.BucketServiceGrpc;
@@ -9,13 +11,12 @@ import io.ebbfs.proto.Empty;
 import io.ebbfs.proto.LabelVersionRequest;
 import io.ebbfs.proto.Lifecycle;
 import io.ebbfs.proto.Outcome;
-import io.ebbfs.proto.PathRequest;
 import io.ebbfs.proto.PurgeRequest;
 import io.ebbfs.proto.RestoreRequest;
 import io.ebbfs.proto.SetLifecycleRequest;
+import io.ebbfs.proto.VersionPage;
 import io.ebbfs.proto.VersionStatus;
 import java.io.IOException;
-import java.io.UncheckedIOException;
 import java.time.Instant;
 import java.util.List;
 import java.util.Map;
@@ -60,22 +61,11 @@ public final class EbbBuckets {
 
   /** Goes through the versions at and below a path, a page at a time, newest first within each. */
   public void versions(EbbPath path, Visitor visitor) throws IOException {
-    try {
-      namenode.stream(
-          BucketServiceGrpc.getListVersionsMethod(),
-          PathRequest.newBuilder().setPath(path.toString()).build(),
-          page -> {
-            try {
-              for (VersionStatus version : page.getVersionsList()) {
-                visitor.visit(version);
-              }
-            } catch (IOException e) {
-              throw new UncheckedIOException(e);
-            }
-          });
-    } catch (UncheckedIOException e) {
-      throw e.getCause();
-    }
+    namenode.receive(
+        BucketServiceGrpc.getListVersionsMethod(),
+        about(path),
+        VersionPage::getVersionsList,
+        visitor::visit);
   }
 
   /** Returns the new version. */

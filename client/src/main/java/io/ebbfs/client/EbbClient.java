@@ -1,6 +1,7 @@
 package io.ebbfs.client;
 
 import static com.google.common.base.Preconditions.checkArgument;
+import static io.ebbfs.client.NamenodeLink.about;
 import static io.ebbfs.common.config.Settings.BLOCK_SIZE;
 import static io.ebbfs.common.config.Settings.REPLICATION;
 import static io.ebbfs.common.config.Settings.SOCKET_TIMEOUT;
@@ -25,7 +26,6 @@ import io.ebbfs.proto.LocateRequest;
 import io.ebbfs.proto.LocateResponse;
 import io.ebbfs.proto.LocatedBlock;
 import io.ebbfs.proto.MkdirRequest;
-import io.ebbfs.proto.PathRequest;
 import io.ebbfs.proto.RecoverLeaseRequest;
 import io.ebbfs.proto.RenameRequest;
 import io.ebbfs.proto.Rights;
@@ -75,7 +75,7 @@ public final class EbbClient implements AutoCloseable {
   }
 
   public FileStatus status(EbbPath path) throws EbbException {
-    return namenode.call(FileServiceGrpc.getGetStatusMethod(), request(path));
+    return namenode.call(FileServiceGrpc.getGetStatusMethod(), about(path));
   }
 
   /** As {@link #status}, but empty if there is nothing at the path. */
@@ -92,7 +92,7 @@ public final class EbbClient implements AutoCloseable {
 
   /** What the mode of a file or directory allows this client's user. */
   public Rights rights(EbbPath path) throws EbbException {
-    return namenode.call(FileServiceGrpc.getGetRightsMethod(), request(path));
+    return namenode.call(FileServiceGrpc.getGetRightsMethod(), about(path));
   }
 
   /** A file lists as itself. */
@@ -115,7 +115,7 @@ public final class EbbClient implements AutoCloseable {
   }
 
   public TreeSummary summarize(EbbPath path) throws EbbException {
-    return namenode.readTree(FileServiceGrpc.getSummarizeMethod(), request(path));
+    return namenode.readTree(FileServiceGrpc.getSummarizeMethod(), about(path));
   }
 
   public Capacity capacity() throws EbbException {
@@ -331,10 +331,6 @@ public final class EbbClient implements AutoCloseable {
     namenode.call(
         FileServiceGrpc.getSetAttributesMethod(),
         change.setCall(namenode.nextCallId()).setPath(path.toString()).build());
-  }
-
-  private static PathRequest request(EbbPath path) {
-    return PathRequest.newBuilder().setPath(path.toString()).build();
   }
 
   /** Aborts the writes that are still open, and ends all calls. */

@@ -6,6 +6,7 @@ import static io.ebbfs.proto.ErrorCode.UNREACHABLE;
 
 import com.google.protobuf.Message;
 import io.ebbfs.common.EbbException;
+import io.ebbfs.common.EbbPath;
 import io.ebbfs.common.config.Config;
 import io.ebbfs.common.config.NamenodeAddress;
 import io.ebbfs.common.rpc.RpcErrors;
@@ -13,10 +14,13 @@ import io.ebbfs.proto.AdminServiceGrpc;
 import io.ebbfs.proto.CallId;
 import io.ebbfs.proto.Empty;
 import io.ebbfs.proto.FileServiceGrpc;
+import io.ebbfs.proto.PathRequest;
 import io.grpc.CallOptions;
 import io.grpc.MethodDescriptor;
 import io.grpc.StatusRuntimeException;
 import io.grpc.stub.ClientCalls;
+import java.io.IOException;
+import java.io.UncheckedIOException;
 import java.time.Duration;
 import java.util.List;
 import java.util.Set;
@@ -24,6 +28,7 @@ import java.util.UUID;
 import java.util.concurrent.Future;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.Consumer;
+import java.util.function.Function;
 import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
@@ -68,6 +73,10 @@ final class NamenodeLink {
     this.retries = new Retries(config, first, pair);
     this.timeout = config.get(SOCKET_TIMEOUT);
     this.retryFor = config.get(CLIENT_RETRY_FOR);
+  }
+
+  static PathRequest about(EbbPath path) {
+    return PathRequest.newBuilder().setPath(path.toString()).build();
   }
 
   String clientId() {
@@ -188,6 +197,28 @@ final class NamenodeLink {
           .causedBy(e);
     } finally {
       opened.call().cancel();
+    }
+  }
+
+  /** As {@link #stream}, item by item, for a receiver that may fail. */
+  <Q, R extends Message, T> void receive(
+      MethodDescriptor<Q, R> method, Q request, Function<R, List<T>> items, Receiver<T> each)
+      throws IOException {
+    try {
+      stream(
+          method,
+          request,
+          reply -> {
+            try {
+              for (T item : items.apply(reply)) {
+                each.accept(item);
+              }
+            } catch (IOException e) {
+              throw new UncheckedIOException(e);
+            }
+          });
+    } catch (UncheckedIOException e) {
+      throw e.getCause();
     }
   }
 

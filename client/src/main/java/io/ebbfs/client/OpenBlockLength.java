@@ -55,8 +55,7 @@ final class OpenBlockLength {
     try {
       poll.ask(open);
     } catch (InterruptedException e) {
-      Thread.currentThread().interrupt();
-      throw Waits.interrupted().causedBy(e);
+      throw Waits.endedBy(e);
     } finally {
       poll.unanswered.values().forEach(call -> call.cancel(true));
     }

@@ -82,8 +82,7 @@ final class StreamingCall<Q, R> {
       }
       return ahead != null;
     } catch (InterruptedException e) {
-      Thread.currentThread().interrupt();
-      throw Waits.interrupted().causedBy(e);
+      throw Waits.endedBy(e);
     }
   }
 

@@ -4,10 +4,9 @@ import static java.util.concurrent.TimeUnit.SECONDS;
 
 import com.google.common.cache.CacheBuilder;
 import com.google.common.net.HostAndPort;
-import io.ebbfs.common.EbbException;
 import io.ebbfs.common.config.Config;
 import io.ebbfs.common.config.Settings;
-import io.ebbfs.common.security.Tls;
+import io.ebbfs.common.security.ClientTls;
 import io.netty.buffer.ByteBufAllocator;
 import io.netty.handler.ssl.SslContext;
 import java.io.IOException;
@@ -44,6 +43,7 @@ final class TransferPorts implements AutoCloseable {
   private record Idle(Connection connection, long sinceNanos) {}
 
   private final Config config;
+  private final ClientTls tls;
   private final Set<HostAndPort> avoided =
       Collections.newSetFromMap(
           CacheBuilder.newBuilder()
@@ -57,11 +57,11 @@ final class TransferPorts implements AutoCloseable {
   private final Set<SocketWire> open = new HashSet<>();
   private final Deque<ByteBuffer> freeBuffers = new ArrayDeque<>();
   private int lentBuffers;
-  private @Nullable SslContext tls;
   private boolean closed;
 
   TransferPorts(Config config) {
     this.config = config;
+    this.tls = new ClientTls(config);
   }
 
   /** Null if the port is avoided, or too many reads are under way. */
@@ -100,7 +100,7 @@ final class TransferPorts implements AutoCloseable {
   }
 
   Connection connect(HostAndPort port) throws IOException {
-    SslContext secure = config.get(Settings.TLS).covers(port.getHost()) ? tls() : null;
+    SslContext secure = tls.contextFor(port.getHost());
     SocketWire socket = new SocketWire(port, CONNECT_WITHIN, config.get(Settings.SOCKET_TIMEOUT));
     synchronized (this) {
       if (closed) {
@@ -117,13 +117,6 @@ final class TransferPorts implements AutoCloseable {
             : new TlsWire(
                 socket,
                 secure.newHandler(ByteBufAllocator.DEFAULT, port.getHost(), port.getPort())));
-  }
-
-  private synchronized SslContext tls() throws EbbException {
-    if (tls == null) {
-      tls = Tls.build(Tls.forClient(config));
-    }
-    return tls;
   }
 
   /** For a connection on which the last answer has been read to its end. */

@@ -18,8 +18,7 @@ final class Waits {
     try {
       Thread.sleep(time.toMillis());
     } catch (InterruptedException e) {
-      Thread.currentThread().interrupt();
-      throw interrupted().causedBy(e);
+      throw endedBy(e);
     }
   }
 
@@ -29,8 +28,7 @@ final class Waits {
     } catch (ExecutionException | TimeoutException e) {
       return reply.isDone();
     } catch (InterruptedException e) {
-      Thread.currentThread().interrupt();
-      throw interrupted().causedBy(e);
+      throw endedBy(e);
     }
     return true;
   }
@@ -41,8 +39,7 @@ final class Waits {
     } catch (ExecutionException e) {
       throw RpcErrors.fromStatus(e, peer);
     } catch (InterruptedException e) {
-      Thread.currentThread().interrupt();
-      throw interrupted().causedBy(e);
+      throw endedBy(e);
     }
   }
 
@@ -53,7 +50,12 @@ final class Waits {
     }
   }
 
-  static EbbException interrupted() {
+  static EbbException endedBy(InterruptedException interrupt) {
+    Thread.currentThread().interrupt();
+    return interrupted().causedBy(interrupt);
+  }
+
+  private static EbbException interrupted() {
     return new EbbException(IO_ERROR, "The thread was interrupted while it waited for Ebb.");
   }
 }

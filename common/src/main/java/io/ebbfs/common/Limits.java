@@ -5,7 +5,6 @@ import java.time.Duration;
 /** Bounds that clients and servers must agree on. */
 public final class Limits {
   public static final int MAX_REPLICATION = 512;
-  public static final long MIN_BLOCK_BYTES = Checksums.CHUNK_BYTES;
   public static final long MAX_BLOCK_BYTES = 4L << 30;
   public static final int MAX_BLOCKS_PER_FILE = 1_000_000;
   public static final int MAX_CONCAT_SOURCES = 1000;
@@ -26,10 +25,12 @@ public final class Limits {
   public static final int MAX_PATH_BYTES = 16 << 10;
   public static final int MAX_PATH_DEPTH = 1000;
   public static final int MAX_TOKEN_BYTES = 48 << 10;
-  public static final int MAX_CALLS_PER_CONNECTION = 4096;
-  public static final int MAX_CONNECTIONS_PER_ADDRESS = 1024;
   public static final int MAX_NODE_IPS = 8;
   public static final Duration MAX_RETRY_FOR = Duration.ofDays(1);
 
   private Limits() {}
+
+  public static boolean isBlockSize(long bytes) {
+    return bytes > 0 && bytes <= MAX_BLOCK_BYTES && bytes % Checksums.CHUNK_BYTES == 0;
+  }
 }

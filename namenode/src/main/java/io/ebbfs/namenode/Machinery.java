@@ -159,8 +159,6 @@ final class Machinery implements Duties {
   }
 
   Optional<String> fileOf(BlockId block) throws EbbException {
-    try (Snapshot rows = store.snapshot()) {
-      return BlockOwners.pathOf(rows, block);
-    }
+    return store.read(rows -> BlockOwners.pathOf(rows, block));
   }
 }

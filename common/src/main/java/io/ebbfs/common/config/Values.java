@@ -7,7 +7,6 @@ import com.google.common.net.HostAndPort;
 import com.google.common.net.InetAddresses;
 import com.google.common.primitives.Doubles;
 import com.google.common.primitives.Ints;
-import io.ebbfs.common.Checksums;
 import io.ebbfs.common.Limits;
 import io.ebbfs.common.text.Units;
 import java.nio.file.Path;
@@ -67,9 +66,7 @@ final class Values {
   static long blockSize(String text) {
     long bytes = Units.parseSize(text);
     checkArgument(
-        bytes >= Limits.MIN_BLOCK_BYTES
-            && bytes <= Limits.MAX_BLOCK_BYTES
-            && bytes % Checksums.CHUNK_BYTES == 0,
+        Limits.isBlockSize(bytes),
         "expected a multiple of 4k, up to %s",
         Units.size(Limits.MAX_BLOCK_BYTES));
     return bytes;

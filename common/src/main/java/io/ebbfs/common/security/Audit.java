@@ -31,10 +31,6 @@ public final class Audit {
     return REFUSALS;
   }
 
-  public static void allowed(Principal who, String from, String action) {
-    LOG.info("allowed {} {}", caller(who, from), brief(action));
-  }
-
   /** Notes an action that was allowed, and how it ended. */
   public static void allowed(Principal who, String from, String action, String outcome) {
     LOG.info("allowed {} {}: {}", caller(who, from), brief(action), brief(outcome));

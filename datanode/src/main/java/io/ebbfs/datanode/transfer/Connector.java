@@ -3,8 +3,7 @@ package io.ebbfs.datanode.transfer;
 import com.google.common.net.HostAndPort;
 import io.ebbfs.common.EbbException;
 import io.ebbfs.common.config.Config;
-import io.ebbfs.common.config.Settings;
-import io.ebbfs.common.security.Tls;
+import io.ebbfs.common.security.ClientTls;
 import io.netty.bootstrap.Bootstrap;
 import io.netty.buffer.PooledByteBufAllocator;
 import io.netty.channel.Channel;
@@ -16,13 +15,12 @@ import io.netty.channel.EventLoop;
 import io.netty.channel.WriteBufferWaterMark;
 import io.netty.channel.socket.nio.NioSocketChannel;
 import io.netty.handler.ssl.SslContext;
-import org.jspecify.annotations.Nullable;
 
 /** Opens connections to other datanodes' transfer ports, with TLS where their host needs it. */
 final class Connector implements AutoCloseable {
   private static final WriteBufferWaterMark SEND_QUEUE = new WriteBufferWaterMark(1 << 20, 2 << 20);
 
-  private final Config config;
+  private final ClientTls tls;
   private final BackgroundLookups lookups = new BackgroundLookups();
   private final Bootstrap template =
       new Bootstrap()
@@ -31,15 +29,14 @@ final class Connector implements AutoCloseable {
           .option(ChannelOption.ALLOCATOR, PooledByteBufAllocator.DEFAULT)
           .option(ChannelOption.WRITE_BUFFER_WATER_MARK, SEND_QUEUE)
           .option(ChannelOption.MESSAGE_SIZE_ESTIMATOR, Pieces.SIZES);
-  private @Nullable SslContext tls;
 
   Connector(Config config) {
-    this.config = config;
+    this.tls = new ClientTls(config);
   }
 
   ChannelFuture connect(EventLoop loop, HostAndPort peer, ChannelHandler handler)
       throws EbbException {
-    SslContext secure = config.get(Settings.TLS).covers(peer.getHost()) ? tls() : null;
+    SslContext secure = tls.contextFor(peer.getHost());
     ChannelHandler setUp =
         new ChannelInitializer<>() {
           @Override
@@ -53,13 +50,6 @@ final class Connector implements AutoCloseable {
           }
         };
     return template.clone(loop).handler(setUp).connect(peer.getHost(), peer.getPort());
-  }
-
-  private synchronized SslContext tls() throws EbbException {
-    if (tls == null) {
-      tls = Tls.build(Tls.forClient(config));
-    }
-    return tls;
   }
 
   @Override

@@ -66,10 +66,7 @@ public final class HostsRefresh {
   /** For a new active: notes which entries in force its own files have too. It applies nothing. */
   public synchronized void witnessOwnFiles() throws EbbException {
     OwnFiles own = new OwnFiles(NamenodeAddress.own(config).id());
-    HostsLists inForce;
-    try (Snapshot rows = store.snapshot()) {
-      inForce = applied.in(rows);
-    }
+    HostsLists inForce = store.read(applied::in);
     if (own.hasListedAllOf(inForce)) {
       return;
     }

@@ -15,7 +15,6 @@ import io.ebbfs.namenode.decommission.AdminEdits;
 import io.ebbfs.namenode.decommission.FileNames;
 import io.ebbfs.namenode.editlog.NodeRows;
 import io.ebbfs.namenode.editlog.RowStore;
-import io.ebbfs.namenode.editlog.Snapshot;
 import io.ebbfs.namenode.hosts.Selection;
 import io.ebbfs.namenode.monitor.MonitorInbox;
 import io.ebbfs.namenode.replication.Finding;
@@ -130,9 +129,7 @@ public final class NodeCommands {
   }
 
   private List<NodeRow> rows() throws EbbException {
-    try (Snapshot rows = store.snapshot()) {
-      return NodeRows.all(rows);
-    }
+    return store.read(NodeRows::all);
   }
 
   private Finding inquire(Question question, List<NodeId> nodes) throws EbbException {

@@ -31,7 +31,12 @@ public final class DrainArithmetic {
    * @param node one whose blocks could not all move
    * @param affected the terms of those blocks
    */
-  public record Shortfall(String arithmetic, String remedy, NodeId node, Set<Terms> affected) {}
+  public record Shortfall(String arithmetic, String remedy, NodeId node, Set<Terms> affected) {
+    /** For a drain that starts all the same. */
+    public String warning() {
+      return "The drain will wait, as %s. %s.".formatted(arithmetic, remedy);
+    }
+  }
 
   private final Remainder remainder;
   private final Census census;

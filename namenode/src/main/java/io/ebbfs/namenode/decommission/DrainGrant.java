@@ -52,10 +52,6 @@ public final class DrainGrant {
     return starting;
   }
 
-  public Remainder remainder() {
-    return remainder;
-  }
-
   /** What the drains of a new request have in common. */
   public static DrainRow.Builder newRequest(View view, Origin origin, long nowMillis) {
     return DrainRow.newBuilder()
@@ -92,10 +88,7 @@ public final class DrainGrant {
               .setForced((isLive(row) ? shortfall : ofAll).isPresent());
       changes.add(evacuating(row, drain), Kind.DRAIN_STARTED, forecast(row, node, destination));
     }
-    ofAll.ifPresent(
-        lack ->
-            changes.warn(
-                "The drain will wait, as %s. %s.".formatted(lack.arithmetic(), lack.remedy())));
+    ofAll.ifPresent(lack -> changes.warn(lack.warning()));
     if (remainder.leavesOneRack()) {
       changes.warn("Only one rack will remain, so blocks will no longer be kept on two.");
     }

@@ -19,7 +19,6 @@ import io.ebbfs.namenode.monitor.MonitorInbox;
 import io.ebbfs.namenode.nodes.Datanode;
 import io.ebbfs.namenode.replication.DrainProgress;
 import io.ebbfs.namenode.replication.DrainProgress.Obstacle;
-import io.ebbfs.proto.Blocked;
 import io.ebbfs.proto.DrainStatus;
 import io.ebbfs.proto.rows.NodeRow;
 import java.util.ArrayList;
@@ -61,10 +60,9 @@ public final class DrainWatches {
                         core.nodes().all().stream().map(Datanode::row).toList(),
                         core.inspector().drains(),
                         System.currentTimeMillis())));
-    Map<NodeId, Allowance> allowances;
-    try (Snapshot rows = store.snapshot()) {
-      allowances = Allowance.ofAll(look.inProgress().values(), rows.get(Counter.MOVE_LIMIT));
-    }
+    Map<NodeId, Allowance> allowances =
+        store.read(
+            rows -> Allowance.ofAll(look.inProgress().values(), rows.get(Counter.MOVE_LIMIT)));
     watches.keySet().retainAll(allowances.keySet());
     look.inProgress()
         .forEach(
@@ -102,9 +100,7 @@ public final class DrainWatches {
   }
 
   Remedies remedies() throws EbbException {
-    try (Snapshot rows = store.snapshot()) {
-      return new Remedies(rows, settings.get());
-    }
+    return store.read(rows -> new Remedies(rows, settings.get()));
   }
 
   /** The status of each of these nodes, none of which may be NORMAL or REMOVED. It blocks. */
@@ -131,7 +127,7 @@ public final class DrainWatches {
         }
         DrainStatus.Builder status = requireNonNull(moving.get(idOf(row)));
         for (Obstacle obstacle : progress.obstacles()) {
-          status.addBlocked(blocked(obstacle, remedies.get()));
+          status.addBlocked(remedies.get().blockedBy(obstacle, files));
         }
         if (status.getBlocksLeft() == 0 && rows.get(Counter.RESTAMPING) != 0) {
           status
@@ -144,14 +140,5 @@ public final class DrainWatches {
       }
     }
     return statuses;
-  }
-
-  private Blocked blocked(Obstacle obstacle, Remedies remedies) throws EbbException {
-    return Blocked.newBuilder()
-        .setReason(obstacle.reason())
-        .setBlocks(obstacle.blocks())
-        .addAllFiles(files.ofAll(obstacle.examples()))
-        .setRemedy(remedies.of(obstacle.reason()))
-        .build();
   }
 }

@@ -1,7 +1,5 @@
 package io.ebbfs.namenode.decommission;
 
-import static java.util.stream.Collectors.joining;
-
 import com.google.common.base.CharMatcher;
 import io.ebbfs.namenode.namespace.Policies;
 
@@ -16,10 +14,7 @@ public final class RelaxCommand {
   private RelaxCommand() {}
 
   public static String of(Policies.Placed strict) {
-    String pools =
-        strict.policy().getSharesList().stream()
-            .map(share -> share.getPool() + "=" + share.getWeight())
-            .collect(joining(","));
+    String pools = Policies.poolsOf(strict.policy());
     return "ebb policy set %s --pools %s".formatted(quoted(strict.path()), quoted(pools));
   }
 

@@ -1,9 +1,12 @@
 package io.ebbfs.namenode.decommission;
 
+import io.ebbfs.common.EbbException;
 import io.ebbfs.common.config.Config;
 import io.ebbfs.common.config.Settings;
 import io.ebbfs.namenode.editlog.NodeRows;
 import io.ebbfs.namenode.editlog.View;
+import io.ebbfs.namenode.replication.DrainProgress.Obstacle;
+import io.ebbfs.proto.Blocked;
 import io.ebbfs.proto.Blocked.Reason;
 
 /**
@@ -17,6 +20,15 @@ public final class Remedies {
   public Remedies(View rows, Config config) {
     this.sidelined = Sidelined.among(NodeRows.all(rows), Sidelined.pendingPools(rows));
     this.maxFill = config.get(Settings.MOVE_MAX_FILL);
+  }
+
+  public Blocked blockedBy(Obstacle obstacle, FileNames files) throws EbbException {
+    return Blocked.newBuilder()
+        .setReason(obstacle.reason())
+        .setBlocks(obstacle.blocks())
+        .addAllFiles(files.ofAll(obstacle.examples()))
+        .setRemedy(of(obstacle.reason()))
+        .build();
   }
 
   public String of(Reason reason) {

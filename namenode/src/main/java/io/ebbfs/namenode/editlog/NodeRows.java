@@ -6,6 +6,7 @@ import static io.ebbfs.proto.AdminState.ENTERING_MAINTENANCE;
 import static io.ebbfs.proto.AdminState.IN_MAINTENANCE;
 import static io.ebbfs.proto.AdminState.REMOVED;
 
+import com.google.common.collect.Iterables;
 import io.ebbfs.common.NodeId;
 import io.ebbfs.proto.rows.NodeRow;
 import java.util.ArrayList;
@@ -49,11 +50,14 @@ public final class NodeRows {
     return row.getAddress().getName();
   }
 
-  /** The first few names, and a count of the rest. */
   public static String namesOf(List<NodeRow> rows) {
-    String first =
-        String.join(", ", rows.stream().limit(NAMES_IN_A_SENTENCE).map(NodeRows::nameOf).toList());
-    int more = rows.size() - NAMES_IN_A_SENTENCE;
+    return firstFew(rows.stream().map(NodeRows::nameOf).toList());
+  }
+
+  /** The first few names, and a count of the rest. */
+  public static String firstFew(List<String> names) {
+    String first = String.join(", ", Iterables.limit(names, NAMES_IN_A_SENTENCE));
+    int more = names.size() - NAMES_IN_A_SENTENCE;
     return more <= 0 ? first : first + " and " + more + " more";
   }
 

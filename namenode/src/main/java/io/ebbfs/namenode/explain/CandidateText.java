@@ -1,6 +1,7 @@
 package io.ebbfs.namenode.explain;
 
 import io.ebbfs.common.config.Settings;
+import io.ebbfs.namenode.editlog.NodeRows;
 import io.ebbfs.namenode.replication.Candidacy;
 import io.ebbfs.namenode.replication.Diagnosis.Candidate;
 import io.ebbfs.proto.ExplainedBlock;
@@ -11,7 +12,6 @@ import java.util.List;
 /** Words why nodes cannot take a copy: one by one, or in a large cluster by reason. */
 final class CandidateText {
   private static final int LISTED_SINGLY = 12;
-  private static final int NAMES_IN_A_GROUP = 5;
 
   /** Puts dn2 before dn10. */
   private static final Comparator<String> BY_NAME =
@@ -40,10 +40,7 @@ final class CandidateText {
             .map(each -> each.node().getName())
             .sorted(BY_NAME)
             .toList();
-    int more = names.size() - NAMES_IN_A_GROUP;
-    return more <= 0
-        ? String.join(", ", names)
-        : String.join(", ", names.subList(0, NAMES_IN_A_GROUP)) + " and " + more + " more";
+    return NodeRows.firstFew(names);
   }
 
   private static ExplainedBlock.Candidate entry(String nodes, Candidacy kind, double maxFill) {

@@ -67,10 +67,7 @@ public final class Explainer {
     if (subject.startsWith("/")) {
       return ofTree(EbbPath.of(subject), monitor);
     }
-    List<NodeRow> rows;
-    try (Snapshot view = store.snapshot()) {
-      rows = NodeRows.all(view);
-    }
+    List<NodeRow> rows = store.read(NodeRows::all);
     String name = subject.strip();
     if (BLOCK.matcher(name).matches()
         && rows.stream().map(NodeRows::nameOf).noneMatch(name::equals)) {
@@ -118,12 +115,12 @@ public final class Explainer {
   }
 
   private List<BlockId> nextBlocks(TreeCheck tree) throws EbbException {
-    try (Snapshot view = store.snapshot()) {
-      return tree.advance(view).orElse(CheckedFiles.getDefaultInstance()).getFilesList().stream()
-          .flatMap(file -> file.getBlocksList().stream())
-          .map(block -> new BlockId(block.getId()))
-          .toList();
-    }
+    return store.read(
+        view ->
+            tree.advance(view).orElse(CheckedFiles.getDefaultInstance()).getFilesList().stream()
+                .flatMap(file -> file.getBlocksList().stream())
+                .map(block -> new BlockId(block.getId()))
+                .toList());
   }
 
   private Explanation explanation(List<String> headlines, Survey survey, Consultation monitor)

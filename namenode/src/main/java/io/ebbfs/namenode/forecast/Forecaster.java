@@ -19,7 +19,6 @@ import io.ebbfs.namenode.decommission.ReplicationSettings;
 import io.ebbfs.namenode.editlog.NodeRows;
 import io.ebbfs.namenode.editlog.RowStore;
 import io.ebbfs.namenode.editlog.Schema.Counter;
-import io.ebbfs.namenode.editlog.Snapshot;
 import io.ebbfs.namenode.editlog.View;
 import io.ebbfs.namenode.monitor.Consultation;
 import io.ebbfs.namenode.monitor.MonitorInbox;
@@ -32,8 +31,6 @@ import io.ebbfs.namenode.replication.DrainProgress.Obstacle;
 import io.ebbfs.namenode.replication.Prospect;
 import io.ebbfs.namenode.replication.Rehearsal;
 import io.ebbfs.proto.AffectedPolicy;
-import io.ebbfs.proto.Blocked;
-import io.ebbfs.proto.DirectoryPolicy;
 import io.ebbfs.proto.Forecast;
 import io.ebbfs.proto.RefreshNodesRequest;
 import io.ebbfs.proto.RefreshNodesResponse;
@@ -69,10 +66,7 @@ public final class Forecaster {
 
   public Forecast plan(StartDrainRequest request, BooleanSupplier callerHasGone)
       throws EbbException {
-    Proposal proposal;
-    try (Snapshot view = store.snapshot()) {
-      proposal = Proposal.of(request, NodeRows.all(view));
-    }
+    Proposal proposal = store.read(view -> Proposal.of(request, NodeRows.all(view)));
     blocks.checkStarted();
     return forecast(proposal, new Consultation(inbox, callerHasGone));
   }
@@ -115,9 +109,7 @@ public final class Forecaster {
     while (!rehearsal.isDone()) {
       rehearsal.play(monitor.ask(core -> rehearsal.takeSlice()));
     }
-    try (Snapshot view = store.snapshot()) {
-      return describe(view, proposal, scene, rehearsal.prospect());
-    }
+    return store.read(view -> describe(view, proposal, scene, rehearsal.prospect()));
   }
 
   private Forecast describe(View view, Proposal proposal, Scene scene, Prospect prospect)
@@ -146,12 +138,7 @@ public final class Forecaster {
     Remedies remedies = new Remedies(view, settings.get());
     FileNames files = block -> BlockOwners.pathOf(view, block);
     for (Obstacle obstacle : prospect.obstacles()) {
-      forecast.addBlocked(
-          Blocked.newBuilder()
-              .setReason(obstacle.reason())
-              .setBlocks(obstacle.blocks())
-              .addAllFiles(files.ofAll(obstacle.examples()))
-              .setRemedy(remedies.of(obstacle.reason())));
+      forecast.addBlocked(remedies.blockedBy(obstacle, files));
     }
     shortfall.ifPresent(lack -> addShortfall(forecast, lack, proposal.force()));
     if (forecast.getCanFinish()) {
@@ -166,8 +153,7 @@ public final class Forecaster {
 
   private static void addShortfall(Forecast.Builder forecast, Shortfall lack, boolean forced) {
     if (forced) {
-      forecast.addWarnings(
-          "The drain will wait, as %s. %s.".formatted(lack.arithmetic(), lack.remedy()));
+      forecast.addWarnings(lack.warning());
     } else {
       forecast.setRefusal(
           "It would be refused, as %s. %s, or use --force to start it and let it wait."
@@ -192,12 +178,7 @@ public final class Forecaster {
 
   private static AffectedPolicy affected(Policies.Placed placed, Total held, Remainder remainder) {
     return AffectedPolicy.newBuilder()
-        .setPolicy(
-            DirectoryPolicy.newBuilder()
-                .setPath(placed.path())
-                .setPolicy(placed.policy())
-                .setBlocks(held.blocks())
-                .setBytes(held.bytes()))
+        .setPolicy(placed.holding(held.blocks(), held.bytes()))
         .setRefusesWrites(remainder.refusesWrites(placed.id()))
         .setRelaxCommand(placed.policy().getStrict() ? RelaxCommand.of(placed) : "")
         .build();

@@ -310,9 +310,7 @@ public final class Dispatcher implements AutoCloseable {
   /** Looks at the soft state, between two steps. */
   synchronized <T> T observe(Observation<T> observation) throws EbbException {
     long nowNanos = System.nanoTime();
-    try (Snapshot rows = store.snapshot()) {
-      return observation.of(stateFor(rows, nowNanos), rows, nowNanos);
-    }
+    return store.read(rows -> observation.of(stateFor(rows, nowNanos), rows, nowNanos));
   }
 
   interface Observation<T> {

@@ -121,9 +121,7 @@ final class Arguments {
   }
 
   static long blockSize(EbbPath path, long bytes) throws EbbException {
-    if (bytes < Limits.MIN_BLOCK_BYTES
-        || bytes > Limits.MAX_BLOCK_BYTES
-        || bytes % Checksums.CHUNK_BYTES != 0) {
+    if (!Limits.isBlockSize(bytes)) {
       throw new EbbException(
           INVALID_ARGUMENT,
           "%s: Block size %d is not a multiple of %s, up to %s.",

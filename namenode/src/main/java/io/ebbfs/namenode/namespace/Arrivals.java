@@ -184,7 +184,7 @@ final class Arrivals {
 
   private static boolean canGoOn(View view, VersionRow base, Version version) {
     InodeRow file = Versions.asFile(view, base).build();
-    int blocks = view.require(Schema.CONTENTS, base.getContent()).getSealedBlocks();
+    int blocks = Contents.sealedBlocks(view, file);
     // Half the limit leaves room for the new blocks, which are cut otherwise than at the source.
     return base.getVersion().getLength() == version.getBase().getSharedLength()
         && blocks < Limits.MAX_BLOCKS_PER_FILE / 2

@@ -272,11 +272,8 @@ public final class Buckets {
   }
 
   private static void countAbove(Transaction tx, Trail trail, int change) {
-    for (int depth = 1; depth < trail.depth(); depth++) {
-      Inode above = Inode.at(tx, trail.at(depth).key());
-      above.update(
-          tx, above.row().toBuilder().setBucketsBelow(above.row().getBucketsBelow() + change));
-    }
+    Tree.changeAncestors(
+        tx, trail, above -> above.setBucketsBelow(above.getBucketsBelow() + change));
   }
 
   /** Removes rows that a deleted bucket has left, and returns how many. */

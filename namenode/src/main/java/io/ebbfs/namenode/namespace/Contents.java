@@ -34,6 +34,11 @@ final class Contents {
 
   private Contents() {}
 
+  /** All that a file's content has, with any past the file's end. */
+  static int sealedBlocks(View view, InodeRow file) {
+    return view.require(Schema.CONTENTS, file.getContent()).getSealedBlocks();
+  }
+
   /** The first of a file's extents, starting with the one that holds {@code offset}. */
   static List<Extent> extents(View view, InodeRow file, long offset, int limit) {
     return extents(view, file.getContent(), offset, file.getLength(), limit);

@@ -200,8 +200,7 @@ final class FileWrites {
   }
 
   static boolean isFull(View view, InodeRow file) {
-    return view.require(Schema.CONTENTS, file.getContent()).getSealedBlocks()
-        >= Limits.MAX_BLOCKS_PER_FILE;
+    return Contents.sealedBlocks(view, file) >= Limits.MAX_BLOCKS_PER_FILE;
   }
 
   static EbbException tooManyBlocks(String file) {

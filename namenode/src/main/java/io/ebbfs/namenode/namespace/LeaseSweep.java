@@ -7,7 +7,6 @@ import io.ebbfs.namenode.editlog.Answers;
 import io.ebbfs.namenode.editlog.NamespaceWriter;
 import io.ebbfs.namenode.editlog.RowStore;
 import io.ebbfs.namenode.editlog.Schema;
-import io.ebbfs.namenode.editlog.Snapshot;
 import io.ebbfs.namenode.editlog.Transaction;
 import io.ebbfs.proto.rows.LeaseRow;
 import java.util.ArrayList;
@@ -60,10 +59,8 @@ final class LeaseSweep implements Chore {
       next = 0L;
     }
     blocks.checkWritable();
-    List<Map.Entry<Long, LeaseRow>> page;
-    try (Snapshot rows = store.snapshot()) {
-      page = rows.page(Schema.LEASES, next, null, SLICE);
-    }
+    List<Map.Entry<Long, LeaseRow>> page =
+        store.read(rows -> rows.page(Schema.LEASES, next, null, SLICE));
     List<Long> expired = new ArrayList<>();
     for (Map.Entry<Long, LeaseRow> lease : page) {
       if (lease.getValue().getEnded()) {

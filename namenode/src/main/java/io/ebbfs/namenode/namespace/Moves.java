@@ -5,7 +5,6 @@ import static io.ebbfs.proto.ErrorCode.REFUSED;
 import io.ebbfs.common.EbbException;
 import io.ebbfs.common.EbbPath;
 import io.ebbfs.common.Limits;
-import io.ebbfs.namenode.editlog.Schema;
 import io.ebbfs.namenode.editlog.Transaction;
 import io.ebbfs.namenode.editlog.View;
 import io.ebbfs.namenode.history.VersionIds;
@@ -74,10 +73,7 @@ final class Moves {
     long blocks =
         entries.stream()
             .filter(entry -> !entry.inode().isDirectory())
-            .mapToLong(
-                entry ->
-                    view.require(Schema.CONTENTS, entry.inode().row().getContent())
-                        .getSealedBlocks())
+            .mapToLong(entry -> Contents.sealedBlocks(view, entry.inode().row()))
             .sum();
     if (blocks > Limits.MAX_BLOCKS_PER_EDIT) {
       throw SharedContents.tooManyToPart(source.toString());

@@ -2,6 +2,7 @@ package io.ebbfs.namenode.namespace;
 
 import static io.ebbfs.proto.ErrorCode.NOT_A_DIRECTORY;
 import static io.ebbfs.proto.ErrorCode.REFUSED;
+import static java.util.stream.Collectors.joining;
 
 import io.ebbfs.common.EbbException;
 import io.ebbfs.common.EbbPath;
@@ -9,6 +10,7 @@ import io.ebbfs.namenode.editlog.Schema;
 import io.ebbfs.namenode.editlog.Schema.Counter;
 import io.ebbfs.namenode.editlog.Transaction;
 import io.ebbfs.namenode.editlog.View;
+import io.ebbfs.proto.DirectoryPolicy;
 import io.ebbfs.proto.Policy;
 import io.ebbfs.proto.rows.PolicyRow;
 import java.util.Comparator;
@@ -25,9 +27,25 @@ public final class Policies {
   static final int NONE = 0;
 
   /** A policy, and the directory that it is set on. */
-  public record Placed(int id, String path, Policy policy) {}
+  public record Placed(int id, String path, Policy policy) {
+    public DirectoryPolicy holding(long blocks, long bytes) {
+      return DirectoryPolicy.newBuilder()
+          .setPath(path)
+          .setPolicy(policy)
+          .setBlocks(blocks)
+          .setBytes(bytes)
+          .build();
+    }
+  }
 
   private Policies() {}
+
+  /** As {@code --pools} takes them. */
+  public static String poolsOf(Policy policy) {
+    return policy.getSharesList().stream()
+        .map(share -> share.getPool() + "=" + share.getWeight())
+        .collect(joining(","));
+  }
 
   /** Ordered by path. */
   public static List<Placed> all(View view) {

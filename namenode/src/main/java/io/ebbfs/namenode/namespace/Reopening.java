@@ -158,7 +158,7 @@ final class Reopening {
         throw new EbbException(
             INVALID_ARGUMENT, "%s: Is named twice among the files to join.", trail.path());
       }
-      blocks += blocksOf(view, source);
+      blocks += Contents.sealedBlocks(view, source.row());
       sources.add(trail);
     }
     if (blocks > Limits.MAX_BLOCKS_PER_EDIT) {
@@ -169,14 +169,10 @@ final class Reopening {
           blocks,
           Limits.MAX_BLOCKS_PER_EDIT);
     }
-    if (blocks + blocksOf(view, target) > Limits.MAX_BLOCKS_PER_FILE) {
+    if (blocks + Contents.sealedBlocks(view, target.row()) > Limits.MAX_BLOCKS_PER_FILE) {
       throw FileWrites.tooManyBlocks(path);
     }
     return sources;
-  }
-
-  private static int blocksOf(View view, Inode file) {
-    return view.require(Schema.CONTENTS, file.row().getContent()).getSealedBlocks();
   }
 
   /** It follows the txid, so that a restored backup gives out none that a client has seen. */

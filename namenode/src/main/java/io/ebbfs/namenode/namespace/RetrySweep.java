@@ -49,10 +49,8 @@ final class RetrySweep implements Chore {
     if (nanoTime.getAsLong() - markedNanos < KEEP_AT_LEAST.toNanos()) {
       return false;
     }
-    List<Map.Entry<CallId, RetryRow>> page;
-    try (Snapshot rows = store.snapshot()) {
-      page = rows.page(Schema.RETRIES, next, null, SLICE);
-    }
+    List<Map.Entry<CallId, RetryRow>> page =
+        store.read(rows -> rows.page(Schema.RETRIES, next, null, SLICE));
     List<Map.Entry<CallId, RetryRow>> old =
         page.stream().filter(row -> row.getValue().getTxid() <= markedTxid).toList();
     if (!old.isEmpty()) {

@@ -114,7 +114,7 @@ final class SharedContents {
 
   static boolean canBranch(View view, InodeRow file) {
     int most = Limits.MAX_BLOCKS_PER_EDIT;
-    return view.require(Schema.CONTENTS, file.getContent()).getSealedBlocks() <= most
+    return Contents.sealedBlocks(view, file) <= most
         || Contents.extents(view, file, 0, most + 1).size() <= most;
   }
 

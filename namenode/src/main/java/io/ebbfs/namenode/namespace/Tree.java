@@ -19,6 +19,7 @@ import io.ebbfs.proto.RenameRequest;
 import io.ebbfs.proto.SetAttributesRequest;
 import io.ebbfs.proto.rows.InodeRow;
 import java.util.function.IntFunction;
+import java.util.function.UnaryOperator;
 
 /** Changes to names and attributes. */
 final class Tree {
@@ -110,18 +111,19 @@ final class Tree {
       touch(tx, Inode.at(tx, source.parent().key()));
     }
     if (moved.isDirectory()) {
-      countArrival(tx, target);
+      // Voids each Clearance of a tree that the target lies in.
+      changeAncestors(tx, target, above -> above.setArrivals(above.getArrivals() + 1));
     }
     Buckets.afterRename(tx, source, target);
     Moves.record(tx, source, target, placed);
     return Empty.getDefaultInstance();
   }
 
-  /** Voids each {@link Clearance} of a tree that the target lies in. */
-  private static void countArrival(Transaction tx, Trail target) {
-    for (int depth = 1; depth < target.depth(); depth++) {
-      Inode above = Inode.at(tx, target.at(depth).key());
-      above.update(tx, above.row().toBuilder().setArrivals(above.row().getArrivals() + 1));
+  /** Changes the directories between the root and the end of a trail, as they are by now. */
+  static void changeAncestors(Transaction tx, Trail trail, UnaryOperator<InodeRow.Builder> change) {
+    for (int depth = 1; depth < trail.depth(); depth++) {
+      Inode above = Inode.at(tx, trail.at(depth).key());
+      above.update(tx, change.apply(above.row().toBuilder()));
     }
   }
 

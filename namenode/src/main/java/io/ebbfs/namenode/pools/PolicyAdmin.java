@@ -3,7 +3,6 @@ package io.ebbfs.namenode.pools;
 import static io.ebbfs.common.text.Units.count;
 import static io.ebbfs.namenode.editlog.Answers.await;
 import static io.ebbfs.proto.ErrorCode.INVALID_ARGUMENT;
-import static java.util.stream.Collectors.joining;
 
 import io.ebbfs.common.EbbException;
 import io.ebbfs.common.EbbPath;
@@ -12,12 +11,10 @@ import io.ebbfs.common.config.Settings;
 import io.ebbfs.namenode.blocks.Holdings;
 import io.ebbfs.namenode.editlog.NamespaceWriter;
 import io.ebbfs.namenode.editlog.RowStore;
-import io.ebbfs.namenode.editlog.Snapshot;
 import io.ebbfs.namenode.editlog.Transaction;
 import io.ebbfs.namenode.events.EventLog;
 import io.ebbfs.namenode.monitor.MonitorInbox;
 import io.ebbfs.namenode.namespace.Policies;
-import io.ebbfs.proto.DirectoryPolicy;
 import io.ebbfs.proto.Event;
 import io.ebbfs.proto.GetPolicyResponse;
 import io.ebbfs.proto.Outcome;
@@ -65,10 +62,7 @@ public final class PolicyAdmin {
   }
 
   public GetPolicyResponse get(EbbPath path) throws EbbException {
-    Optional<Policies.Placed> governing;
-    try (Snapshot rows = store.snapshot()) {
-      governing = Policies.governing(rows, path);
-    }
+    Optional<Policies.Placed> governing = store.read(rows -> Policies.governing(rows, path));
     if (governing.isEmpty()) {
       return GetPolicyResponse.getDefaultInstance();
     }
@@ -76,12 +70,7 @@ public final class PolicyAdmin {
     Holdings.Total held =
         await(monitor.ask(core -> core.blocks().holdings().ofPolicy(placed.id())));
     return GetPolicyResponse.newBuilder()
-        .setGoverning(
-            DirectoryPolicy.newBuilder()
-                .setPath(placed.path())
-                .setPolicy(placed.policy())
-                .setBlocks(held.blocks())
-                .setBytes(held.bytes()))
+        .setGoverning(placed.holding(held.blocks(), held.bytes()))
         .build();
   }
 
@@ -149,8 +138,6 @@ public final class PolicyAdmin {
   }
 
   private static String describe(Policy policy) {
-    return policy.getSharesList().stream()
-        .map(share -> share.getPool() + "=" + share.getWeight())
-        .collect(joining(",", policy.getStrict() ? "strict policy " : "weighted policy ", ""));
+    return (policy.getStrict() ? "strict policy " : "weighted policy ") + Policies.poolsOf(policy);
   }
 }

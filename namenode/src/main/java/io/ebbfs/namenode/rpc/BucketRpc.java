@@ -1,6 +1,9 @@
 package io.ebbfs.namenode.rpc;
 
+import com.google.protobuf.Message;
+import com.google.protobuf.Parser;
 import io.ebbfs.common.rpc.Replies;
+import io.ebbfs.namenode.editlog.Operation;
 import io.ebbfs.namenode.editlog.RowStore;
 import io.ebbfs.namenode.mirroring.BucketAdmin;
 import io.ebbfs.namenode.namespace.FirstAnswers;
@@ -10,6 +13,7 @@ import io.ebbfs.namenode.namespace.VersionList;
 import io.ebbfs.proto.Access;
 import io.ebbfs.proto.BucketList;
 import io.ebbfs.proto.BucketServiceGrpc;
+import io.ebbfs.proto.CallId;
 import io.ebbfs.proto.CreateBucketRequest;
 import io.ebbfs.proto.Empty;
 import io.ebbfs.proto.LabelVersionRequest;
@@ -39,15 +43,12 @@ public final class BucketRpc extends BucketServiceGrpc.BucketServiceImplBase {
   public void createBucket(CreateBucketRequest request, StreamObserver<Outcome> call) {
     User user = Caller.user();
     String who = Caller.who();
-    Replies.later(
+    once(
         call,
-        () ->
-            answers.once(
-                request.getCall(),
-                request,
-                user,
-                Outcome.parser(),
-                tx -> BucketAdmin.create(tx, request, user, who)));
+        request.getCall(),
+        request,
+        Outcome.parser(),
+        tx -> BucketAdmin.create(tx, request, user, who));
   }
 
   @Override
@@ -60,15 +61,12 @@ public final class BucketRpc extends BucketServiceGrpc.BucketServiceImplBase {
   @Override
   public void setLifecycle(SetLifecycleRequest request, StreamObserver<Outcome> call) {
     String who = Caller.who();
-    Replies.later(
+    once(
         call,
-        () ->
-            answers.once(
-                request.getCall(),
-                request,
-                Caller.user(),
-                Outcome.parser(),
-                tx -> BucketAdmin.setLifecycle(tx, request, who)));
+        request.getCall(),
+        request,
+        Outcome.parser(),
+        tx -> BucketAdmin.setLifecycle(tx, request, who));
   }
 
   @Override
@@ -80,42 +78,42 @@ public final class BucketRpc extends BucketServiceGrpc.BucketServiceImplBase {
   @Override
   public void restoreVersion(RestoreRequest request, StreamObserver<VersionStatus> call) {
     User user = Caller.user();
-    Replies.later(
+    once(
         call,
-        () ->
-            answers.once(
-                request.getCall(),
-                request,
-                user,
-                VersionStatus.parser(),
-                tx -> VersionEdits.restore(tx, request, user)));
+        request.getCall(),
+        request,
+        VersionStatus.parser(),
+        tx -> VersionEdits.restore(tx, request, user));
   }
 
   @Override
   public void purgeVersion(PurgeRequest request, StreamObserver<Outcome> call) {
     User user = Caller.user();
-    Replies.later(
+    once(
         call,
-        () ->
-            answers.once(
-                request.getCall(),
-                request,
-                user,
-                Outcome.parser(),
-                tx -> VersionEdits.purge(tx, request, user)));
+        request.getCall(),
+        request,
+        Outcome.parser(),
+        tx -> VersionEdits.purge(tx, request, user));
   }
 
   @Override
   public void labelVersion(LabelVersionRequest request, StreamObserver<VersionStatus> call) {
     User user = Caller.user();
-    Replies.later(
+    once(
         call,
-        () ->
-            answers.once(
-                request.getCall(),
-                request,
-                user,
-                VersionStatus.parser(),
-                tx -> VersionEdits.label(tx, request, user)));
+        request.getCall(),
+        request,
+        VersionStatus.parser(),
+        tx -> VersionEdits.label(tx, request, user));
+  }
+
+  private <T extends Message> void once(
+      StreamObserver<T> call,
+      CallId id,
+      Message request,
+      Parser<T> responses,
+      Operation<T> operation) {
+    Replies.later(call, () -> answers.once(id, request, Caller.user(), responses, operation));
   }
 }

@@ -97,8 +97,7 @@ public final class ClusterStatus {
   }
 
   public DrainHistory history(List<String> targets) throws EbbException {
-    try (Snapshot rows = store.snapshot()) {
-      return DrainHistory.newBuilder().addAllDrains(PastDrains.of(rows, targets)).build();
-    }
+    return store.read(
+        rows -> DrainHistory.newBuilder().addAllDrains(PastDrains.of(rows, targets)).build());
   }
 }

@@ -74,9 +74,7 @@ public final class Observatory {
   }
 
   public long counter(Counter counter) throws EbbException {
-    try (Snapshot rows = store.snapshot()) {
-      return rows.get(counter);
-    }
+    return store.read(rows -> rows.get(counter));
   }
 
   public boolean isActive() {
