@@ -23,6 +23,8 @@
       <includes>
         <include>README.md</include>
         <include>docs/**</include>
+        <!-- The docs link to these by their paths in a checkout. -->
+        <include>cli/src/main/resources/io/ebbfs/cli/rest/openapi.json</include>
         <include>proto/src/main/proto/**</include>
         <include>systemd/**</include>
         <!-- By name, as formatting and issuing certificates leave secrets in a checkout's conf/. -->

@@ -42,6 +42,7 @@ import java.io.FileDescriptor;
 import java.io.FileOutputStream;
 import java.io.IOException;
 import java.nio.file.Path;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
@@ -51,6 +52,7 @@ import picocli.CommandLine;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Help.Ansi;
 import picocli.CommandLine.Mixin;
+import picocli.CommandLine.Model.CommandSpec;
 import picocli.CommandLine.Option;
 import picocli.CommandLine.ParameterException;
 
@@ -108,7 +110,9 @@ public final class Ebb {
 
   @Mixin private CommonOptions options = new CommonOptions();
 
-  @Option(names = "--version", description = "Shows Ebb's version.")
+  @Option(
+      names = {"--version", "-version"},
+      description = "Shows Ebb's version.")
   private boolean version;
 
   private final Invocation invocation;
@@ -175,7 +179,7 @@ public final class Ebb {
   }
 
   private ExitCode dispatch(String[] arguments) throws IOException, InterruptedException {
-    List<CommandLine> chain = parser(arguments).parseArgs(arguments).asCommandLineList();
+    List<CommandLine> chain = parse(arguments);
     CommandLine command = chain.get(chain.size() - 1);
     if (chain.stream().anyMatch(CommandLine::isUsageHelpRequested)) {
       console.bytes().write(command.getUsageMessage(Ansi.OFF).getBytes(UTF_8));
@@ -194,6 +198,30 @@ public final class Ebb {
     } catch (UsageException e) {
       throw new ParameterException(command, e.getMessage(), e);
     }
+  }
+
+  /** Takes {@code help drain}, {@code drain help} and {@code drain -h} for {@code drain --help}. */
+  private List<CommandLine> parse(String[] arguments) {
+    List<String> words = new ArrayList<>(List.of(arguments));
+    try {
+      return parser(arguments).parseArgs(arguments).asCommandLineList();
+    } catch (ParameterException e) {
+      // These cannot be declared: -h is an option of 'dfs -ls', and a file may be called help.
+      CommandSpec command = e.getCommandLine().getCommandSpec();
+      String last = words.get(words.size() - 1);
+      if (words.get(0).equals("help")) {
+        words.remove(0);
+      } else if (!words.contains("--")
+          && ((last.equals("-h") && command.findOption("-h") == null)
+              || (last.equals("help") && !command.subcommands().isEmpty()))) {
+        words.remove(words.size() - 1);
+      } else {
+        throw e;
+      }
+    }
+    words.add("--help");
+    String[] forHelp = words.toArray(String[]::new);
+    return parser(forHelp).parseArgs(forHelp).asCommandLineList();
   }
 
   private CommandLine parser(String[] arguments) {

@@ -4,11 +4,9 @@ import com.google.common.base.CharMatcher;
 import com.google.common.base.Throwables;
 import io.ebbfs.common.EbbException;
 import io.ebbfs.common.text.Causes;
-import io.ebbfs.common.text.Spelling;
 import java.io.IOException;
 import java.nio.file.FileSystemException;
 import java.nio.file.InvalidPathException;
-import java.util.Set;
 import picocli.CommandLine.Model.CommandSpec;
 import picocli.CommandLine.ParameterException;
 import picocli.CommandLine.UnmatchedArgumentException;
@@ -22,25 +20,13 @@ final class Sentences {
     String cause =
         misuse instanceof UnmatchedArgumentException unmatched
                 && !unmatched.getUnmatched().isEmpty()
-            ? unknown(unmatched.getUnmatched().get(0), command)
+            ? Suggestions.forUnknown(unmatched.getUnmatched().get(0), command)
             : CharMatcher.is('.')
                 .trimTrailingFrom(String.valueOf(misuse.getMessage()))
                 // picocli stutters about a -D that has no '='.
-                .replace("option option", "option");
+                .replace("option option", "option")
+                .replace("is not an int", "is not a whole number");
     return "%s; see '%s --help'.".formatted(cause, command.qualifiedName());
-  }
-
-  private static String unknown(String word, CommandSpec command) {
-    Set<String> commands = command.subcommands().keySet();
-    if (!commands.isEmpty() && !word.startsWith("--")) {
-      return "There is no command '%s' (the nearest is '%s')"
-          .formatted(word, Spelling.nearest(word, commands).orElseThrow());
-    }
-    if (word.startsWith("-")) {
-      return "There is no option '%s' (the nearest is '%s')"
-          .formatted(word, Spelling.nearest(word, command.optionsMap().keySet()).orElseThrow());
-    }
-    return "The argument '%s' is not expected".formatted(word);
   }
 
   static String forFailure(Throwable failure) {

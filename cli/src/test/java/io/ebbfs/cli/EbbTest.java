@@ -14,11 +14,14 @@ import java.nio.channels.Pipe;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Map;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
+import picocli.CommandLine;
+import picocli.CommandLine.Help.Ansi;
 
 class EbbTest {
   @TempDir Path dir;
@@ -93,14 +96,63 @@ class EbbTest {
   }
 
   @ParameterizedTest
+  @CsvSource({
+    "help, --help",
+    "-h, --help",
+    "help drain start, drain start --help",
+    "drain help, drain --help",
+    "drain start -h, drain start --help",
+    "drain start dn1 -h, drain start --help",
+    "-version, --version"
+  })
+  void otherUsualSpellingsDoTheSame(String usual, String own) {
+    Outcome outcome = Outcome.of(dir, usual.split(" "));
+
+    assertThat(outcome.exitCode()).isZero();
+    assertThat(outcome).isEqualTo(Outcome.of(dir, own.split(" ")));
+  }
+
+  @Test
+  void noExampleIsWrappedSoThatItCannotBePasted() {
+    OutputStream none = OutputStream.nullOutputStream();
+    assertExamplesFit(
+        Ebb.everyCommand(
+            new Invocation(InputStream.nullInputStream(), none, none, Map.of(), dir, dir, false)));
+  }
+
+  private static void assertExamplesFit(CommandLine command) {
+    assertThat(command.getUsageMessage(Ansi.OFF).lines())
+        .containsAll(
+            Stream.of(command.getCommandSpec().usageMessage().footer())
+                .filter(line -> line.startsWith(" "))
+                .map(line -> line.replace("%%", "%"))
+                .toList());
+    command.getSubcommands().values().forEach(EbbTest::assertExamplesFit);
+  }
+
+  @ParameterizedTest
   @CsvSource(
       delimiter = '|',
       value = {
         "clustre | the nearest is 'cluster'",
         "dfsadmin -refreshnodes | the nearest is '-refreshNodes'",
         "cluster start --datanode 3 | the nearest is '--datanodes'",
+        "cluster strat | the nearest is 'start'",
+        "dfs ls / | the nearest is '-ls'",
+        "dfsadmin --report | the nearest is '-report'",
+        "node list | 'list' (there are ok-to-stop, safe-to-remove, maintenance, remove);",
+        "drain stop dn1 | 'stop' (there are plan, start,",
+        "upgrade | There is no command 'upgrade';",
+        "decommission dn1 | (try 'ebb drain start')",
+        "dfs -copyFromLocal a /a | (try 'ebb dfs -put')",
+        "dfs -ls -l | There is no option '-l';",
+        "ls / | (try 'ebb dfs -ls')",
+        "start | (try 'ebb cluster start' or 'ebb drain start')",
+        "dfs -du --depth -h | There is no option '--depth';",
+        "dfs -setrep help | PATH",
+        "cert issue h --role zkfc | namenode (with its ZKFC), journalnode",
         "cluster start --datanodes 0 | from 1 to 100",
-        "cluster start --racks many | 'many'",
+        "cluster start --racks many | 'many' is not a whole number",
         "cluster restart | NAME",
         "dfsadmin -safemode on | enter, leave, get, wait or forceExit",
         "dfsadmin -reconfig datanode 127.0.0.1:1 start | when it restarts",
@@ -181,6 +233,41 @@ class EbbTest {
     assertThat(Outcome.of(dir, environment, none, "fsck").err()).contains("'variable'");
     assertThat(Outcome.of(dir, environment, none, "fsck", "--conf", "b").err())
         .contains("'option'");
+  }
+
+  @ParameterizedTest
+  @ValueSource(strings = {".ebb", ".ebb/conf/ebb.properties"})
+  void aNearMissOfTheConfDirectoryNamesIt(String given) throws IOException {
+    writeConf(".ebb/conf", "3");
+
+    Outcome outcome = Outcome.of(dir, "fsck", "--conf", given);
+
+    assertThat(outcome.exitCode()).isEqualTo(1);
+    assertThat(outcome.err()).contains("not a conf directory; name " + dir.resolve(".ebb/conf"));
+  }
+
+  @Test
+  void withNoClusterAndNoTokenTheErrorSaysHowToStartOne() throws IOException {
+    writeConf("conf", "3");
+
+    assertThat(Outcome.of(dir, "token", "show").err())
+        .contains("no local cluster in " + dir.resolve(".ebb"), "ebb cluster start", "no token");
+    assertThat(Outcome.of(dir, "token", "show", "--conf", "conf").err())
+        .contains("no token")
+        .doesNotContain("local cluster");
+  }
+
+  @ParameterizedTest
+  @ValueSource(strings = {"mirror-worker", "mirror_worker", "mirror"})
+  void aMirrorWorkersBundleIsIssuedByAnyOfItsNames(String role) throws IOException {
+    writeConf("conf", "3");
+    assertThat(Outcome.of(dir, "keys", "init").exitCode()).isZero();
+
+    Outcome outcome = Outcome.of(dir, "cert", "issue", "host", "--role", role);
+
+    assertThat(outcome.exitCode()).isZero();
+    assertThat(dir.resolve("host/secrets").toFile().list())
+        .containsExactlyInAnyOrder("host.pem", "host.key", "mirror-worker.token");
   }
 
   @Test

@@ -2,13 +2,16 @@ package io.ebbfs.cli;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import com.google.common.io.MoreFiles;
 import io.ebbfs.common.config.Config;
 import io.ebbfs.common.config.Setting;
 import io.ebbfs.common.config.Settings;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.List;
 import java.util.Map;
+import java.util.regex.Pattern;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
@@ -30,5 +33,25 @@ class ShippedFilesTest {
       String fallback = setting.defaultText().isEmpty() ? "" : "`" + setting.defaultText() + "`";
       assertThat(page).contains("| `" + setting.key() + "` | " + fallback);
     }
+  }
+
+  @Test
+  void whatTheDocsLinkToIsInTheTarball() throws IOException {
+    List<String> shipped = matches("<include>([^<*]+)", Path.of("src/assembly/distribution.xml"));
+
+    for (Path page : MoreFiles.listFiles(Path.of("../docs"))) {
+      if (Files.isRegularFile(page)) {
+        assertThat(matches("]\\(\\.\\./([^)#]+)", page))
+            .allMatch(link -> shipped.stream().anyMatch(link::startsWith));
+      }
+    }
+  }
+
+  private static List<String> matches(String regex, Path file) throws IOException {
+    return Pattern.compile(regex)
+        .matcher(Files.readString(file))
+        .results()
+        .map(match -> match.group(1))
+        .toList();
   }
 }

@@ -20,6 +20,8 @@ import picocli.CommandLine.Command;
     footer = {
       "  ebb version list /tables/a.csv",
       "  ebb version restore /tables/a.csv VERSION",
-      "  ebb version hold /tables/a.csv VERSION on"
+      "  ebb version hold /tables/a.csv VERSION on",
+      "",
+      "For Ebb's own version, run 'ebb --version'."
     })
 public final class VersionCommand {}

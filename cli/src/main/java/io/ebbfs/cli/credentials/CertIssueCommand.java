@@ -2,7 +2,9 @@ package io.ebbfs.cli.credentials;
 
 import static io.ebbfs.proto.ErrorCode.ALREADY_EXISTS;
 import static io.ebbfs.proto.ErrorCode.NOT_FOUND;
+import static java.util.stream.Collectors.toUnmodifiableSet;
 
+import com.google.common.base.Ascii;
 import com.google.common.base.CharMatcher;
 import com.google.common.io.MoreFiles;
 import com.google.common.net.InetAddresses;
@@ -54,8 +56,8 @@ final class CertIssueCommand implements Action {
       paramLabel = "ROLE",
       description =
           "What it runs: datanode (the default), namenode (with its ZKFC), journalnode, zookeeper,"
-              + " mirror.")
-  private List<Bundle.Part> parts = new ArrayList<>();
+              + " mirror-worker.")
+  private List<String> roles = new ArrayList<>();
 
   @Option(
       names = "--also",
@@ -84,6 +86,8 @@ final class CertIssueCommand implements Action {
 
   @Override
   public ExitCode run(Context context) throws IOException {
+    Set<Bundle.Part> parts =
+        roles.stream().map(CertIssueCommand::part).collect(toUnmodifiableSet());
     Config config = context.config();
     Secrets secrets = Secrets.of(config);
     Bundle bundle =
@@ -92,7 +96,7 @@ final class CertIssueCommand implements Action {
                 .map(CertIssueCommand::checkedHost)
                 .distinct()
                 .toList(),
-            parts.isEmpty() ? Set.of(Bundle.Part.DATANODE) : Set.copyOf(parts),
+            parts.isEmpty() ? Set.of(Bundle.Part.DATANODE) : parts,
             ttl == null ? Secrets.HOST_LIFETIME : Tokens.lifetime(ttl),
             !noCertificate && !config.isSet(Settings.TLS_CERTIFICATE));
     if (bundle.certified() && Files.notExists(secrets.authorityKey())) {
@@ -112,6 +116,22 @@ final class CertIssueCommand implements Action {
       Tokens.warnIfOneOfPairRefuses(context, TokenFile.read(Bundle.in(dir).datanodeToken()));
     }
     return ExitCode.DONE;
+  }
+
+  /** A role is the name of a daemon's command. Its token spells the mirror worker's with '_'. */
+  private static Bundle.Part part(String role) {
+    return switch (Ascii.toLowerCase(role.strip())) {
+      case "datanode" -> Bundle.Part.DATANODE;
+      case "namenode" -> Bundle.Part.NAMENODE;
+      case "journalnode" -> Bundle.Part.JOURNALNODE;
+      case "zookeeper" -> Bundle.Part.ZOOKEEPER;
+      case "mirror-worker", "mirror_worker", "mirror" -> Bundle.Part.MIRROR;
+      default ->
+          throw new UsageException(
+              "--role must be datanode, namenode (with its ZKFC), journalnode, zookeeper or"
+                  + " mirror-worker, not '%s'",
+              role);
+    };
   }
 
   private static String checkedHost(String given) {

@@ -92,7 +92,12 @@ final class Foreground {
         web.countDown("tls.certificate.seconds-left", () -> expiry);
       }
       web.serve(daemon);
-      LOG.info("The {} listens on {}, and serves HTTP on {}", role, daemon.address(), web.url());
+      if (daemon.address().equals(config.get(httpAddress))) {
+        // It has no other port, and the setting's host need not be the one that is bound.
+        LOG.info("The {} serves HTTP on {}", role, web.url());
+      } else {
+        LOG.info("The {} listens on {}, and serves HTTP on {}", role, daemon.address(), web.url());
+      }
       daemon.ended().get();
     } catch (ExecutionException e) {
       // On stderr, the command's last sentence says it.

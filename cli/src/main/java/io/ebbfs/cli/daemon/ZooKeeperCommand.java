@@ -15,12 +15,12 @@ import java.util.Map;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Option;
 
-/** Runs the ZooKeeper of a local cluster. */
+/** Runs the ZooKeeper of a pair that has no ensemble. */
 @Command(
     name = "zookeeper",
     description =
-        "Runs one ZooKeeper server in the foreground until SIGTERM, as 'ebb cluster start --ha'"
-            + " does. A real deployment names its own ensemble.",
+        "Runs one ZooKeeper server in the foreground until SIGTERM, for a pair that has no"
+            + " ensemble. While it is down there is no failover.",
     footerHeading = "%nExamples:%n",
     footer = "  ebb zookeeper -formatIfBlank -D ebb.zookeeper.dir=/tmp/zk")
 public final class ZooKeeperCommand implements Action {

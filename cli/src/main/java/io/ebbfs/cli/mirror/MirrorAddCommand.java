@@ -31,9 +31,10 @@ import picocli.CommandLine.Parameters;
     },
     footerHeading = "%nExamples:%n",
     footer = {
-      "  ebb mirror add /tables --target dr --target-conf dr-conf --target-bucket /tables",
-      "  ebb mirror add /logs --target b --target-conf b-conf --target-bucket /logs --existing"
-          + " --limit 50m"
+      "  ebb mirror add /tables --target dr --target-conf dr-conf \\",
+      "      --target-bucket /tables",
+      "  ebb mirror add /logs --target b --target-conf b-conf --target-bucket /logs \\",
+      "      --existing --limit 50m"
     })
 final class MirrorAddCommand implements Action {
 

@@ -20,7 +20,8 @@ import picocli.CommandLine.Command;
     },
     footerHeading = "%nExamples:%n",
     footer = {
-      "  ebb mirror add /tables --target dr --target-conf dr-conf --target-bucket /tables",
+      "  ebb mirror add /tables --target dr --target-conf dr-conf \\",
+      "      --target-bucket /tables",
       "  ebb mirror status /tables",
       "  ebb mirror wait /tables --timeout 10m"
     })

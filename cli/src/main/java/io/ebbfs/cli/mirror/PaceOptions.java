@@ -18,13 +18,13 @@ final class PaceOptions {
   @Option(
       names = "--workers",
       paramLabel = "N",
-      description = "How many versions travel at a time (at first: 16).")
+      description = "How many versions under 128 MiB travel at a time (at first: 16).")
   private @Nullable Integer workers;
 
   @Option(
       names = "--large-workers",
       paramLabel = "N",
-      description = "The same for those of 128 MiB and more, counted apart (at first: 2).")
+      description = "How many versions of 128 MiB and more travel at a time (at first: 2).")
   private @Nullable Integer largeWorkers;
 
   MirrorPace pace() {

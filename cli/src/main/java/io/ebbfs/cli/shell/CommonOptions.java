@@ -14,7 +14,8 @@ public final class CommonOptions {
       paramLabel = "DIR",
       scope = INHERIT,
       order = 100,
-      description = "The conf directory (default: EBB_CONF_DIR, else the local cluster's).")
+      description =
+          "The conf directory (default: EBB_CONF_DIR, else the local cluster's, else Ebb's own).")
   @Nullable String confDir;
 
   @Option(

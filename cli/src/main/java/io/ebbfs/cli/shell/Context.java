@@ -1,6 +1,8 @@
 package io.ebbfs.cli.shell;
 
+import static io.ebbfs.common.security.Credential.TOKEN_FILE_VARIABLE;
 import static io.ebbfs.proto.ErrorCode.NOT_FOUND;
+import static io.ebbfs.proto.ErrorCode.UNAUTHENTICATED;
 
 import io.ebbfs.client.EbbAdmin;
 import io.ebbfs.client.EbbClient;
@@ -8,6 +10,7 @@ import io.ebbfs.client.HaAdmin;
 import io.ebbfs.common.EbbException;
 import io.ebbfs.common.config.Config;
 import io.ebbfs.common.security.Credential;
+import io.ebbfs.common.security.Secrets;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Collections;
@@ -68,6 +71,7 @@ public final class Context {
   public Config config() throws EbbException {
     if (config == null) {
       Path dir = namedConfDir().orElseGet(this::defaultConfDir);
+      refuseNearMiss(dir);
       if (Files.notExists(dir.resolve(Config.FILE_NAME))) {
         throw new EbbException(
             NOT_FOUND,
@@ -84,7 +88,28 @@ public final class Context {
   }
 
   public Credential credential() throws EbbException {
-    return Credential.ofUser(config(), invocation.environment(), invocation.workingDir());
+    Credential credential =
+        Credential.ofUser(config(), invocation.environment(), invocation.workingDir());
+    Path token = Secrets.of(config()).token();
+    boolean chosen =
+        namedConfDir().isPresent()
+            || Files.isDirectory(localConfDir())
+            || !invocation.environment().getOrDefault(TOKEN_FILE_VARIABLE, "").isEmpty();
+    if (chosen || !Files.notExists(token)) {
+      return credential;
+    }
+    // Ebb's own conf directory was the last resort, so it may well be a cluster that is missing.
+    return () -> {
+      throw new EbbException(
+          UNAUTHENTICATED,
+          "There is no local cluster in %s, and no token in %s; run 'ebb cluster start', name a"
+              + " conf directory with --conf or %s, or have an admin run 'ebb token create' and"
+              + " name the token's file with %s.",
+          localPath(DEFAULT_CLUSTER_DIR),
+          token,
+          CONF_DIR_VARIABLE,
+          TOKEN_FILE_VARIABLE);
+    };
   }
 
   public EbbClient client() throws EbbException {
@@ -99,8 +124,22 @@ public final class Context {
     return HaAdmin.connect(config(), credential());
   }
 
+  /** People name the settings file, or a local cluster's directory, in place of the one between. */
+  private static void refuseNearMiss(Path given) throws EbbException {
+    Path meant = Files.isRegularFile(given) ? given.getParent() : given.resolve("conf");
+    if (meant != null
+        && !Files.exists(given.resolve(Config.FILE_NAME))
+        && Files.exists(meant.resolve(Config.FILE_NAME))) {
+      throw new EbbException(NOT_FOUND, "%s is not a conf directory; name %s.", given, meant);
+    }
+  }
+
+  private Path localConfDir() {
+    return localPath(DEFAULT_CLUSTER_DIR).resolve("conf");
+  }
+
   private Path defaultConfDir() {
-    Path local = localPath(DEFAULT_CLUSTER_DIR).resolve("conf");
+    Path local = localConfDir();
     return Files.isDirectory(local) ? local : invocation.home().resolve("conf");
   }
 }
