@@ -53,8 +53,7 @@ public final class BucketRpc extends BucketServiceGrpc.BucketServiceImplBase {
 
   @Override
   public void listBuckets(Empty request, StreamObserver<BucketList> call) {
-    User user =
-        Caller.current().principal().role() == Access.Role.USER ? Caller.user() : User.SYSTEM;
+    User user = Caller.principal().role() == Access.Role.USER ? Caller.user() : User.SYSTEM;
     Replies.on(listings, call, () -> store.read(rows -> BucketAdmin.list(rows, user)));
   }
 

@@ -8,24 +8,30 @@ import io.grpc.Context;
 import java.util.function.BooleanSupplier;
 
 /** Who made the call that this thread is handling, as the {@link Gate} found. */
-record Caller(Principal principal, String address) {
-  static final Context.Key<Caller> KEY = Context.key("caller");
+final class Caller {
+  static final Context.Key<Pass> KEY = Context.key("pass");
 
-  static Caller current() {
+  private Caller() {}
+
+  static Pass pass() {
     return requireNonNull(KEY.get(), "the service is not behind a gate");
   }
 
+  static Principal principal() {
+    return pass().principal();
+  }
+
   static User user() {
-    return User.of(current().principal());
+    return User.of(principal());
   }
 
   static String host() {
-    return current().address();
+    return pass().origin();
   }
 
   /** As "user@address". */
   static String who() {
-    return current().principal().user() + "@" + host();
+    return principal().user() + "@" + host();
   }
 
   /** Tells any thread whether the call has been cancelled, or its deadline has passed. */

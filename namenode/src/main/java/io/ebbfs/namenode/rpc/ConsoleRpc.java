@@ -1,7 +1,5 @@
 package io.ebbfs.namenode.rpc;
 
-import static java.util.Objects.requireNonNull;
-
 import com.google.common.base.Ticker;
 import io.ebbfs.common.EbbException;
 import io.ebbfs.common.config.Config;
@@ -46,7 +44,7 @@ public final class ConsoleRpc extends ConsoleServiceGrpc.ConsoleServiceImplBase 
 
   @Override
   public void createTicket(Empty request, StreamObserver<Ticket> call) {
-    Pass pass = requireNonNull(Pass.KEY.get());
+    Pass pass = Caller.pass();
     Replies.on(threads, call, () -> ticketFor(pass));
   }
 

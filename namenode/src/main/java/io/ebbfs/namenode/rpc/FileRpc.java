@@ -139,7 +139,7 @@ public final class FileRpc extends FileServiceGrpc.FileServiceImplBase {
 
   private CompletableFuture<LocateResponse> locateHereOrAtPeer(LocateRequest request)
       throws EbbException {
-    if (Caller.current().principal().role() == Access.Role.MIRROR_WORKER) {
+    if (Caller.principal().role() == Access.Role.MIRROR_WORKER) {
       return withTokens(store.read(rows -> versions.locateOwed(rows, request)));
     }
 
@@ -199,7 +199,7 @@ public final class FileRpc extends FileServiceGrpc.FileServiceImplBase {
 
   @Override
   public void offerVersion(OfferRequest request, StreamObserver<OfferResponse> call) {
-    String tokenId = Caller.current().principal().tokenId();
+    String tokenId = Caller.principal().tokenId();
     Replies.later(call, () -> mutations.offer(request, Caller.user(), tokenId, Caller.host()));
   }
 

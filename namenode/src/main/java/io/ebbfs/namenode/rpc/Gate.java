@@ -62,8 +62,7 @@ public final class Gate implements ServerInterceptor {
     }
     Pass pass = new Pass(token, principal, origin);
     AdmittedCall<Q, R> admitted = new AdmittedCall<>(call, tokens, pass, rule.getAudited());
-    Context context =
-        Context.current().withValues(Caller.KEY, new Caller(principal, origin), Pass.KEY, pass);
+    Context context = Context.current().withValue(Caller.KEY, pass);
     ServerCall.Listener<Q> service = Contexts.interceptCall(context, admitted, headers, next);
     // A ZKFC takes the end of its stream for a sign of death, and can sign any token anyway.
     if (method.getType() == MethodDescriptor.MethodType.UNARY || principal.role() == Role.ZKFC) {

@@ -73,7 +73,7 @@ public final class HaRpc extends HaServiceGrpc.HaServiceImplBase {
           Settings.HA_NAMENODES.key());
     }
     String words = Ascii.truncate(request.getReason(), 1000, "...");
-    boolean byZkfc = Caller.current().principal().role() == Access.Role.ZKFC;
+    boolean byZkfc = Caller.principal().role() == Access.Role.ZKFC;
     return keeper
         .become(role, byZkfc ? words : "%s asked %s.".formatted(Caller.who(), words))
         .thenCompose(unused -> status());

@@ -1,7 +1,5 @@
 package io.ebbfs.namenode.rpc;
 
-import static java.util.Objects.requireNonNull;
-
 import io.ebbfs.common.EbbException;
 import io.ebbfs.common.rpc.Replies;
 import io.ebbfs.common.security.Claims;
@@ -31,7 +29,7 @@ public final class IdentityRpc extends IdentityServiceGrpc.IdentityServiceImplBa
 
   @Override
   public void identify(Empty request, StreamObserver<Bearer> call) {
-    Principal bearer = Caller.current().principal();
+    Principal bearer = Caller.principal();
     Replies.now(
         call,
         () ->
@@ -44,7 +42,7 @@ public final class IdentityRpc extends IdentityServiceGrpc.IdentityServiceImplBa
 
   @Override
   public void replaceToken(ReplaceTokenRequest request, StreamObserver<Empty> call) {
-    Pass later = requireNonNull(Pass.KEY.get());
+    Pass later = Caller.pass();
     gate.streams()
         .filter(stream -> stream.pass().mayGiveWayTo(later, request.getEarlierTokenId()))
         .forEach(stream -> stream.replace(later));

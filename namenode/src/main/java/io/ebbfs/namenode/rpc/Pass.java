@@ -1,12 +1,9 @@
 package io.ebbfs.namenode.rpc;
 
 import io.ebbfs.common.security.Principal;
-import io.grpc.Context;
 
 /** The token that a call was admitted on, whose it is, and where it came from. */
 record Pass(String token, Principal principal, String origin) {
-  static final Context.Key<Pass> KEY = Context.key("pass");
-
   boolean mayGiveWayTo(Pass later, String earlierTokenId) {
     return principal.tokenId().equals(earlierTokenId)
         && principal.role() == later.principal.role()

@@ -48,6 +48,6 @@ public final class PeerRpc extends PeerServiceGrpc.PeerServiceImplBase {
   }
 
   private static GrantRow grant(View rows) throws EbbException {
-    return Grants.of(rows, Caller.current().principal().tokenId());
+    return Grants.of(rows, Caller.principal().tokenId());
   }
 }
