@@ -58,6 +58,21 @@ public final class BlockMap {
     return slotsByDisk.computeIfAbsent(disk, unused -> new RoaringBitmap());
   }
 
+  /** The live view of each of the node's disks, and last that of its unknown disk. */
+  public List<RoaringBitmap> slotsOf(Datanode node) {
+    List<RoaringBitmap> sets = new ArrayList<>();
+    node.disks().forEach(disk -> sets.add(slotsOn(disk)));
+    sets.add(slotsOn(node.unknownDisk()));
+    return sets;
+  }
+
+  /** The ids of the blocks in the first few of these slots, which must be in use. */
+  public List<BlockId> firstIds(RoaringBitmap slots, int most) {
+    return Arrays.stream(slots.limit(most).toArray())
+        .mapToObj(slot -> requireNonNull(at(slot)).id())
+        .toList();
+  }
+
   public Holdings holdings() {
     return everything;
   }

@@ -82,8 +82,7 @@ final class Assessor {
   }
 
   void sweep(Datanode node) {
-    node.disks().forEach(disk -> sweep(blocks.slotsOn(disk)));
-    sweep(blocks.slotsOn(node.unknownDisk()));
+    blocks.slotsOf(node).forEach(this::sweep);
   }
 
   void assess(BlockId id) {

@@ -30,8 +30,7 @@ final class BlockWalk {
   }
 
   void addBlocksOf(Datanode node) {
-    node.disks().forEach(disk -> add(blocks.slotsOn(disk)));
-    add(blocks.slotsOn(node.unknownDisk()));
+    sets.addAll(blocks.slotsOf(node));
   }
 
   boolean isDone() {

@@ -82,8 +82,7 @@ final class Inquiry {
     }
     List<RoaringBitmap> scope = new ArrayList<>();
     for (Datanode node : nodes) {
-      node.disks().forEach(disk -> scope.add(blocks.slotsOn(disk).clone()));
-      scope.add(blocks.slotsOn(node.unknownDisk()).clone());
+      blocks.slotsOf(node).forEach(slots -> scope.add(slots.clone()));
     }
     return scope;
   }

@@ -162,7 +162,7 @@ public final class Inspector {
   }
 
   public List<BlockId> missing(int most) {
-    return first(most, ledger.needed().at(Priority.MISSING));
+    return ledger.blocks().firstIds(ledger.needed().at(Priority.MISSING), most);
   }
 
   private DatanodeReport report(Datanode node, long nowMillis) {
@@ -276,11 +276,7 @@ public final class Inspector {
   }
 
   private List<BlockId> examples(RoaringBitmap slots) {
-    return first(EXAMPLES, slots);
-  }
-
-  private List<BlockId> first(int most, RoaringBitmap slots) {
-    return Arrays.stream(slots.limit(most).toArray()).mapToObj(slot -> blockAt(slot).id()).toList();
+    return ledger.blocks().firstIds(slots, EXAMPLES);
   }
 
   private Block blockAt(int slot) {

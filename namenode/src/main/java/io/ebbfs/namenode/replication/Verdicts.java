@@ -1,7 +1,5 @@
 package io.ebbfs.namenode.replication;
 
-import static java.util.Objects.requireNonNull;
-
 import com.google.common.collect.ImmutableSet;
 import com.google.common.collect.Sets;
 import io.ebbfs.common.text.Units;
@@ -11,7 +9,6 @@ import io.ebbfs.proto.JudgeRequest.Question;
 import io.ebbfs.proto.Verdict.Answer;
 import java.time.Duration;
 import java.util.ArrayList;
-import java.util.Arrays;
 import java.util.List;
 import java.util.Optional;
 import java.util.OptionalLong;
@@ -160,10 +157,6 @@ final class Verdicts {
   }
 
   private Blocks blocks(RoaringBitmap slots, int examples) {
-    return new Blocks(
-        slots.getLongCardinality(),
-        Arrays.stream(slots.limit(examples).toArray())
-            .mapToObj(slot -> requireNonNull(ledger.blocks().at(slot)).id())
-            .toList());
+    return new Blocks(slots.getLongCardinality(), ledger.blocks().firstIds(slots, examples));
   }
 }
