@@ -79,6 +79,17 @@ public record Block(int slot, BlockId id, long length, Terms terms, List<Replica
     return next.removeIf(unwanted) ? new Block(slot, id, length, terms, next) : this;
   }
 
+  /** As it will be once its live nodes have confirmed their replicas. For planning only. */
+  public Block onceConfirmed() {
+    Block expected = this;
+    for (Replica replica : replicas) {
+      if (replica.state() == Replica.State.UNCONFIRMED && replica.node().isLive()) {
+        expected = expected.with(replica.in(Replica.State.GOOD));
+      }
+    }
+    return expected;
+  }
+
   public Block reshaped(long newLength, Terms newTerms) {
     return new Block(slot, id, newLength, newTerms, replicas);
   }

@@ -188,6 +188,11 @@ public final class Datanode {
     return copies;
   }
 
+  /** Copies on their way are left out: each ends soon, and may yet fail. */
+  public boolean hasRoom(long bytes, double maxFill) {
+    return disks.stream().anyMatch(disk -> disk.roomBelow(maxFill) >= bytes);
+  }
+
   public Capacity capacity() {
     Capacity.Builder sum = Capacity.newBuilder();
     for (Disk disk : disks) {

@@ -121,9 +121,7 @@ public final class PlacementPolicy {
     return pools.stream().flatMap(pool -> pool.targets().stream()).filter(request.allowed());
   }
 
-  /** Copies on their way are left out: each ends soon, and may yet fail. */
   private static boolean hasRoom(Datanode node, Request request) {
-    return node.disks().stream()
-        .anyMatch(disk -> disk.roomBelow(request.maxFill()) >= request.bytes());
+    return node.hasRoom(request.bytes(), request.maxFill());
   }
 }

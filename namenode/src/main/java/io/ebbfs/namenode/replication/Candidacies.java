@@ -94,7 +94,7 @@ final class Candidacies {
   }
 
   private boolean hasRoom(Datanode node, double maxFill) {
-    return node.disks().stream().anyMatch(disk -> disk.roomBelow(maxFill) >= block.length());
+    return node.hasRoom(block.length(), maxFill);
   }
 
   private boolean mayPassFillLimit() {

@@ -76,14 +76,7 @@ final class CopyPlanner {
   }
 
   private Block withExpectedCopies(Block block) {
-    Block expected = block;
-    if (openBlocks.isSettling(block.id())) {
-      for (Replica replica : block.replicas()) {
-        if (replica.state() == Replica.State.UNCONFIRMED && replica.node().isLive()) {
-          expected = expected.with(replica.in(Replica.State.GOOD));
-        }
-      }
-    }
+    Block expected = openBlocks.isSettling(block.id()) ? block.onceConfirmed() : block;
     for (Copy copy : pending.of(block.id())) {
       if (!pending.isWithdrawn(copy)) {
         expected = expected.with(new Replica(copy.target(), Replica.State.GOOD));

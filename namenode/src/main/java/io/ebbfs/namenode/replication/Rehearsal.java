@@ -10,7 +10,6 @@ import io.ebbfs.common.NodeId;
 import io.ebbfs.namenode.blocks.Block;
 import io.ebbfs.namenode.blocks.Health;
 import io.ebbfs.namenode.blocks.Holdings.Total;
-import io.ebbfs.namenode.blocks.Replica;
 import io.ebbfs.namenode.blocks.Spread;
 import io.ebbfs.namenode.blocks.Standing;
 import io.ebbfs.namenode.nodes.Datanode;
@@ -111,15 +110,7 @@ public final class Rehearsal {
 
   /** The live members of a pipeline are about to report their replicas. */
   private Block withItsPipeline(Block block) {
-    Block whole = block;
-    if (block.isOpen() || realOpenBlocks.isSettling(block.id())) {
-      for (Replica replica : block.replicas()) {
-        if (replica.state() == Replica.State.UNCONFIRMED && replica.node().isLive()) {
-          whole = whole.with(replica.in(Replica.State.GOOD));
-        }
-      }
-    }
-    return whole;
+    return block.isOpen() || realOpenBlocks.isSettling(block.id()) ? block.onceConfirmed() : block;
   }
 
   /** For any one thread. An open block takes no room, as its length is not known. */
