@@ -57,11 +57,7 @@ public final class PipelinePlanner {
     }
     long usable = nodes.targets().stream().filter(allowed).count();
     if (usable < least) {
-      throw new EbbException(
-          ErrorCode.NOT_ENOUGH_NODES,
-          "A write needs %s in service and found %d; start more, or see 'ebb dfsadmin -report'.",
-          count(least, "live datanode"),
-          usable);
+      throw tooFewNodes(least, usable);
     }
     throw new EbbException(
         ErrorCode.NO_SPACE,
@@ -69,6 +65,14 @@ public final class PipelinePlanner {
         count(least, "datanode"),
         size(bytes),
         members.size());
+  }
+
+  public static EbbException tooFewNodes(int needed, long found) {
+    return new EbbException(
+        ErrorCode.NOT_ENOUGH_NODES,
+        "A write needs %s in service and found %d; start more, or see 'ebb dfsadmin -report'.",
+        count(needed, "live datanode"),
+        found);
   }
 
   private EbbException strictRefusal(PoolPolicy pools, int least, int found, long bytes) {

@@ -1,7 +1,6 @@
 package io.ebbfs.namenode.replication;
 
 import static io.ebbfs.proto.ErrorCode.IN_PROGRESS;
-import static io.ebbfs.proto.ErrorCode.NOT_ENOUGH_NODES;
 import static io.ebbfs.proto.ErrorCode.NOT_READY;
 import static io.ebbfs.proto.ErrorCode.NO_SPACE;
 
@@ -9,11 +8,11 @@ import com.google.common.collect.ListMultimap;
 import com.google.common.collect.MultimapBuilder;
 import io.ebbfs.common.BlockId;
 import io.ebbfs.common.EbbException;
-import io.ebbfs.common.text.Units;
 import io.ebbfs.namenode.blocks.Block;
 import io.ebbfs.namenode.blocks.Replica;
 import io.ebbfs.namenode.blocks.Standing;
 import io.ebbfs.namenode.nodes.Datanode;
+import io.ebbfs.namenode.placement.PipelinePlanner;
 import io.ebbfs.proto.Blocked.Reason;
 import java.time.Duration;
 import java.util.HashSet;
@@ -103,11 +102,7 @@ final class DurabilityWaiters {
     block.replicas().stream().map(Replica::node).filter(Datanode::isLive).forEach(candidates::add);
     ledger.nodes().targets().stream().limit(needed).forEach(candidates::add);
     if (candidates.size() < needed) {
-      return new EbbException(
-          NOT_ENOUGH_NODES,
-          "A write needs %s in service and found %d; start more, or see 'ebb dfsadmin -report'.",
-          Units.count(needed, "live datanode"),
-          candidates.size());
+      return PipelinePlanner.tooFewNodes(needed, candidates.size());
     }
     if (ledger.needed().parkedOn(Reason.NO_SPACE).contains(block.slot())
         && !mayStillArrive(block)) {
