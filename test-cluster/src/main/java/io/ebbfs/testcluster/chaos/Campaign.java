@@ -1,5 +1,6 @@
 package io.ebbfs.testcluster.chaos;
 
+import java.io.Closeable;
 import static com.google.common.collect.ImmutableSet.toImmutableSet;
 
 import com.google.common.base.Stopwatch;
@@ -49,13 +50,16 @@ final class Campaign {
   void run(Duration time) throws IOException, InterruptedException {
     lab.start();
     Crew init = new Crew(findings);
+    Crew users = new Crew(findings);
     try (clients;
         Supervisor supervisor = new Supervisor(lab, findings);
         EbbAdmin admin = EbbAdmin.connect(lab.config());
-        EbbClient client = EbbClient.connect(lab.config())) {
+        EbbClient client = EbbClient.connect(lab.config());
+        // Closed first, or the users' failures would hide the one that ends the campaign.
+        Closeable unlessStopped = users::abandon) {
       init.start("the supervisor", Duration.ofMillis(200), supervisor::restartExited);
       supervisor.awaitAll();
-      Crew users = startUsers(client, admin);
+      startUsers(users, client, admin);
       Thread.sleep(WARM_UP.toMillis());
       Set<Member> veterans = veterans();
       Usage start = Usage.of(List.copyOf(veterans), supervisor.pages);
@@ -76,7 +80,7 @@ final class Campaign {
     }
   }
 
-  private Crew startUsers(EbbClient client, EbbAdmin admin) throws IOException {
+  private void startUsers(Crew users, EbbClient client, EbbAdmin admin) throws IOException {
     client.mkdirs(Naming.DIRECTORY);
     for (EbbPath bucket : List.of(BUCKET, MIRROR)) {
       admin.buckets().create(bucket);
@@ -94,7 +98,6 @@ final class Campaign {
     admin.mirrors().add(BUCKET, rule, false, lab.config(), Credential.ofUser(lab.config()));
 
     // Each has a client of its own, and so its own belief about which namenode is the active.
-    Crew users = new Crew(findings);
     for (EbbPath directory : List.of(BUCKET, PLAIN.resolve("a"), PLAIN.resolve("b"))) {
       EbbClient own = EbbClient.connect(lab.config());
       clients.register(own::close);
@@ -106,7 +109,6 @@ final class Campaign {
           "a reader", Duration.ofMillis(80), new Reading(own, promises, findings, random()));
       users.start("a namer", Duration.ofMillis(25), new Naming(own, history, random()));
     }
-    return users;
   }
 
   /** One of each kind that has several. */

@@ -11,6 +11,7 @@ final class Crew {
   private final Findings findings;
   private final List<Thread> threads = new ArrayList<>();
   private volatile boolean stopping;
+  private volatile boolean abandoned;
 
   Crew(Findings findings) {
     this.findings = findings;
@@ -31,12 +32,21 @@ final class Crew {
       }
       actor.finish();
     } catch (IOException | InterruptedException | RuntimeException e) {
+      if (abandoned) {
+        return;
+      }
       findings.broke(
           Findings.Check.RECOVERS,
           "%s cannot go on: %s",
           name,
           e instanceof IOException ? e.getMessage() : Throwables.getStackTraceAsString(e));
     }
+  }
+
+  /** What befalls the actors from now on is no finding. */
+  void abandon() {
+    abandoned = true;
+    stopping = true;
   }
 
   /** Lets each end its step. */
