@@ -21,8 +21,6 @@ import org.jspecify.annotations.Nullable;
 
 /** Lets a request go on only with a viewer's or an admin's token, and audits each refusal. */
 public final class Guard implements AutoCloseable {
-  private static final String BEARER = "bearer";
-
   private final Identities namenodes;
   private final RemoteTokens remoteTokens;
   private volatile @Nullable Authenticator own;
@@ -35,11 +33,6 @@ public final class Guard implements AutoCloseable {
 
   public void checkWith(Authenticator tokens) {
     own = tokens;
-  }
-
-  /** Of a request that was admitted. */
-  public static Principal bearer(RoutingContext exchange) {
-    return exchange.get(BEARER);
   }
 
   private static String token(RoutingContext exchange) throws EbbException {
@@ -100,7 +93,7 @@ public final class Guard implements AutoCloseable {
 
   private static void checkRole(RoutingContext exchange, Principal bearer) {
     if (bearer.role() == Role.VIEWER || bearer.isAdmin()) {
-      exchange.put(BEARER, bearer).next();
+      exchange.next();
       return;
     }
     refuse(
