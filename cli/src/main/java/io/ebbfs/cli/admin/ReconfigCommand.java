@@ -151,17 +151,16 @@ final class ReconfigCommand implements Action {
   }
 
   private static void write(JsonGenerator json, ReconfigureResponse outcome) throws IOException {
-    json.writeArrayFieldStart("changes");
-    for (ReconfigureResponse.Change change : outcome.getChangesList()) {
-      json.writeStartObject();
-      json.writeStringField("key", change.getKey());
-      json.writeStringField("from", Strings.emptyToNull(change.getFrom()));
-      json.writeStringField("to", Strings.emptyToNull(change.getTo()));
-      json.writeBooleanField("applied", change.getApplied());
-      json.writeEndObject();
-    }
-    json.writeEndArray();
+    Json.writeObjects(json, "changes", outcome.getChangesList(), ReconfigCommand::writeChange);
     Json.writeStrings(json, "liveKeys", outcome.getLiveKeysList());
     Json.writeStrings(json, "warnings", outcome.getWarningsList());
+  }
+
+  private static void writeChange(JsonGenerator json, ReconfigureResponse.Change change)
+      throws IOException {
+    json.writeStringField("key", change.getKey());
+    json.writeStringField("from", Strings.emptyToNull(change.getFrom()));
+    json.writeStringField("to", Strings.emptyToNull(change.getTo()));
+    json.writeBooleanField("applied", change.getApplied());
   }
 }

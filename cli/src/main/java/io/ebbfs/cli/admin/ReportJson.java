@@ -27,16 +27,11 @@ public record ReportJson(ClusterReport report, List<DatanodeReport> nodes)
     json.writeNumberField("missingBlocks", report.getMissingBlocks());
     json.writeNumberField("blocksWithCorruptReplicas", report.getBlocksWithCorruptReplicas());
     json.writeNumberField("misReplicatedBlocks", report.getMisplacedBlocks());
-    json.writeArrayFieldStart("datanodes");
-    for (DatanodeReport node : nodes) {
-      writeNode(json, node);
-    }
-    json.writeEndArray();
+    Json.writeObjects(json, "datanodes", nodes, ReportJson::writeNode);
     Json.writeStrings(json, "warnings", report.getWarningsList());
   }
 
   private static void writeNode(JsonGenerator json, DatanodeReport node) throws IOException {
-    json.writeStartObject();
     json.writeStringField("id", node.getAddress().getId());
     json.writeStringField("name", node.getAddress().getName());
     json.writeStringField("address", Labels.address(node.getAddress()));
@@ -52,7 +47,6 @@ public record ReportJson(ClusterReport report, List<DatanodeReport> nodes)
     json.writeNumberField("transfers", node.getTransfers());
     json.writeStringField("lastContact", Labels.timeIfSet(node.getLastContactMillis()));
     json.writeStringField("maintenanceEndsAt", Labels.timeIfSet(node.getMaintenanceEndsMillis()));
-    json.writeEndObject();
   }
 
   private static void writeSpace(JsonGenerator json, Capacity space) throws IOException {

@@ -8,6 +8,7 @@ import io.ebbfs.cli.shell.Action;
 import io.ebbfs.cli.shell.Console;
 import io.ebbfs.cli.shell.Context;
 import io.ebbfs.cli.shell.ExitCode;
+import io.ebbfs.cli.shell.Json;
 import io.ebbfs.cli.shell.Labels;
 import io.ebbfs.client.EbbAdmin;
 import io.ebbfs.proto.AdminState;
@@ -36,7 +37,8 @@ final class TopologyCommand implements Action {
     }
     Console console = context.console();
     if (context.json()) {
-      console.printJson(json -> write(json, racks));
+      console.printJson(
+          json -> Json.writeObjects(json, "racks", racks.entrySet(), TopologyCommand::writeRack));
     } else {
       racks.forEach((rack, nodes) -> print(console, rack, nodes));
     }
@@ -56,23 +58,15 @@ final class TopologyCommand implements Action {
     console.print("");
   }
 
-  private static void write(JsonGenerator json, Map<String, List<DatanodeReport>> racks)
+  private static void writeRack(JsonGenerator json, Map.Entry<String, List<DatanodeReport>> rack)
       throws IOException {
-    json.writeArrayFieldStart("racks");
-    for (Map.Entry<String, List<DatanodeReport>> rack : racks.entrySet()) {
-      json.writeStartObject();
-      json.writeStringField("rack", rack.getKey());
-      json.writeArrayFieldStart("datanodes");
-      for (DatanodeReport node : rack.getValue()) {
-        json.writeStartObject();
-        json.writeStringField("name", node.getAddress().getName());
-        json.writeStringField("address", Labels.address(node.getAddress()));
-        json.writeStringField("adminState", node.getAdminState().name());
-        json.writeEndObject();
-      }
-      json.writeEndArray();
-      json.writeEndObject();
-    }
-    json.writeEndArray();
+    json.writeStringField("rack", rack.getKey());
+    Json.writeObjects(json, "datanodes", rack.getValue(), TopologyCommand::writeNode);
+  }
+
+  private static void writeNode(JsonGenerator json, DatanodeReport node) throws IOException {
+    json.writeStringField("name", node.getAddress().getName());
+    json.writeStringField("address", Labels.address(node.getAddress()));
+    json.writeStringField("adminState", node.getAdminState().name());
   }
 }

@@ -5,6 +5,7 @@ import io.ebbfs.cli.shell.Action;
 import io.ebbfs.cli.shell.Console;
 import io.ebbfs.cli.shell.Context;
 import io.ebbfs.cli.shell.ExitCode;
+import io.ebbfs.cli.shell.Json;
 import java.io.IOException;
 import java.util.Optional;
 import picocli.CommandLine.Command;
@@ -63,21 +64,19 @@ final class StatusCommand implements Action {
   private static void write(JsonGenerator json, String uri, ClusterDir cluster) throws IOException {
     json.writeStringField("uri", uri);
     json.writeStringField("conf", cluster.conf().toString());
-    json.writeArrayFieldStart("processes");
-    for (Member member : cluster.members()) {
-      // A pid that has ended may be another program's by now, so it is not handed to scripts.
-      Optional<ProcessId> running = member.process().filter(ProcessId::isRunning);
-      json.writeStartObject();
-      json.writeStringField("name", member.name());
-      json.writeStringField("role", member.role().command());
-      json.writeObjectField("pid", running.map(ProcessId::pid).orElse(null));
-      json.writeBooleanField("running", running.isPresent());
-      json.writeStringField("address", member.address().toString());
-      json.writeStringField("http", member.httpAddress().toString());
-      json.writeStringField("dir", member.dataDir().toString());
-      json.writeStringField("log", member.log().toString());
-      json.writeEndObject();
-    }
-    json.writeEndArray();
+    Json.writeObjects(json, "processes", cluster.members(), StatusCommand::writeProcess);
+  }
+
+  private static void writeProcess(JsonGenerator json, Member member) throws IOException {
+    // A pid that has ended may be another program's by now, so it is not handed to scripts.
+    Optional<ProcessId> running = member.process().filter(ProcessId::isRunning);
+    json.writeStringField("name", member.name());
+    json.writeStringField("role", member.role().command());
+    json.writeObjectField("pid", running.map(ProcessId::pid).orElse(null));
+    json.writeBooleanField("running", running.isPresent());
+    json.writeStringField("address", member.address().toString());
+    json.writeStringField("http", member.httpAddress().toString());
+    json.writeStringField("dir", member.dataDir().toString());
+    json.writeStringField("log", member.log().toString());
   }
 }
