@@ -19,7 +19,6 @@ import io.ebbfs.proto.DrainsResponse;
 import io.ebbfs.proto.Outcome;
 import java.io.IOException;
 import java.time.Duration;
-import java.time.temporal.ChronoUnit;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
@@ -54,8 +53,7 @@ public final class Wait {
 
   Wait(Goal goal, @Nullable String timeout) {
     this.goal = goal;
-    this.patience =
-        timeout == null ? ChronoUnit.FOREVER.getDuration() : Quantities.time("--timeout", timeout);
+    this.patience = Quantities.timeout(timeout);
   }
 
   /** Reads the options {@code --wait} and {@code --timeout} of a command that starts something. */

@@ -5,6 +5,7 @@ import io.ebbfs.cli.shell.Action;
 import io.ebbfs.cli.shell.Context;
 import io.ebbfs.cli.shell.ExitCode;
 import io.ebbfs.cli.shell.Json;
+import io.ebbfs.cli.shell.Labels;
 import io.ebbfs.client.HaAdmin;
 import io.ebbfs.common.EbbException;
 import io.ebbfs.common.config.NamenodeAddress;
@@ -42,7 +43,7 @@ final class AllStatesCommand implements Action {
 
   private static String state(HaAdmin admin, NamenodeAddress namenode) {
     try {
-      return RoleOutput.state(admin.status(namenode.id()));
+      return Labels.role(admin.status(namenode.id()));
     } catch (EbbException e) {
       return "Failed to connect: " + e.getMessage();
     }

@@ -3,20 +3,16 @@ package io.ebbfs.cli.haadmin;
 import com.fasterxml.jackson.core.JsonGenerator;
 import com.google.common.base.Strings;
 import io.ebbfs.cli.shell.Context;
+import io.ebbfs.cli.shell.Labels;
 import io.ebbfs.client.HaAdmin;
 import io.ebbfs.common.EbbException;
 import io.ebbfs.common.config.NamenodeAddress;
 import io.ebbfs.proto.RoleStatus;
 import java.io.IOException;
 
-/** A namenode's status in words and in JSON. */
+/** A namenode's status in JSON. */
 final class RoleOutput {
   private RoleOutput() {}
-
-  /** One that is taking over serves nobody yet. */
-  static String state(RoleStatus status) {
-    return status.getRole() == RoleStatus.Role.ACTIVE ? "active" : "standby";
-  }
 
   static void printIfJson(Context context, HaAdmin admin, RoleStatus status) throws IOException {
     if (context.json()) {
@@ -28,7 +24,7 @@ final class RoleOutput {
   static void write(JsonGenerator json, NamenodeAddress namenode, RoleStatus status)
       throws IOException {
     writeName(json, namenode);
-    json.writeStringField("state", state(status));
+    json.writeStringField("state", Labels.role(status));
     json.writeBooleanField("takingOver", status.getRole() == RoleStatus.Role.TAKING_OVER);
     json.writeBooleanField("healthy", status.getUnhealthy().isEmpty());
     json.writeStringField("unhealthy", Strings.emptyToNull(status.getUnhealthy()));

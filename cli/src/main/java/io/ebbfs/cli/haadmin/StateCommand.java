@@ -3,6 +3,7 @@ package io.ebbfs.cli.haadmin;
 import io.ebbfs.cli.shell.Action;
 import io.ebbfs.cli.shell.Context;
 import io.ebbfs.cli.shell.ExitCode;
+import io.ebbfs.cli.shell.Labels;
 import io.ebbfs.client.HaAdmin;
 import io.ebbfs.proto.RoleStatus;
 import java.io.IOException;
@@ -24,7 +25,7 @@ final class StateCommand implements Action {
       RoleStatus status = admin.status(id);
       RoleOutput.printIfJson(context, admin, status);
       if (!context.json()) {
-        context.console().print(RoleOutput.state(status));
+        context.console().print(Labels.role(status));
       }
     }
     return ExitCode.DONE;

@@ -12,7 +12,6 @@ import io.ebbfs.proto.MirrorList;
 import io.ebbfs.proto.MirrorStatus;
 import java.io.IOException;
 import java.time.Duration;
-import java.time.temporal.ChronoUnit;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
@@ -45,8 +44,7 @@ final class MirrorWaitCommand implements Action {
 
   @Override
   public ExitCode run(Context context) throws IOException, InterruptedException {
-    Duration patience =
-        timeout == null ? ChronoUnit.FOREVER.getDuration() : Quantities.time("--timeout", timeout);
+    Duration patience = Quantities.timeout(timeout);
     Console console = context.console();
     MirrorList list = follow(context, patience);
     if (list.getMirrorsCount() == 0) {

@@ -5,6 +5,7 @@ import io.ebbfs.cli.admin.ReportJson;
 import io.ebbfs.cli.node.RemovalJson;
 import io.ebbfs.cli.node.VerdictJson;
 import io.ebbfs.cli.shell.Json;
+import io.ebbfs.cli.shell.Labels;
 import io.ebbfs.cli.shell.OutcomeJson;
 import io.ebbfs.cli.shell.Quantities;
 import io.ebbfs.cli.shell.UsageException;
@@ -13,7 +14,6 @@ import io.ebbfs.common.EbbException;
 import io.ebbfs.common.config.NamenodeAddress;
 import io.ebbfs.proto.ClusterReport;
 import io.ebbfs.proto.JudgeRequest;
-import io.ebbfs.proto.RoleStatus;
 import java.io.IOException;
 import java.time.Duration;
 import java.util.LinkedHashMap;
@@ -67,7 +67,7 @@ final class NodeRoutes {
       states.put(cluster.self(), "active");
     } else {
       for (NamenodeAddress each : pair.namenodes()) {
-        states.put(each, pair.statusIfUp(each.id()).map(NodeRoutes::state).orElse("unreachable"));
+        states.put(each, pair.statusIfUp(each.id()).map(Labels::role).orElse("unreachable"));
       }
     }
     return json -> {
@@ -85,9 +85,5 @@ final class NodeRoutes {
 
   private static String id(NamenodeAddress namenode) {
     return namenode.id().isEmpty() ? "namenode" : namenode.id();
-  }
-
-  private static String state(RoleStatus status) {
-    return status.getRole() == RoleStatus.Role.ACTIVE ? "active" : "standby";
   }
 }

@@ -4,6 +4,7 @@ import com.google.common.net.HostAndPort;
 import io.ebbfs.common.text.Units;
 import io.ebbfs.proto.AdminState;
 import io.ebbfs.proto.NodeAddress;
+import io.ebbfs.proto.RoleStatus;
 import java.time.Instant;
 import java.time.temporal.ChronoUnit;
 import java.util.Locale;
@@ -29,6 +30,11 @@ public final class Labels {
       case REMOVED -> "Removed";
       case UNRECOGNIZED -> "Unknown";
     };
+  }
+
+  /** One that is taking over serves nobody yet. */
+  public static String role(RoleStatus status) {
+    return status.getRole() == RoleStatus.Role.ACTIVE ? "active" : "standby";
   }
 
   public static String time(long epochMillis) {

@@ -4,6 +4,7 @@ import com.google.common.base.Ascii;
 import io.ebbfs.common.text.Units;
 import java.time.Duration;
 import java.time.temporal.ChronoUnit;
+import org.jspecify.annotations.Nullable;
 
 /** Reads the times and rates on a command line. A bad one is a {@link UsageException}. */
 public final class Quantities {
@@ -16,6 +17,11 @@ public final class Quantities {
     } catch (IllegalArgumentException e) {
       throw new UsageException("%s cannot be '%s': %s", option, text, e.getMessage());
     }
+  }
+
+  /** The value of {@code --timeout}. Without one, a wait has no end. */
+  public static Duration timeout(@Nullable String text) {
+    return text == null ? ChronoUnit.FOREVER.getDuration() : time("--timeout", text);
   }
 
   /** For an age, where a bare 30 that was meant as days must not pass for seconds. */
