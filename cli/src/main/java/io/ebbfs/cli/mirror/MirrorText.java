@@ -54,17 +54,17 @@ final class MirrorText {
   }
 
   static Optional<String> resync(MirrorStatus mirror) {
+    if (!mirror.hasResync()) {
+      return Optional.empty();
+    }
     MirrorPass pass = mirror.getResync();
-    return Optional.of(pass)
-        .filter(unused -> mirror.hasResync())
-        .map(
-            unused ->
-                "Resync %s, started %s, is %s: %s"
-                    .formatted(
-                        pass.getResetId(),
-                        Labels.time(pass.getStartedMillis()),
-                        Ascii.toLowerCase(pass.getState().name()),
-                        progress(pass)));
+    return Optional.of(
+        "Resync %s, started %s, is %s: %s"
+            .formatted(
+                pass.getResetId(),
+                Labels.time(pass.getStartedMillis()),
+                Ascii.toLowerCase(pass.getState().name()),
+                progress(pass)));
   }
 
   private static String progress(MirrorPass pass) {
