@@ -1,6 +1,5 @@
 package io.ebbfs.testcluster.chaos;
 
-import java.io.Closeable;
 import static com.google.common.collect.ImmutableSet.toImmutableSet;
 
 import com.google.common.base.Stopwatch;
@@ -15,6 +14,7 @@ import io.ebbfs.proto.Lifecycle;
 import io.ebbfs.proto.Liveness;
 import io.ebbfs.proto.MirrorRule;
 import io.ebbfs.proto.Site;
+import java.io.Closeable;
 import java.io.IOException;
 import java.time.Duration;
 import java.util.Collection;
