@@ -75,6 +75,18 @@ class BadInputIT {
   }
 
   @Test
+  void aDaemonTakesOptionsBeforeItsName() throws Exception {
+    assertThat(refusal("-D", "dfs.datanode.du.reserved=lots", "--conf=cluster/conf", "datanode"))
+        .contains("dfs.datanode.du.reserved cannot be 'lots'");
+    assertThat(
+            refusal(
+                "-Ddfs.namenode.rpc-address=127.0.0.1:0",
+                "namenode",
+                "-Ddfs.namenode.http-address=127.0.0.1:0"))
+        .contains("cluster/nn1", "in use");
+  }
+
+  @Test
   void aPortInUse() throws Exception {
     try (ServerSocket busy = new ServerSocket(0, 1, InetAddress.getLoopbackAddress())) {
       String address = "127.0.0.1:" + busy.getLocalPort();
