@@ -27,6 +27,7 @@ final class ListZnode implements AutoCloseable {
   private final Runnable onChange;
   private volatile @Nullable Versioned newest;
   private volatile boolean hasWaitedToConnect;
+  private volatile boolean foundClosed;
 
   ListZnode(Quorum quorum, CuratorFramework client, Runnable onChange) {
     this.quorum = quorum;
@@ -132,10 +133,13 @@ final class ListZnode implements AutoCloseable {
     if (!hasWaitedToConnect) {
       try {
         quorum.awaitConnection(client);
-        quorum.requireClosed(client);
       } finally {
         hasWaitedToConnect = true;
       }
+    }
+    if (!foundClosed) {
+      quorum.requireClosed(client);
+      foundClosed = true;
     }
   }
 

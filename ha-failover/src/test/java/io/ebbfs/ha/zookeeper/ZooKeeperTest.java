@@ -7,12 +7,14 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.awaitility.Awaitility.await;
 
 import io.ebbfs.common.EbbException;
+import io.ebbfs.common.EditLog;
 import io.ebbfs.common.config.Config;
 import io.ebbfs.common.security.HostCertificate;
 import io.ebbfs.common.security.Pem;
 import io.ebbfs.common.security.Provisioning;
 import io.ebbfs.common.security.Secrets;
 import io.ebbfs.common.security.Tls;
+import io.ebbfs.ha.log.BookKeeperEditLog;
 import io.netty.handler.ssl.JdkSslContext;
 import io.netty.handler.ssl.SslContextBuilder;
 import io.netty.handler.ssl.SslProvider;
@@ -98,6 +100,10 @@ class ZooKeeperTest {
 
       client.setACL().withACL(Ids.OPEN_ACL_UNSAFE).forPath("/ebb");
       assertThatThrownBy(quorum::connect).hasMessageContaining("run 'ebb zkfc -secureZK'");
+      try (EditLog log = BookKeeperEditLog.open(config)) {
+        assertThatThrownBy(log::identity).hasMessageContaining("-secureZK");
+        assertThatThrownBy(log::identity).as("asked again").hasMessageContaining("-secureZK");
+      }
       ZnodeFormat.secure(config);
       quorum.connect().close();
     }
