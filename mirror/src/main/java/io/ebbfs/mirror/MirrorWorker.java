@@ -65,7 +65,7 @@ public final class MirrorWorker implements Daemon {
     Secrets secrets = Secrets.of(config);
     return Files.exists(secrets.keys())
         ? Credential.selfSigned(Keyring.open(config), "mirror-worker", Access.Role.MIRROR_WORKER)
-        : Credential.in(Secrets.require(secrets.mirrorWorkerToken(), "mirror"));
+        : Credential.in(Secrets.require(secrets.mirrorWorkerToken(), "mirror-worker"));
   }
 
   private Duration poll() throws EbbException {

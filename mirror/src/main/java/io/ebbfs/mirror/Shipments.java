@@ -40,7 +40,7 @@ final class Shipments implements AutoCloseable {
   /** A report costs as much as a small file, so under load results wait for each other. */
   static final Duration GATHERING = Duration.ofMillis(25);
 
-  private record Running(Future<?> thread, Links.Link link) {}
+  private record Running(Shipment shipment, Future<?> thread, Links.Link link) {}
 
   private final String worker = UUID.randomUUID().toString();
   private final EbbClient source;
@@ -120,21 +120,25 @@ final class Shipments implements AutoCloseable {
 
     for (MirrorTask task : work.getTasksList()) {
       Links.Link link = requireNonNull(ways.get(task.getId().getRule()));
-      running.computeIfAbsent(
-          task.getId(), id -> new Running(threads.submit(() -> ship(task, link)), link));
+      running.computeIfAbsent(task.getId(), id -> start(task, link));
     }
   }
 
-  private void ship(MirrorTask task, Links.Link link) {
+  private Running start(MirrorTask task, Links.Link link) {
+    Shipment shipment =
+        new Shipment(task, source, link, bytes -> countSent(task.getId().getRule(), bytes));
+    return new Running(shipment, threads.submit(() -> ship(task, shipment)), link);
+  }
+
+  private void ship(MirrorTask task, Shipment shipment) {
     TaskResult result;
     try {
-      result =
-          new Shipment(task, source, link, bytes -> countSent(task.getId().getRule(), bytes)).run();
+      result = shipment.run();
     } catch (RuntimeException | Error e) {
       result =
           TaskResult.newBuilder().setId(task.getId()).setFailure(RpcErrors.toFailure(e)).build();
     }
-    finish(task, link, result);
+    finish(task, shipment, result);
   }
 
   private synchronized void countSent(long rule, long bytes) {
@@ -142,11 +146,13 @@ final class Shipments implements AutoCloseable {
     sent.inc(bytes);
   }
 
-  /** What a task that was dropped has to say is of no use. */
-  private synchronized void finish(MirrorTask task, Links.Link link, TaskResult result) {
-    if (Thread.currentThread().isInterrupted() || running.remove(task.getId()) == null) {
+  /** What a try that was dropped has to say is of no use, and the task may have a new one. */
+  private synchronized void finish(MirrorTask task, Shipment shipment, TaskResult result) {
+    Running current = running.get(task.getId());
+    if (current == null || !current.shipment().equals(shipment)) {
       return;
     }
+    running.remove(task.getId());
     if (result.hasFailure()) {
       LOG.atLevel(result.getOutage() ? Level.DEBUG : Level.WARN)
           .log(
@@ -155,7 +161,7 @@ final class Shipments implements AutoCloseable {
               Printable.of(result.getFailure().getMessage()));
     }
     if (result.getOutage()) {
-      links.retire(link);
+      links.retire(current.link());
     }
     (result.hasFailure() ? failed : done).inc();
     if (results.isEmpty()) {

@@ -1,5 +1,6 @@
 package io.ebbfs.namenode;
 
+import com.google.common.base.Ticker;
 import io.ebbfs.common.config.Config;
 import io.ebbfs.common.security.Keyring;
 import io.ebbfs.common.security.RollingBlockKeys;
@@ -63,7 +64,7 @@ final class Services {
             new HostsDrift(parts.applied, config),
             parts.housekeeper::isIdle);
     FirstAnswers answers = new FirstAnswers(writer, blocks);
-    Peers peers = new Peers();
+    Peers peers = new Peers(Ticker.systemTicker());
     life.onStop(peers::close);
     PeerReads peerReads = new PeerReads(store, peers, life.threads("peer", 1));
 

@@ -1,7 +1,11 @@
 package io.ebbfs.namenode.mirroring;
 
 import static com.google.common.util.concurrent.MoreExecutors.directExecutor;
+import static java.util.Objects.requireNonNull;
 
+import com.google.common.base.Ticker;
+import com.google.common.cache.Cache;
+import com.google.common.cache.CacheBuilder;
 import com.google.common.net.HostAndPort;
 import com.google.common.util.concurrent.Futures;
 import com.google.common.util.concurrent.ListenableFuture;
@@ -37,12 +41,29 @@ import java.util.concurrent.ExecutionException;
 public final class Peers implements AutoCloseable {
   private static final Duration DEADLINE = Duration.ofSeconds(5);
 
-  private record Cluster(
-      List<NamenodeAddress> namenodes,
-      Network network,
-      Map<HostAndPort, ManagedChannel> channels) {}
+  /** Far longer than any call. Each route has threads, and a rule may be long gone. */
+  private static final Duration KEPT_UNUSED = Duration.ofMinutes(1);
 
-  private final Map<ClusterRoute, Cluster> clusters = new HashMap<>();
+  private record Cluster(
+      List<NamenodeAddress> namenodes, Network network, Map<HostAndPort, ManagedChannel> channels) {
+    void close() {
+      channels.values().forEach(ManagedChannel::shutdownNow);
+      network.close();
+    }
+  }
+
+  private final Cache<ClusterRoute, Cluster> clusters;
+
+  public Peers(Ticker ticker) {
+    this.clusters =
+        CacheBuilder.newBuilder()
+            .concurrencyLevel(1)
+            .ticker(ticker)
+            .expireAfterAccess(KEPT_UNUSED)
+            .<ClusterRoute, Cluster>removalListener(
+                removed -> requireNonNull(removed.getValue()).close())
+            .build();
+  }
 
   /** Both namenodes of a pair are asked at once, and only the active answers. */
   <Q, R> CompletableFuture<R> call(Peer peer, MethodDescriptor<Q, R> method, Q request) {
@@ -106,7 +127,7 @@ public final class Peers implements AutoCloseable {
 
   private synchronized Map<HostAndPort, ManagedChannel> channelsTo(ClusterRoute route)
       throws EbbException {
-    Cluster cluster = clusters.get(route);
+    Cluster cluster = clusters.getIfPresent(route);
     if (cluster == null) {
       Config config = Routes.follow(route);
       cluster =
@@ -127,10 +148,6 @@ public final class Peers implements AutoCloseable {
 
   @Override
   public synchronized void close() {
-    for (Cluster cluster : clusters.values()) {
-      cluster.channels().values().forEach(ManagedChannel::shutdownNow);
-      cluster.network().close();
-    }
-    clusters.clear();
+    clusters.invalidateAll();
   }
 }

@@ -128,7 +128,7 @@ final class RuleEdits {
     }
     if (old == null && !request.getExisting() && totals.getVersions() > 0) {
       outcome.addChanges(
-          "What it holds already (%s) stays here; --existing ships that too."
+          "What it holds already (%s) stays here; --existing ships those that were made here."
               .formatted(Units.count(totals.getVersions(), "version")));
     }
     Greeting own = Greetings.of(tx, bucket);

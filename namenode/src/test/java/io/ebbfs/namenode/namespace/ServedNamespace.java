@@ -163,7 +163,7 @@ final class ServedNamespace implements AutoCloseable {
                     leases,
                     new RollingBlockKeys(config, Ticker.systemTicker()),
                     new Dispatcher(store, writer, blocks, metrics),
-                    new PeerReads(store, new Peers(), Runnable::run),
+                    new PeerReads(store, new Peers(Ticker.systemTicker()), Runnable::run),
                     config,
                     Runnable::run,
                     counted)),
