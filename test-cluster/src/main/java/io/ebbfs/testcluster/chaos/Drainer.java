@@ -113,8 +113,10 @@ final class Drainer implements Actor {
     return isDone(target);
   }
 
+  /** A node whose drain was cancelled is not listed. */
   private boolean isDone(List<String> target) throws EbbException {
-    return admin.drains(target).getDrains(0).getState() == AdminState.DECOMMISSIONED;
+    return admin.drains(target).getDrainsList().stream()
+        .anyMatch(drain -> drain.getState() == AdminState.DECOMMISSIONED);
   }
 
   private void replace(Member node, List<String> target) throws IOException, InterruptedException {
