@@ -38,6 +38,7 @@ final class Events {
   private long scheduled;
   private double unrest;
   private @Nullable Violation violation;
+  private boolean violationThrown;
 
   Events(long seed, @Nullable Consumer<String> trace) {
     this.random = new SplittableRandom(seed);
@@ -99,9 +100,17 @@ final class Events {
       }
     }
     if (violation != null) {
+      violationThrown = true;
       throw violation;
     }
     now = end;
+  }
+
+  /** Throws what a check has found since time last ran. */
+  void finish() {
+    if (violation != null && !violationThrown) {
+      throw violation;
+    }
   }
 
   /** Ends the run after this event. It does not throw, as a future could swallow that. */

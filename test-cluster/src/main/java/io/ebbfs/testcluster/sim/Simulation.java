@@ -399,5 +399,6 @@ final class Simulation implements AutoCloseable {
   @Override
   public void close() {
     namenodes.close();
+    world.events.finish();
   }
 }

@@ -1,6 +1,7 @@
 package io.ebbfs.testcluster.sim;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import java.util.ArrayList;
 import java.util.List;
@@ -23,6 +24,14 @@ class CampaignTest {
     }
 
     assertThat(Totals.Count.values()).allMatch(what -> totals.of(what) > SEEDS / 5);
+  }
+
+  @Test
+  void aCheckThatFailsAsTheLastStepFailsTheRun() {
+    Simulation sim = Simulation.seed(1).nodes(3).start();
+    sim.world.events.require(false, Check.CONVERGENCE, "it moves again");
+
+    assertThatThrownBy(sim::close).isInstanceOf(Violation.class).hasMessageContaining("again");
   }
 
   @ParameterizedTest
