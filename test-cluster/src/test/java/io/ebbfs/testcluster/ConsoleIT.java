@@ -21,6 +21,7 @@ import io.ebbfs.common.EbbPath;
 import io.ebbfs.common.security.Credential;
 import io.ebbfs.proto.AdminState;
 import io.ebbfs.proto.ControlDrainRequest;
+import io.ebbfs.proto.DatanodeReport;
 import io.ebbfs.proto.DrainStatus;
 import io.ebbfs.proto.MirrorRule;
 import io.ebbfs.proto.Policy;
@@ -249,8 +250,18 @@ class ConsoleIT {
     browser.press("fast", ENTER);
     browser.awaitText("dialog", "cannot be 'fast'");
     browser.photograph("limit-refused");
-    browser.press(ESCAPE);
+    browser.script(
+        """
+        const send = fetch;
+        const held = new Promise((go) => (window.release = go));
+        window.fetch = (url, request) =>
+          request.method === "GET" ? send(url, request) : held.then(() => send(url, request));
+        """);
+    browser.press(ENTER, ESCAPE);
     browser.enter("Limit…");
+    // The refusal now comes while another dialog is open.
+    browser.script("release()");
+    browser.awaitText(".notice", "cannot be 'fast'");
     browser.press("64");
     browser.awaitRefresh("/drains");
     browser.press("k", ENTER);
@@ -431,12 +442,35 @@ class ConsoleIT {
 
   @Test
   @Order(10)
+  void aCopyOnANewDiskDoesNotShowTheStateOfTheFormerNode() throws Exception {
+    String former =
+        admin.report().getDatanodesList().stream()
+            .map(DatanodeReport::getAddress)
+            .filter(node -> node.getName().equals("dn4"))
+            .findAny()
+            .orElseThrow()
+            .getId();
+    cluster.kill("dn4");
+    cluster.wipe("dn4");
+    cluster.ebb().run("cluster", "restart", "dn4");
+    browser.click("Nodes");
+    browser.awaitText("table", "Dead");
+
+    browser.open(console + "#/files?path=/logs/more");
+    browser.awaitText("tbody", "dn4");
+    assertThat(browser.text("tbody")).doesNotContain("Dead");
+    admin.removeNodes(List.of(former), true);
+  }
+
+  @Test
+  @Order(11)
   void aThousandNodesAreFoundPickedAndDrained() throws Exception {
     // No copy may be due once there are nodes that could not take it.
     admin.controlDrain(ControlDrainRequest.Action.CANCEL, List.of("dn2"));
     patiently()
         .until(() -> admin.report().getSettled() && admin.report().getNeededReplications() == 0);
     PARTS.register(new StandInNodes(cluster.config(), 1000)::close);
+    browser.open(console);
     browser.awaitText("main", "1,003 in service");
     assertThat(browser.count(".cell")).isEqualTo(1003);
     browser.photograph("large-overview");

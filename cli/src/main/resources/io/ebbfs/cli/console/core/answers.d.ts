@@ -207,7 +207,6 @@ export interface Bucket {
 }
 
 export interface MirrorPass {
-  resetId: string | null;
   state: "RUNNING" | "COMPLETED" | "CANCELLED";
   total: number;
   examined: number;

@@ -2,7 +2,7 @@
 
 import { h } from "../core/dom.js";
 import { redraw } from "../core/screen.js";
-import { announce, failureText } from "../parts/notice.js";
+import { announce, announceFailure, failureText } from "../parts/notice.js";
 import { button, callout } from "../parts/widgets.js";
 
 /** @import { Outcome } from "../core/answers.js" */
@@ -104,6 +104,10 @@ async function submit(dialog, action, fields) {
   } catch (thrown) {
     // If it was dismissed meanwhile, it comes back: a failure must not go unseen.
     open ??= dialog;
+    if (open !== dialog) {
+      announceFailure(thrown);
+      return;
+    }
     Object.assign(dialog, { busy: false, failure: failureText(thrown) });
     dialog.feed?.refresh();
     redraw();

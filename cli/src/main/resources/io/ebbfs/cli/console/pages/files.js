@@ -137,7 +137,9 @@ function attributes(file) {
  * @param {boolean} isLaterPage
  */
 function blockTable(path, { blocks, nextOffset }, isLaterPage) {
-  const nodes = new Map(report.value?.datanodes.map((node) => [node.name, node]));
+  // A dead node has no readable copy, and its name may have passed to a new one.
+  const running = report.value?.datanodes.filter((node) => node.liveness !== "DEAD");
+  const nodes = new Map(running?.map((node) => [node.name, node]));
   const rows = blocks.map((block) =>
     h(
       "tr",

@@ -6,8 +6,9 @@ import { count, number, size, some, sum } from "../core/format.js";
 import { link, param, setParam } from "../core/route.js";
 import { isAdmin } from "../core/session.js";
 import { grouped, nodeState } from "../core/states.js";
+import { grouping, groupingChoice } from "../parts/node-map.js";
 import { NodePicker, pick, picked } from "../parts/node-picker.js";
-import { answered, button, choice, empty, heading } from "../parts/widgets.js";
+import { answered, button, empty, heading } from "../parts/widgets.js";
 
 /** @import { Datanode } from "../core/answers.js" */
 /** @import { Page } from "../core/page.js" */
@@ -18,16 +19,9 @@ export function nodesPage() {
   return {
     title: "Nodes",
     view: () => [
-      heading(
-        "Nodes",
-        filterField(),
-        choice("Group", "by", [
-          ["", "By rack"],
-          ["pool", "By pool"],
-        ]),
-      ),
+      heading("Nodes", filterField(), groupingChoice()),
       answered(report, ({ datanodes }) => {
-        const by = param("by") === "pool" ? "pool" : "rack";
+        const by = grouping();
         const terms = param("q").split(/\s+/).filter(Boolean);
         const shown = datanodes.filter((node) => terms.every((term) => matches(node, term)));
         return h(

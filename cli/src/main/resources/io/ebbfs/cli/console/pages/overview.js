@@ -5,15 +5,14 @@ import { drains, loss, namenodes, report } from "../core/cluster.js";
 import { h } from "../core/dom.js";
 import { Feed } from "../core/feed.js";
 import { count, number, percent, size } from "../core/format.js";
-import { link, param } from "../core/route.js";
+import { link } from "../core/route.js";
 import { fill, isHeldUp, isInProgress, isNeeded, nodeState } from "../core/states.js";
-import { nodeMap } from "../parts/node-map.js";
+import { grouping, groupingChoice, nodeMap } from "../parts/node-map.js";
 import {
   answered,
   badge,
   callout,
   card,
-  choice,
   empty,
   figure,
   fillBar,
@@ -197,12 +196,7 @@ function namenodeTable({ servedBy, namenodes: all }) {
 function datanodes(nodes) {
   return card(
     "Datanodes",
-    choice("Group", "by", [
-      ["", "By rack"],
-      ["pool", "By pool"],
-    ]),
-    nodes.length > 0
-      ? nodeMap(nodes, param("by") === "pool" ? "pool" : "rack")
-      : empty("No datanode has registered."),
+    groupingChoice(),
+    nodes.length > 0 ? nodeMap(nodes, grouping()) : empty("No datanode has registered."),
   );
 }

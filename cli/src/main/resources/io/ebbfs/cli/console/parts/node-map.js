@@ -2,14 +2,25 @@
 
 import { h } from "../core/dom.js";
 import { count, percent, sum } from "../core/format.js";
-import { link } from "../core/route.js";
+import { link, param } from "../core/route.js";
 import { fill, grouped, nodeState } from "../core/states.js";
 import { icon } from "./icons.js";
-import { badge, fillGauge, name } from "./widgets.js";
+import { badge, choice, fillGauge, name } from "./widgets.js";
 
 /** @import { Datanode } from "../core/answers.js" */
 
 const MOST_TILES = 48;
+
+export function groupingChoice() {
+  return choice("Group", "by", [
+    ["", "By rack"],
+    ["pool", "By pool"],
+  ]);
+}
+
+export function grouping() {
+  return param("by") === "pool" ? "pool" : "rack";
+}
 
 /**
  * @param {Datanode[]} nodes

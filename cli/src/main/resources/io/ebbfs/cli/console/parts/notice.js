@@ -47,9 +47,14 @@ export function failureText(thrown) {
   return status === 0 ? `${message} The change may or may not have been made.` : message;
 }
 
+/** @param {unknown} thrown by a request for a change */
+export function announceFailure(thrown) {
+  show({ tone: "bad", lines: [failureText(thrown)] });
+}
+
 /** @param {Promise<Outcome>} change */
 export function announceWhenDone(change) {
-  return change.then(announce, (thrown) => show({ tone: "bad", lines: [failureText(thrown)] }));
+  return change.then(announce, announceFailure);
 }
 
 export function noticeView() {

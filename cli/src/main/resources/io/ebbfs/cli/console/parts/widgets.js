@@ -8,7 +8,7 @@ import { icon } from "./icons.js";
 
 /** @import { Child, Props } from "../core/dom.js" */
 /** @import { Feed } from "../core/feed.js" */
-/** @import { State, Tone } from "../core/states.js" */
+/** @import { State } from "../core/states.js" */
 
 /** Past this, a disk takes no planned moves unless the setting is changed. */
 const FULL = 0.9;
@@ -63,14 +63,13 @@ export function badge(state) {
 }
 
 /**
- * @param {Exclude<Tone, "quiet">} tone
+ * @param {"good" | "warn" | "bad"} tone
  * @param {Child} title
  * @param {Child[]} body
  */
 export function callout(tone, title, ...body) {
   const shapes = /** @type {const} */ ({
     good: "check",
-    busy: "clock",
     warn: "alert",
     bad: "cross",
   });
