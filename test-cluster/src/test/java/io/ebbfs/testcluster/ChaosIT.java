@@ -16,6 +16,10 @@ class ChaosIT {
 
     assertThat(chaos.run("--loopback", "--time", "1m").out())
         .contains(
-            "Seed 1: every check passed", "fault: kill", "drains finished, and wiped", "hsyncs");
+            "Seed 1: every check passed",
+            "fault: kill",
+            "fault: flip a byte",
+            "proofs checked",
+            "hsyncs");
   }
 }

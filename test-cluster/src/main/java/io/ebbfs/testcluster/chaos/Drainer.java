@@ -28,7 +28,8 @@ import java.util.Set;
  * Drains one datanode after another, and wipes each the moment that it is called decommissioned.
  */
 final class Drainer implements Actor {
-  static final String WIPED = "drains finished, and wiped";
+  private static final String CHECKED = "proofs checked";
+  private static final int MOST_AFTER_FAULTS = 20;
 
   private final Supervisor supervisor;
   private final EbbAdmin admin;
@@ -94,6 +95,14 @@ final class Drainer implements Actor {
     replace(node, target);
   }
 
+  /** In a short campaign, the faults may have spoilt every chance to check a proof. */
+  @Override
+  public void finish() throws IOException, InterruptedException {
+    for (int more = 0; more < MOST_AFTER_FAULTS && !findings.counts().contains(CHECKED); more++) {
+      step();
+    }
+  }
+
   private void control(ControlDrainRequest.Action action, List<String> target) throws EbbException {
     try {
       admin.controlDrain(action, target);
@@ -121,7 +130,7 @@ final class Drainer implements Actor {
 
   private void replace(Member node, List<String> target) throws IOException, InterruptedException {
     node.wipe();
-    findings.did(WIPED, node.name);
+    findings.did("drains finished, and wiped", node.name);
     checkProof(target.get(0));
     node.startIfDown();
     supervisor.awaitDatanode(node);
@@ -149,7 +158,7 @@ final class Drainer implements Actor {
     }
 
     if (othersReportedBefore(beganMillis, wiped) == Lab.DATANODES - 1) {
-      findings.count("proofs checked");
+      findings.count(CHECKED);
       if (!lacking.isEmpty()) {
         findings.broke(
             Findings.Check.DECOMMISSIONED_IS_SAFE,

@@ -103,8 +103,10 @@ final class Nemesis implements Actor {
   }
 
   private boolean suits(Harm harm, Member member) {
-    return (harm != Harm.KILL || !veterans.contains(member))
-        && (harm != Harm.FILL || member.kind.hasDisk());
+    // A full disk stops a journal node.
+    boolean ends =
+        harm == Harm.KILL || (harm == Harm.FILL && member.kind == Member.Kind.JOURNALNODE);
+    return !(ends && veterans.contains(member)) && (harm != Harm.FILL || member.kind.hasDisk());
   }
 
   private List<String> othersThan(String host) {
