@@ -55,10 +55,7 @@ import org.apache.hadoop.util.Progressable;
 import org.apache.hadoop.util.functional.RemoteIterators;
 import org.jspecify.annotations.Nullable;
 
-/**
- * {@code ebb://} for Hadoop, with HDFS's semantics. An operation is one call to the namenode; a
- * second is made only to explain a failure.
- */
+/** {@code ebb://} for Hadoop, with HDFS's semantics. */
 @SuppressWarnings("NullAway.Init") // Hadoop makes an instance, and then calls initialize.
 public final class EbbFileSystem extends FileSystem implements LeaseRecoverable, SafeMode {
   private static final Set<String> CAPABILITIES =

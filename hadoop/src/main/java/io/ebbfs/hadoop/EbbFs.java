@@ -20,7 +20,7 @@ import org.apache.hadoop.fs.permission.FsPermission;
 import org.apache.hadoop.util.Progressable;
 import org.jspecify.annotations.Nullable;
 
-/** {@code ebb://} for {@link FileContext}; name it in {@code fs.AbstractFileSystem.ebb.impl}. */
+/** {@code ebb://} for {@code FileContext}; name it in {@code fs.AbstractFileSystem.ebb.impl}. */
 public final class EbbFs extends DelegateToFileSystem {
   private final EbbFileSystem files;
 

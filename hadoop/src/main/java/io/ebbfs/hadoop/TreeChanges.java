@@ -73,14 +73,14 @@ final class TreeChanges {
   /** False if there is nothing at the path, and for the root, which stays as it is. */
   boolean delete(Path path, boolean recursive) throws IOException {
     try {
-      if (names.inEbb(path).isRoot()) {
-        if (!recursive
-            && Errors.finding(() -> client.forRead().list(names.inEbb(path)).hasNext())) {
+      EbbPath target = names.inEbb(path);
+      if (target.isRoot()) {
+        if (!recursive && client.forRead().list(target).hasNext()) {
           throw new PathIsNotEmptyDirectoryException(path.toString());
         }
         return false;
       }
-      client.forChange().delete(names.inEbb(path), recursive);
+      client.forChange().delete(target, recursive);
       return true;
     } catch (EbbException e) {
       return switch (e.code()) {

@@ -15,37 +15,34 @@ import java.util.List;
 import java.util.Map;
 
 /**
- * A formatted ZooKeeper and three journal nodes in this JVM. Each keeps its port when restarted.
- * Their secrets are those of a {@link MiniCluster} in the same directory.
+ * A formatted ZooKeeper and three journal nodes in this JVM. Their secrets are those of a {@link
+ * MiniCluster} in the same directory.
  */
 public final class MiniJournal implements AutoCloseable {
-  public static final int NODES = 3;
+  private static final int NODES = 3;
   private static final String ANY_PORT = "127.0.0.1:0";
 
   private final Path dir;
-  private final Map<String, String> settings;
+  private final Map<String, String> settings = new HashMap<>();
   private final List<Daemon> nodes = new ArrayList<>();
-  private Daemon zooKeeper;
+  private final Daemon zooKeeper;
 
-  private MiniJournal(Path dir, Map<String, String> settings) throws EbbException {
+  private MiniJournal(Path dir) throws EbbException {
     this.dir = dir;
-    this.settings = new HashMap<>(settings);
     Provisioning.ensure(config());
-    this.zooKeeper = zooKeeperAt(ANY_PORT);
-    this.settings.put(Settings.ZOOKEEPER_QUORUM.key(), zooKeeper.address().toString());
+    Map<String, String> own =
+        Map.of(Settings.ZOOKEEPER_DIR.key(), "../zk1", Settings.ZOOKEEPER_ADDRESS.key(), ANY_PORT);
+    zooKeeper = EmbeddedZooKeeper.start(config().with(own));
+    settings.put(Settings.ZOOKEEPER_QUORUM.key(), zooKeeper.address().toString());
   }
 
   public static MiniJournal start(Path dir) throws EbbException {
-    return start(dir, Map.of());
-  }
-
-  public static MiniJournal start(Path dir, Map<String, String> settings) throws EbbException {
-    return new MiniJournal(dir, settings).startNodes(/* format= */ true);
+    return new MiniJournal(dir).startNodes(/* format= */ true);
   }
 
   /** With what an earlier one left in that directory. */
   public static MiniJournal resume(Path dir) throws EbbException {
-    return new MiniJournal(dir, Map.of()).startNodes(/* format= */ false);
+    return new MiniJournal(dir).startNodes(/* format= */ false);
   }
 
   private MiniJournal startNodes(boolean format) throws EbbException {
@@ -53,8 +50,11 @@ public final class MiniJournal implements AutoCloseable {
       if (format) {
         ZnodeFormat.format(config(), false);
       }
-      for (int node = 0; node < NODES; node++) {
-        nodes.add(nodeAt(node, ANY_PORT));
+      for (int node = 1; node <= NODES; node++) {
+        String nodeDir = dir.resolve("jn" + node).toAbsolutePath().toString();
+        Map<String, String> own =
+            Map.of(Settings.JOURNAL_DIR.key(), nodeDir, Settings.JOURNAL_ADDRESS.key(), ANY_PORT);
+        nodes.add(JournalNode.start(config().with(own)));
       }
       return this;
     } catch (EbbException e) {
@@ -63,66 +63,13 @@ public final class MiniJournal implements AutoCloseable {
     }
   }
 
-  /** The settings that it was given, and ZooKeeper's address. */
+  /** ZooKeeper's address. */
   public Map<String, String> settings() {
     return Map.copyOf(settings);
   }
 
-  public Config config() throws EbbException {
+  private Config config() throws EbbException {
     return Config.of(dir.resolve("conf"), settings);
-  }
-
-  /** Nodes are numbered from 0. */
-  public Daemon node(int node) {
-    return nodes.get(node);
-  }
-
-  public Path nodeDir(int node) {
-    return dir.resolve("jn" + (node + 1));
-  }
-
-  public void stopNode(int node) {
-    nodes.get(node).close();
-  }
-
-  /** Does nothing if it is running. */
-  public void startNode(int node) throws EbbException {
-    if (nodes.get(node).ended().isDone()) {
-      nodes.set(node, nodeAt(node, nodes.get(node).address().toString()));
-    }
-  }
-
-  public void stopZooKeeper() {
-    zooKeeper.close();
-  }
-
-  /** Does nothing if it is running. */
-  public void startZooKeeper() throws EbbException {
-    if (zooKeeper.ended().isDone()) {
-      zooKeeper = zooKeeperAt(zooKeeper.address().toString());
-    }
-  }
-
-  private Daemon nodeAt(int node, String address) throws EbbException {
-    return JournalNode.start(
-        config()
-            .with(
-                Map.of(
-                    Settings.JOURNAL_DIR.key(),
-                    nodeDir(node).toAbsolutePath().toString(),
-                    Settings.JOURNAL_ADDRESS.key(),
-                    address)));
-  }
-
-  private Daemon zooKeeperAt(String address) throws EbbException {
-    return EmbeddedZooKeeper.start(
-        config()
-            .with(
-                Map.of(
-                    Settings.ZOOKEEPER_DIR.key(),
-                    "../zk1",
-                    Settings.ZOOKEEPER_ADDRESS.key(),
-                    address)));
   }
 
   @Override

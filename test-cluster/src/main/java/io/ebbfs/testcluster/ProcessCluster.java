@@ -49,8 +49,13 @@ public final class ProcessCluster implements AutoCloseable {
       throws IOException, InterruptedException {
     ProcessCluster cluster = new ProcessCluster(launcher, root);
     String[] start = {"cluster", "start", "--dir", cluster.dir.root().toString()};
-    cluster.ebb.run(ObjectArrays.concat(start, options, String.class));
-    return cluster;
+    try {
+      cluster.ebb.run(ObjectArrays.concat(start, options, String.class));
+      return cluster;
+    } catch (IOException | InterruptedException e) {
+      cluster.close();
+      throw e;
+    }
   }
 
   /** Runs commands against this cluster. */

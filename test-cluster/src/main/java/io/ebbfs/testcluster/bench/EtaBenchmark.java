@@ -10,6 +10,7 @@ import io.ebbfs.proto.ChangePoolRequest;
 import io.ebbfs.proto.DrainStatus;
 import io.ebbfs.proto.StartDrainRequest;
 import io.ebbfs.testcluster.Polling;
+import io.ebbfs.testcluster.bench.driver.Layout;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -31,7 +32,6 @@ import picocli.CommandLine.Option;
     })
 final class EtaBenchmark implements Callable<Integer> {
   private static final List<String> OLD = List.of("pool:old");
-  private static final int REPLICATION = 3;
 
   /** A limit is set so that the drain should take this long. */
   private static final int LIMITED_SECONDS = 40;
@@ -67,7 +67,7 @@ final class EtaBenchmark implements Callable<Integer> {
   }
 
   private static long bytesOf(Workload workload) {
-    return (long) REPLICATION * workload.files() * workload.fileBytes();
+    return (long) Layout.REPLICATION * workload.files() * workload.fileBytes();
   }
 
   private static void run(Workload workload, long limit) throws IOException, InterruptedException {
@@ -91,7 +91,7 @@ final class EtaBenchmark implements Callable<Integer> {
           "the drain",
           () -> {
             List<DrainStatus> drains = admin.drains(OLD).getDrainsList();
-            samples.add(sample((System.nanoTime() - began) / 1e9, drains));
+            samples.add(sample(Meter.secondsSince(began), drains));
             return drains.stream().allMatch(drain -> drain.getState() == AdminState.DECOMMISSIONED);
           });
       report(samples, bytesOf(workload), limit);

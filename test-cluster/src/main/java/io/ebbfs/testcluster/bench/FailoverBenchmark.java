@@ -95,7 +95,7 @@ final class FailoverBenchmark implements Callable<Integer> {
     }
     print(
         "%,d files, %,d with a block, loaded in %.0f s",
-        files, Math.min(files, withBlocks), since(began));
+        files, Math.min(files, withBlocks), Meter.secondsSince(began));
   }
 
   private List<Double> writeRates(String title, ProcessCluster cluster)
@@ -118,7 +118,7 @@ final class FailoverBenchmark implements Callable<Integer> {
         long began = System.nanoTime();
         Threads.forEach(
             threads, WRITES_PER_RUN, each -> client.mkdir(EbbPath.of(parent + "/" + each)));
-        rates.add(WRITES_PER_RUN / since(began));
+        rates.add(WRITES_PER_RUN / Meter.secondsSince(began));
       }
     }
     return summarise("mkdirs a second, " + title, rates.subList(1, rates.size()));
@@ -160,7 +160,7 @@ final class FailoverBenchmark implements Callable<Integer> {
         long began = System.nanoTime();
         event.befall(roles);
         newDirectory(client);
-        seconds.add(since(began));
+        seconds.add(Meter.secondsSince(began));
         undo.befall(roles);
       }
     }
@@ -189,10 +189,6 @@ final class FailoverBenchmark implements Callable<Integer> {
         "  %,10.2f (%,.2f to %,.2f) %s",
         median, Collections.min(values), Collections.max(values), title);
     return median;
-  }
-
-  private static double since(long nanos) {
-    return (System.nanoTime() - nanos) / 1e9;
   }
 
   @FormatMethod

@@ -1,6 +1,7 @@
 package io.ebbfs.testcluster.bench;
 
 import com.google.common.collect.ImmutableList;
+import com.google.common.collect.Maps;
 import java.io.IOException;
 import java.io.Reader;
 import java.nio.file.Files;
@@ -46,8 +47,6 @@ enum HdfsTuning {
         all.load(in);
       }
     }
-    Map<String, String> settings = new TreeMap<>();
-    all.forEach((key, value) -> settings.put(key.toString(), value.toString()));
-    return settings;
+    return new TreeMap<>(Maps.fromProperties(all));
   }
 }

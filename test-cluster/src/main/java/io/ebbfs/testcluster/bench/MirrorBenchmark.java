@@ -48,10 +48,6 @@ final class MirrorBenchmark implements Callable<Integer> {
   /** The threads of the copy are as many as a rule's workers for files of that size. */
   private record Backlog(String name, int files, long fileBytes, int threads) {}
 
-  private interface Timed {
-    void run() throws IOException, InterruptedException;
-  }
-
   private record End(ProcessCluster cluster, EbbClient client) {}
 
   @Option(
@@ -148,6 +144,7 @@ final class MirrorBenchmark implements Callable<Integer> {
       write(file, SMALL_BYTES);
       long closed = System.nanoTime();
       while (far.client().find(file).isEmpty()) {
+        verify(Meter.secondsSince(closed) < 60, "%s was not mirrored within a minute", file);
         Thread.sleep(1);
       }
       return System.nanoTime() - closed;
@@ -271,14 +268,14 @@ final class MirrorBenchmark implements Callable<Integer> {
           () -> mirrors.status(bucket.toString(), TARGET).getMirrors(0).getCaughtUp());
     }
 
-    private double time(Timed work) throws IOException, InterruptedException {
+    private double time(Meter.Phase work) throws IOException, InterruptedException {
       try (EbbAdmin target = EbbAdmin.connect(far.cluster().config())) {
         Polling.until("a settled target", () -> target.report().getSettled());
       }
       Commands.sync();
       long began = System.nanoTime();
       work.run();
-      return (System.nanoTime() - began) / 1e9;
+      return Meter.secondsSince(began);
     }
   }
 }
