@@ -16,9 +16,9 @@ final class Kernel {
 
   private Kernel() {}
 
-  /** Of all cores: user, nice, system, hard and soft interrupts. */
+  /** Of all cores: user, nice, system, both kinds of interrupt, and what a hypervisor took. */
   static double busySeconds() throws IOException {
-    return seconds(Files.readAllLines(Path.of("/proc/stat")).get(0), 1, 2, 3, 6, 7);
+    return seconds(Files.readAllLines(Path.of("/proc/stat")).get(0), 1, 2, 3, 6, 7, 8);
   }
 
   /** Of the children of this process that have ended. */
