@@ -197,6 +197,8 @@
           <excludedEnvironmentVariables>EBB_CONF_DIR,EBB_TOKEN_FILE</excludedEnvironmentVariables>
           <environmentVariables>
             <LC_ALL>C.UTF-8</LC_ALL>
+            <!-- No test runs long enough to repay the optimising compiler. -->
+            <EBB_CLUSTER_OPTS>-XX:+UseSerialGC -XX:-UsePerfData -Xms64m -XX:TieredStopAtLevel=1</EBB_CLUSTER_OPTS>
           </environmentVariables>
           <systemPropertyVariables>
             <ebb.command>${project.basedir}/../bin/ebb</ebb.command>

@@ -82,7 +82,7 @@ class LocalClusterIT {
 
   @Test
   void aRemovedNodeStaysDownUntilItsDirectoryIsDeleted() throws Exception {
-    EbbLauncher launcher = EbbLauncher.of(CHECKOUT, dir);
+    EbbLauncher launcher = Workbench.launcher(dir);
     try (ProcessCluster cluster =
         ProcessCluster.start(launcher, dir.resolve("cluster"), "--pools", "old=1,new=1")) {
       EbbLauncher ebb = cluster.ebb();

@@ -22,13 +22,13 @@ final class Workbench {
 
   private Workbench() {}
 
-  /** Its clusters compile little, as no test runs long enough to repay more. */
+  /** Its clusters do without the optimising compiler, which no test runs long enough to repay. */
   static EbbLauncher launcher(Path workingDir) {
     return EbbLauncher.of(CHECKOUT, workingDir)
         .with(
             "EBB_CLUSTER_OPTS",
             "-XX:+UseSerialGC -XX:-UsePerfData -XX:+ExitOnOutOfMemoryError -Xms64m"
-                + " -XX:TieredStopAtLevel=1 -XX:CompileThresholdScaling=5");
+                + " -XX:TieredStopAtLevel=1");
   }
 
   /** Awkward names, empty files and directories, many small files and one of a few MiB. */

@@ -148,7 +148,6 @@ public final class Chaos implements Callable<Integer> {
         Commands.jdk("java"),
         "-XX:+UseSerialGC",
         "-XX:TieredStopAtLevel=1",
-        "-XX:CompileThresholdScaling=5",
         "-XX:-UsePerfData",
         "-XX:+ExitOnOutOfMemoryError",
         "-Xms32m",
