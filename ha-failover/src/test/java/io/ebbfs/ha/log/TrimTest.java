@@ -35,7 +35,7 @@ class TrimTest extends SharedLogFixture {
     standby.synced("nn2", end);
     appendUntil(appender, () -> list().first() == end && bytesIn(rig.dir(2)) < 16 << 20);
 
-    assertFails(NOT_FOUND, () -> standby.read(end - 1, LONG));
+    awaitRefusal(standby, end - 1);
     assertThat(readAll(standby, end, end + 1)).first().isEqualTo(Long.toString(end));
   }
 
@@ -48,7 +48,12 @@ class TrimTest extends SharedLogFixture {
     log.synced("nn1", 20);
 
     await().until(() -> list().first() > 0);
-    assertFails(NOT_FOUND, () -> log.read(0, LONG));
+    awaitRefusal(log, 0);
+  }
+
+  /** A reader learns of a trim after ZooKeeper has it, and may serve the entry until then. */
+  private static void awaitRefusal(EditLog log, long position) {
+    await().untilAsserted(() -> assertFails(NOT_FOUND, () -> log.read(position, LONG)));
   }
 
   private static long bytesIn(Path dir) {
