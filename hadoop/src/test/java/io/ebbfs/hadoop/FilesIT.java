@@ -63,6 +63,25 @@ class FilesIT {
   }
 
   @Test
+  void aBucketShowsItsNewestStateAndKeepsTheRest() throws IOException {
+    String bucket = "/bucket-" + UUID.randomUUID();
+    LocalCluster.alone().ebb("bucket", "create", bucket);
+    Path staged = new Path(bucket + "/_temporary/part");
+    Path committed = new Path(bucket + "/table/part");
+    write(staged, 10, BLOCK);
+    byte[] newest = write(staged, 20, BLOCK);
+
+    assertThat(fs.rename(staged.getParent(), committed.getParent())).isTrue();
+
+    assertThat(fs.listStatus(new Path(bucket)))
+        .map(each -> each.getPath().getName())
+        .containsExactly("table");
+    assertThat(fs.open(committed)).hasBinaryContent(newest);
+    assertThat(LocalCluster.alone().ebb("version", "list", bucket + "/_temporary"))
+        .containsSubsequence("deleted", "20 B", "10 B");
+  }
+
+  @Test
   void namesThatUrisEscapeAreListedAsHadoopSpellsThem() throws IOException {
     for (String name : List.of("a b", "50%", "%41", "a#b?c", "x:y", "[\u00e9]", "a\\b", "line\n")) {
       Path path = fs.makeQualified(new Path(dir + "/" + name));

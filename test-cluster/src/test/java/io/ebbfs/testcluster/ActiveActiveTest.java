@@ -91,6 +91,9 @@ class ActiveActiveTest extends SitesTest {
     assertThat(a.newest("/b/f").getVersion().getMetadata().getTagsMap()).hasSize(2);
     assertThat(b.newest("/b/f").getVersion().getMetadata().getLegalHold()).isTrue();
 
+    a.run("bucket lifecycle /b --expire-noncurrent 30d");
+    assertThat(a.mirrorTo(b, "--prefix logs/ --no-delete-markers"))
+        .contains("--prefix is /logs/ here", "--no-delete-markers is on", "the lifecycle is");
     assertThat(a.mirrorTo(site("c"), "") + a.mirrorTo(b, "")).contains("b does not mirror to c");
   }
 

@@ -8,6 +8,7 @@ import static io.ebbfs.proto.ErrorCode.NOT_A_DIRECTORY;
 import static io.ebbfs.proto.ErrorCode.NOT_EMPTY;
 import static io.ebbfs.proto.ErrorCode.NOT_FOUND;
 import static io.ebbfs.proto.ErrorCode.REFUSED;
+import static io.ebbfs.testcluster.MiniPair.until;
 import static io.ebbfs.testcluster.MiniSite.bytes;
 import static io.ebbfs.testcluster.MiniSite.path;
 import static org.assertj.core.api.Assertions.assertThat;
@@ -21,6 +22,8 @@ import io.ebbfs.client.EbbClient;
 import io.ebbfs.client.EbbOutputStream;
 import io.ebbfs.common.EbbException;
 import io.ebbfs.common.EbbPath;
+import io.ebbfs.proto.MirrorStatus;
+import io.ebbfs.proto.Version;
 import io.ebbfs.proto.VersionStatus;
 import io.ebbfs.proto.VersionStatus.State;
 import java.io.ByteArrayInputStream;
@@ -144,10 +147,16 @@ class ConvergenceTest extends SitesTest {
     EbbPath file = path(version.getPath());
     String id = version.getVersion().getId();
     EbbBuckets buckets = site.client().buckets();
-    switch (dice.nextInt(4)) {
+    switch (dice.nextInt(6)) {
       case 0 -> buckets.restore(file, id);
       case 1 -> buckets.tag(file, id, Map.of("k" + dice.nextInt(2), site.name));
       case 2 -> buckets.retain(file, id, Instant.ofEpochSecond(dice.nextInt(1000)));
+      case 3 -> buckets.hold(file, id, true);
+      case 4 -> {
+        buckets.hold(file, id, false);
+        buckets.purge(file, id);
+        purged.add(id);
+      }
       default -> {
         buckets.purge(file, id);
         purged.add(id);
@@ -156,7 +165,7 @@ class ConvergenceTest extends SitesTest {
   }
 
   private void disturb(MiniSite site, Random dice) throws IOException {
-    switch (dice.nextInt(6)) {
+    switch (dice.nextInt(7)) {
       case 0 -> {
         site.cluster.stopNamenode();
         down.add(site);
@@ -170,6 +179,8 @@ class ConvergenceTest extends SitesTest {
         site.cluster.startDatanode("dn1");
       }
       case 3 -> site.cluster.skewClock(Duration.ofHours(dice.nextInt(49) - 24));
+      case 4 ->
+          attempt(() -> site.cluster.admin().mirrors().startResync(path("/b"), "", Duration.ZERO));
       default -> {
         String target = sites.get((sites.indexOf(site) + 1 + dice.nextInt(2)) % sites.size()).name;
         site.cluster.admin().mirrors().setPaused(path("/b"), target, dice.nextBoolean());
@@ -200,6 +211,24 @@ class ConvergenceTest extends SitesTest {
       closeWriters(site);
       site.run("mirror resume /b");
     }
+    until("no hold stands against a purge", this::liftHoldsOnPurged);
+  }
+
+  /** Another site's purge waits for such a hold. Returns whether all have caught up. */
+  private boolean liftHoldsOnPurged() throws IOException {
+    boolean caughtUp = true;
+    for (MiniSite site : sites) {
+      for (VersionStatus each : site.versions("/b")) {
+        Version version = each.getVersion();
+        if (purged.contains(version.getId()) && version.getMetadata().getLegalHold()) {
+          attempt(() -> site.client().buckets().hold(path(each.getPath()), version.getId(), false));
+        }
+      }
+      caughtUp &=
+          site.cluster.admin().mirrors().status("/b", "").getMirrorsList().stream()
+              .allMatch(MirrorStatus::getCaughtUp);
+    }
+    return caughtUp;
   }
 
   private void checkNothingIsLost(MiniSite site) throws IOException {

@@ -18,6 +18,7 @@ import io.ebbfs.proto.VersionStatus.State;
 import java.io.ByteArrayInputStream;
 import java.io.IOException;
 import java.io.InputStream;
+import java.time.Duration;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
@@ -115,6 +116,59 @@ class MirrorTest extends SitesTest {
     assertThat(b.has("/b/logs/app/after")).isTrue();
     assertThat(b.has("/b/tmp")).isFalse();
     assertThat(a.newest("/b/logs/app/after").getState()).isEqualTo(State.NOT_MIRRORED);
+  }
+
+  @Test
+  void changingAVersionFromBeforeTheRuleShipsItOnlyWithExisting() throws Exception {
+    String id = a.put("/b/deleted", "old");
+    a.run("dfs -rm /b/deleted");
+    a.mirrorTo(b, "");
+    a.run("version tag /b/deleted " + id + " first=1");
+    a.awaitShipped();
+    assertThat(b.versions("/b")).isEmpty();
+
+    a.run("mirror pause /b");
+    a.run("version tag /b/deleted " + id + " second=2");
+    a.mirrorTo(b, "--existing");
+    // So the walk comes to a version whose tags are still owed.
+    b.cluster.stopNamenode();
+    a.run("mirror resume /b");
+    until("the walk is over", () -> a.status("b").getExisting().getExamined() == 2);
+    b.cluster.startNamenode();
+    assertAlike(a, b);
+  }
+
+  @Test
+  void theBacklogLeavesOutBytesThatTheTargetHasAndHasAnAge() throws Exception {
+    a.mirrorTo(b, "");
+    a.put("/b/moved", bytes(1000));
+    a.put("/b/log", bytes(1000));
+    a.awaitShipped();
+    assertThat(a.status("b").getLagMillis()).isZero();
+    a.run("mirror pause /b");
+
+    a.cluster.skewClock(Duration.ofHours(-1));
+    a.run("dfs -mv /b/moved /b/there");
+    a.append("/b/log", bytes(7));
+
+    assertThat(a.status("b").getPendingBytes()).isEqualTo(7);
+    assertThat(Duration.ofMillis(a.status("b").getLagMillis()))
+        .isBetween(Duration.ofHours(1), Duration.ofHours(2));
+    assertThat(a.run("mirror list")).contains("/b", "paused");
+  }
+
+  @Test
+  void aDrainHasWhatIsDueExpireAtOnce() throws Exception {
+    a.put("/b/f", bytes(1000));
+    a.put("/b/f", bytes(20));
+    // The walk that this starts would next be due in ten minutes.
+    a.run("bucket lifecycle /b --expire-noncurrent 30d");
+    a.cluster.addDatanode("/r1", Map.of());
+    a.cluster.skewClock(Duration.ofDays(31));
+
+    a.run("drain start dn1");
+
+    until("it has expired", () -> a.versions("/b").size() == 1);
   }
 
   @Test
@@ -255,6 +309,8 @@ class MirrorTest extends SitesTest {
     until(
         "the small one has passed them", () -> a.newest("/b/small").getState() == State.COMPLETED);
     assertThat(a.status("b").getInFlight()).isOne();
+    a.run("mirror set /b --large-workers 2");
+    until("the other is on its way too", () -> a.status("b").getInFlight() == 2);
     assertThat(a.run("mirror remove /b")).contains("Removed");
     until(
         "the transfer is given up",

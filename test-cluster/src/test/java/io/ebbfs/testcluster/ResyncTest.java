@@ -10,6 +10,7 @@ import io.ebbfs.proto.VersionStatus;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.List;
+import java.util.Map;
 import org.junit.jupiter.api.Test;
 
 /** A target that has lost versions gets them again. */
@@ -84,5 +85,58 @@ class ResyncTest extends SitesTest {
     assertThat(b.newest("/b/old").getTargetsList()).isEmpty();
     b.run("mirror resync start /b --target c");
     assertAlike(b, replacement);
+  }
+
+  @Test
+  void versionsThatHaveLostTheirBlocksAreSentAgain() throws Exception {
+    MiniSite a = site("a");
+    MiniSite b = site("b");
+    a.mirrorTo(b, "");
+    a.put("/b/t/log", bytes(5000));
+    a.append("/b/t/log", bytes(100));
+    a.run("dfs -mv /b/t/log /b/t/moved");
+    a.run("version hold /b/t/moved " + a.newest("/b/t/moved").getVersion().getId() + " on");
+    a.put("/b/growing", bytes(700));
+    a.put("/b/empty", "");
+    a.awaitShipped();
+    b.cluster.addDatanode("/r1", Map.of());
+    b.cluster.stopDatanode("dn1");
+    b.run("node remove dn1 --force");
+    b.cluster.awaitReport("all is lost", report -> report.getMissingBlocks() == 3);
+
+    a.append("/b/growing", bytes(7));
+    a.awaitShipped();
+    assertThat(b.read(b.newest("/b/growing"))).hasSize(707);
+
+    a.run("mirror set /b --workers 1");
+    a.run("mirror resync start /b");
+    assertAlike(a, b);
+    assertThat(a.status("b").getResync().getShipped()).isEqualTo(4);
+    b.cluster.awaitReport("the lost blocks are let go", report -> report.getMissingBlocks() == 0);
+    assertThat(b.operator.refusal("dfs -rm -r /b/t")).contains("legal hold");
+  }
+
+  @Test
+  void aPurgeThatWasGivenUpIsUndoneFromTheSiteThatKeptTheVersion() throws Exception {
+    MiniSite a = site("a");
+    MiniSite b = site("b");
+    MiniSite c = site("c");
+    a.mirrorTo(b, "");
+    b.mirrorTo(a, "--purges");
+    b.mirrorTo(c, "--purges");
+    String id = a.put("/b/f", "precious");
+    a.awaitShipped();
+    b.run("mirror pause /b --target a");
+    b.run("version purge /b/f " + id);
+    b.run("mirror wait /b --target c --timeout 60s");
+    assertThat(b.newest("/b/f").getPendingPurge())
+        .as("while one target has yet to confirm")
+        .isTrue();
+
+    b.run("mirror remove /b --target a");
+    until("the purge is given up", () -> b.versions("/b").isEmpty());
+    a.run("mirror resync start /b");
+
+    assertAlike(a, b);
   }
 }

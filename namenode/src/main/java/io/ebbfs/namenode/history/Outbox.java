@@ -6,6 +6,9 @@ import io.ebbfs.namenode.editlog.OutboxKey;
 import io.ebbfs.namenode.editlog.Schema;
 import io.ebbfs.namenode.editlog.Schema.Counter;
 import io.ebbfs.namenode.editlog.Transaction;
+import io.ebbfs.namenode.editlog.VersionKey;
+import io.ebbfs.namenode.editlog.View;
+import io.ebbfs.proto.Base;
 import io.ebbfs.proto.TaskId;
 import io.ebbfs.proto.TaskResult;
 import io.ebbfs.proto.rows.Delivery;
@@ -35,7 +38,7 @@ public final class Outbox {
     for (RuleRow rule : Rules.of(tx, bucket)) {
       if (Rules.takes(rule.getRule(), row.getVersion())
           && (!row.getReplica() || rule.getRule().getReplicaMetadata())) {
-        row = owe(tx, rule.getId(), row, Lane.Source.CHANGE, "");
+        row = owe(tx, rule, row, Lane.Source.CHANGE, "");
       }
     }
     Stacks.save(tx, bucket, row);
@@ -55,7 +58,7 @@ public final class Outbox {
     }
     for (RuleRow rule : tellTargets ? Rules.of(tx, bucket) : List.<RuleRow>of()) {
       if (rule.getRule().getPurges() && Rules.covers(rule.getRule(), row.getVersion())) {
-        row = owe(tx, rule.getId(), row, Lane.Source.CHANGE, "");
+        row = owe(tx, rule, row, Lane.Source.CHANGE, "");
       }
     }
 
@@ -79,10 +82,10 @@ public final class Outbox {
    * one.
    */
   static VersionRow owe(
-      Transaction tx, long rule, VersionRow row, Lane.Source source, String resetId) {
-    Delivery delivery = deliveryOf(row, rule);
+      Transaction tx, RuleRow rule, VersionRow row, Lane.Source source, String resetId) {
+    Delivery delivery = deliveryOf(row, rule.getId());
     long from = delivery.getPosition();
-    OutboxRow old = from == 0 ? null : tx.require(Schema.OUTBOX, new OutboxKey(rule, from));
+    OutboxRow old = from == 0 ? null : tx.require(Schema.OUTBOX, new OutboxKey(rule.getId(), from));
     OutboxRow.Builder entry =
         old != null
             ? old.toBuilder().setRevision(old.getRevision() + 1)
@@ -90,24 +93,47 @@ public final class Outbox {
                 .setVersion(Stacks.cursorAt(Stacks.keyOf(0, row)))
                 .setQueuedMillis(tx.nowMillis());
 
-    boolean resync = source == Lane.Source.RESYNC;
-    if (resync) {
-      entry.setResetId(resetId);
-    }
-    if (!row.getPurging() && (resync || !row.getReplica())) {
+    if (source == Lane.Source.RESYNC) {
+      entry.setResetId(resetId).setWhole(true).setBytes(row.getVersion().getLength());
+    } else if (travelsWhole(tx, rule, row, source)) {
       entry.setWhole(true);
-      if (resync || !delivery.getConfirmed()) {
-        entry.setBytes(row.getVersion().getLength());
+      if (!delivery.getConfirmed()) {
+        entry.setBytes(row.getVersion().getLength() - bytesAtTarget(tx, rule, row));
       }
     }
 
     boolean stays = old != null && (source != Lane.Source.CHANGE || !Lane.of(from).isBackground());
     Lane lane = new Lane(source, entry.getBytes() >= Limits.LARGE_VERSION_BYTES);
     long to = stays ? from : lane.position(tx.next(Counter.LAST_OUTBOX_NUMBER));
-    new Backlog(tx, rule).replace(from, old, to, entry.build());
+    new Backlog(tx, rule.getId()).replace(from, old, to, entry.build());
     return row.toBuilder()
-        .putDeliveries(rule, delivery.toBuilder().setPosition(to).build())
+        .putDeliveries(rule.getId(), delivery.toBuilder().setPosition(to).build())
         .build();
+  }
+
+  /**
+   * A change does not ship a version from before the rule. It would come without those after it,
+   * and bring back a file that was overwritten or deleted.
+   */
+  private static boolean travelsWhole(View view, RuleRow rule, VersionRow row, Lane.Source source) {
+    return !row.getPurging()
+        && !row.getReplica()
+        && (source == Lane.Source.EXISTING
+            || deliveryOf(row, rule.getId()).getConfirmed()
+            || view.get(Schema.VERSIONS, Stacks.keyOf(rule.getBucket(), row)) == null);
+  }
+
+  /** So that renaming a large file, or adding a little to it, does not wait among large ones. */
+  private static long bytesAtTarget(View view, RuleRow rule, VersionRow row) {
+    Base base = row.getVersion().getBase();
+    VersionRow earlier =
+        base.getSharedLength() == 0
+            ? null
+            : view.get(
+                Schema.VERSIONS, new VersionKey(rule.getBucket(), base.getPath(), base.getId()));
+    return earlier != null && deliveryOf(earlier, rule.getId()).getConfirmed()
+        ? base.getSharedLength()
+        : 0;
   }
 
   private static VersionRow withdraw(Transaction tx, long rule, VersionRow row) {
@@ -186,11 +212,9 @@ public final class Outbox {
     List<Long> positions = new ArrayList<>();
     for (Map.Entry<OutboxKey, OutboxRow> entry :
         tx.page(Schema.OUTBOX, new OutboxKey(rule, from), new OutboxKey(rule, to), limit)) {
-      retire(
-          tx,
-          bucket,
-          rule,
-          tx.require(Schema.VERSIONS, Stacks.keyOf(bucket, entry.getValue().getVersion())));
+      VersionRow row =
+          tx.require(Schema.VERSIONS, Stacks.keyOf(bucket, entry.getValue().getVersion()));
+      retire(tx, bucket, rule, row.toBuilder().setPurgeGivenUp(row.getPurging()).build());
       positions.add(entry.getKey().position());
     }
     return positions;
@@ -200,7 +224,7 @@ public final class Outbox {
   private static void retire(Transaction tx, long bucket, long rule, VersionRow owed) {
     VersionRow row = withdraw(tx, rule, owed);
     if (row.getPurging() && !isOwed(row)) {
-      Stacks.remove(tx, bucket, row, /* everywhere= */ true);
+      Stacks.remove(tx, bucket, row, /* everywhere= */ !row.getPurgeGivenUp());
     } else {
       Stacks.save(tx, bucket, row);
     }

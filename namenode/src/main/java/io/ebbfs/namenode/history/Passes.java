@@ -8,7 +8,6 @@ import io.ebbfs.namenode.editlog.View;
 import io.ebbfs.proto.MirrorPass;
 import io.ebbfs.proto.VersionMetadata;
 import io.ebbfs.proto.rows.BacklogRow;
-import io.ebbfs.proto.rows.Delivery;
 import io.ebbfs.proto.rows.OutboxRow;
 import io.ebbfs.proto.rows.RuleRow;
 import io.ebbfs.proto.rows.VersionCursor;
@@ -124,7 +123,7 @@ public final class Passes {
             Schema.VERSIONS, VersionKey.before(bucket, ""), reached(rule, source), SLICE);
     for (VersionRow row : Lists.transform(slice, Map.Entry::getValue)) {
       if (wants(rule, pass, row)) {
-        Stacks.save(tx, bucket, Outbox.owe(tx, rule.getId(), row, source, pass.getResetId()));
+        Stacks.save(tx, bucket, Outbox.owe(tx, rule, row, source, pass.getResetId()));
       }
     }
 
@@ -178,14 +177,12 @@ public final class Passes {
       return false;
     }
     if (pass.getResetId().isEmpty()) {
-      Delivery delivery = Outbox.deliveryOf(row, rule.getId());
       VersionMetadata metadata = row.getVersion().getMetadata();
       boolean changed =
           !Stacks.isDirectory(row)
               && (metadata.getChangedCount() > 0 || metadata.getRetainUntilMillis() > 0);
       return (!row.getReplica() || (changed && rule.getRule().getReplicaMetadata()))
-          && !delivery.getConfirmed()
-          && delivery.getPosition() == 0;
+          && !Outbox.deliveryOf(row, rule.getId()).getConfirmed();
     }
     return pass.getUntilMillis() == 0
         || row.getVersion().getMetadata().getModifiedMillis() <= pass.getUntilMillis();

@@ -71,6 +71,10 @@ public final class VersionIds {
     return HexFormat.fromHexDigitsToLong(id, 0, 2 * Long.BYTES);
   }
 
+  static boolean areOfOneSite(String id, String other) {
+    return id.regionMatches(2 * Long.BYTES, other, 2 * Long.BYTES, 2 * Integer.BYTES);
+  }
+
   public static String checked(String id) throws EbbException {
     if (!FORM.matcher(id).matches()) {
       throw new EbbException(

@@ -4,12 +4,14 @@ import io.ebbfs.namenode.editlog.OutboxKey;
 import io.ebbfs.namenode.editlog.Schema;
 import io.ebbfs.namenode.editlog.View;
 import io.ebbfs.namenode.history.Lane;
+import io.ebbfs.namenode.history.LastWriter;
 import io.ebbfs.namenode.history.Stacks;
 import io.ebbfs.namenode.namespace.BucketPath;
 import io.ebbfs.namenode.namespace.VersionQueries;
 import io.ebbfs.proto.MirrorTask;
 import io.ebbfs.proto.OfferRequest;
 import io.ebbfs.proto.TaskId;
+import io.ebbfs.proto.Version;
 import io.ebbfs.proto.rows.OutboxRow;
 import io.ebbfs.proto.rows.RuleRow;
 import io.ebbfs.proto.rows.VersionRow;
@@ -34,9 +36,19 @@ final class Tasks {
         .setOffer(
             OfferRequest.newBuilder()
                 .setIntent(intentOf(entry, row))
-                .setVersion(row.getVersion())
+                .setVersion(versionOf(rule, row))
                 .addAllParents(VersionQueries.parentsOf(view, at)))
         .build();
+  }
+
+  /** A purge lifts locks, but not by changes made to a replica if those are to stay here. */
+  private static Version versionOf(RuleRow rule, VersionRow row) {
+    Version version = row.getVersion();
+    return row.getPurging() && row.getReplica() && !rule.getRule().getReplicaMetadata()
+        ? version.toBuilder()
+            .setMetadata(LastWriter.withStampsOfSite(version.getMetadata(), version.getId()))
+            .build()
+        : version;
   }
 
   private static OfferRequest.Intent intentOf(OutboxRow entry, VersionRow row) {

@@ -26,6 +26,7 @@ import java.util.Comparator;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ThreadLocalRandom;
+import java.util.function.BooleanSupplier;
 import java.util.function.Predicate;
 import java.util.random.RandomGenerator;
 import org.jspecify.annotations.Nullable;
@@ -37,6 +38,7 @@ public final class MonitoredBlocks implements BlockLayer {
   private final BlockMap blocks;
   private final NodeTable nodes;
   private final SafeMode safeMode;
+  private final BooleanSupplier anyMissing;
   private final MonitorInbox inbox;
   private final PipelinePlanner planner;
 
@@ -45,6 +47,7 @@ public final class MonitoredBlocks implements BlockLayer {
     this.blocks = core.blocks();
     this.nodes = core.nodes();
     this.safeMode = core.safeMode();
+    this.anyMissing = core::isAnyMissing;
     this.inbox = inbox;
     this.planner = new PipelinePlanner(nodes, random, minReplication);
   }
@@ -209,6 +212,11 @@ public final class MonitoredBlocks implements BlockLayer {
         .setOverReplicated(health.staying().copies() > block.replication())
         .setMisReplicated(health.isMisplaced())
         .build();
+  }
+
+  @Override
+  public boolean isAnyMissing() {
+    return anyMissing.getAsBoolean();
   }
 
   @Override

@@ -35,10 +35,12 @@ final class Arrivals {
 
   private final FileWrites writes;
   private final Leases leases;
+  private final BlockLayer blocks;
 
-  Arrivals(FileWrites writes, Leases leases) {
+  Arrivals(FileWrites writes, Leases leases, BlockLayer blocks) {
     this.writes = writes;
     this.leases = leases;
+    this.blocks = blocks;
   }
 
   /** The lease is for the file that takes the bytes, if they are wanted. */
@@ -56,7 +58,7 @@ final class Arrivals {
 
     VersionKey key = at.key(version.getId());
     if (offer.getIntent() == OfferRequest.Intent.PURGE) {
-      purge(tx, at, key);
+      purge(tx, at, version);
       return HELD;
     }
     // It may have expired here while a lock was on its way.
@@ -65,7 +67,13 @@ final class Arrivals {
       forgetOwnPurge(tx, key);
     }
     if (!isWanted(tx, at, version)) {
-      return HELD;
+      VersionRow held = tx.get(Schema.VERSIONS, key);
+      // Bytes that are sent anew must have the length and checksum that are known here.
+      return offer.getIntent() == OfferRequest.Intent.RESYNC
+              && held != null
+              && LostBytes.afflicts(tx, blocks, held)
+          ? accept(tx, at, held.getVersion(), held.getPin(), lease)
+          : HELD;
     }
     if (offer.getIntent() == OfferRequest.Intent.UPDATE) {
       tx.put(
@@ -74,7 +82,7 @@ final class Arrivals {
           AbsentRow.newBuilder().setEarly(withEarly(tx, key, version)).build());
       return HELD;
     }
-    return accept(tx, at, version, lease);
+    return accept(tx, at, version, /* lostPin= */ 0, lease);
   }
 
   /** If not, what is here has taken the offer's metadata. */
@@ -133,21 +141,25 @@ final class Arrivals {
     }
   }
 
-  /** A hold or a retention here outweighs another site's purge. */
-  private static void purge(Transaction tx, BucketPath at, VersionKey key) throws EbbException {
+  /** A hold or a retention here outweighs another site's purge, unless that site has lifted it. */
+  private static void purge(Transaction tx, BucketPath at, Version version) throws EbbException {
+    VersionKey key = at.key(version.getId());
     VersionRow row = tx.get(Schema.VERSIONS, key);
     if (row != null && row.getPurging()) {
       return;
     }
     if (row != null) {
-      VersionEdits.checkUnlocked(tx, at, row);
+      VersionMetadata merged =
+          LastWriter.merged(row.getVersion().getMetadata(), version.getMetadata());
+      VersionEdits.checkUnlocked(tx, at, Versions.with(row, merged));
       Versions.purge(tx, at, row, /* tellTargets= */ false);
     }
     Stacks.leaveTombstone(tx, key, /* everywhere= */ true);
   }
 
   private OfferResponse accept(
-      Transaction tx, BucketPath at, Version version, LeaseRow.Builder lease) throws EbbException {
+      Transaction tx, BucketPath at, Version version, long lostPin, LeaseRow.Builder lease)
+      throws EbbException {
     if (version.getKind() == Version.Kind.DELETE_MARKER) {
       store(tx, at, Versions.rowOf(tx, version));
       return STORED;
@@ -155,7 +167,7 @@ final class Arrivals {
 
     VersionRow base = baseOf(tx, at, version);
     if (base != null && version.getBase().getSharedLength() == version.getLength()) {
-      store(tx, at, Versions.pinned(tx, at, version, Versions.asFile(tx, base).build()));
+      take(tx, at, version, lostPin, Versions.asFile(tx, base).build());
       return STORED;
     }
 
@@ -163,13 +175,13 @@ final class Arrivals {
         base != null && canGoOn(tx, base, version)
             ? reopened(tx, at, base, lease)
             : created(tx, at);
-    lease.setTarget(Showing.targetAt(at).setReplica(version));
+    lease.setTarget(Showing.targetAt(at).setReplica(version).setLostPin(lostPin));
     return OfferResponse.newBuilder()
         .setUpload(leases.grant(tx, file, lease.build(), /* versioned= */ true))
         .build();
   }
 
-  private static @Nullable VersionRow baseOf(View view, BucketPath at, Version version) {
+  private @Nullable VersionRow baseOf(View view, BucketPath at, Version version) {
     Base base = version.getBase();
     VersionRow row =
         version.hasBase()
@@ -178,6 +190,7 @@ final class Arrivals {
     return row != null
             && row.getContent() != 0
             && row.getVersion().getLength() >= base.getSharedLength()
+            && !LostBytes.afflicts(view, blocks, row)
         ? row
         : null;
   }
@@ -228,14 +241,25 @@ final class Arrivals {
           version.getId());
     }
 
-    if (isWanted(tx, at, version)) {
-      Version.Builder summed = version.toBuilder();
-      if (arrived.hasChecksum()) {
-        summed.setChecksum(arrived.getChecksum());
-      }
-      store(tx, at, Versions.pinned(tx, at, summed.build(), file.row()));
+    Version.Builder summed = version.toBuilder();
+    if (arrived.hasChecksum()) {
+      summed.setChecksum(arrived.getChecksum());
     }
+    take(tx, at, summed.build(), lease.getTarget().getLostPin(), file.row());
     Garbage.discard(tx, file);
+  }
+
+  /** Stores a version with the content of {@code file}, or mends it, if either is still needed. */
+  private static void take(
+      Transaction tx, BucketPath at, Version version, long lostPin, InodeRow file) {
+    if (isWanted(tx, at, version)) {
+      store(tx, at, Versions.pinned(tx, at, version, file));
+      return;
+    }
+    VersionRow held = tx.get(Schema.VERSIONS, at.key(version.getId()));
+    if (lostPin != 0 && held != null && held.getPin() == lostPin) {
+      LostBytes.replace(tx, at, held, file);
+    }
   }
 
   private static void store(Transaction tx, BucketPath at, VersionRow.Builder row) {

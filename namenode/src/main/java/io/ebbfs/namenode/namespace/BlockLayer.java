@@ -48,5 +48,8 @@ public interface BlockLayer {
 
   CheckedBlock check(BlockId block);
 
+  /** If not, there is no need to check blocks one by one for a loss. */
+  boolean isAnyMissing();
+
   Capacity capacity();
 }

@@ -69,7 +69,7 @@ public final class Mutations {
     this.slowReads = slowReads;
     this.writes = new FileWrites(blocks, leases, config);
     this.reopening = new Reopening(leases);
-    this.arrivals = new Arrivals(writes, leases);
+    this.arrivals = new Arrivals(writes, leases, blocks);
     this.answers = new FirstAnswers(writer, blocks);
   }
 

@@ -2,6 +2,7 @@ package io.ebbfs.namenode.namespace;
 
 import static io.ebbfs.proto.ErrorCode.INVALID_ARGUMENT;
 
+import com.google.common.collect.Iterables;
 import io.ebbfs.common.EbbException;
 import io.ebbfs.common.EbbPath;
 import io.ebbfs.namenode.editlog.Transaction;
@@ -65,7 +66,8 @@ final class Offers {
     Arguments.principal(path, metadata.getGroup());
     Arguments.mode(path, metadata.getMode());
     Arguments.checkTags(path, metadata.getTagsMap());
-    for (String stamp : metadata.getChangedMap().values()) {
+    for (String stamp :
+        Iterables.concat(metadata.getChangedMap().values(), metadata.getExtensionsMap().keySet())) {
       VersionIds.witness(tx, at.bucket(), stamp);
     }
   }

@@ -61,6 +61,17 @@ final class Showing {
     return false;
   }
 
+  /** For a version that has another content now. An open file keeps the one that it has. */
+  static void showAnew(Transaction tx, BucketPath at, VersionRow version) {
+    Trail trail = at.trail(tx);
+    InodeRow last = trail.at(trail.reached()).row();
+    if (trail.exists()
+        && !last.getOpen()
+        && last.getVersion().equals(version.getVersion().getId())) {
+      showFile(tx, at, version);
+    }
+  }
+
   private static void giveAttributes(Transaction tx, Inode inode, VersionRow row) {
     InodeRow.Builder changed = Versions.shownWith(inode.row().toBuilder(), row);
     if (!changed.build().equals(inode.row())) {

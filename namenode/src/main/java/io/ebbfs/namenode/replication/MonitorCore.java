@@ -110,6 +110,11 @@ public final class MonitorCore {
     return ledger.safeMode();
   }
 
+  /** Any thread may ask. */
+  public boolean isAnyMissing() {
+    return ledger.needed().isAnyMissing();
+  }
+
   public Tally tally() {
     return ledger.tally();
   }

@@ -30,6 +30,7 @@ final class NeededReplications {
   private final Map<Lane.Rank, Set<Lane>> ready = new TreeMap<>();
   private final Set<Lane> awaitingTargets = new LinkedHashSet<>();
   private final Set<Lane> throttled = new LinkedHashSet<>();
+  private volatile boolean anyMissing;
 
   /** Records what a block needs, or null for nothing. Returns whether that is news. */
   boolean set(int slot, @Nullable Priority priority) {
@@ -44,7 +45,13 @@ final class NeededReplications {
       all.add(slot);
       at(priority).add(slot);
     }
+    anyMissing = !at(Priority.MISSING).isEmpty();
     return true;
+  }
+
+  /** Any thread may ask. */
+  boolean isAnyMissing() {
+    return anyMissing;
   }
 
   RoaringBitmap all() {

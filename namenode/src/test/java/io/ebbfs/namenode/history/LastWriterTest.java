@@ -2,6 +2,7 @@ package io.ebbfs.namenode.history;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import com.google.common.collect.Collections2;
 import io.ebbfs.proto.VersionMetadata;
 import java.util.ArrayList;
 import java.util.Collections;
@@ -48,5 +49,29 @@ class LastWriterTest {
     assertThat(LastWriter.merged(far, retained(PLAIN, 5, 2)).getRetainUntilMillis())
         .isEqualTo(9000);
     assertThat(LastWriter.merged(far, retained(far, 5, 2)).getRetainUntilMillis()).isEqualTo(5);
+  }
+
+  @Test
+  void aRetentionIsTheLongestFromItsLastShorteningOnInAnyOrder() {
+    VersionMetadata first = retained(PLAIN, 50, 1);
+    List<VersionMetadata> changes =
+        List.of(
+            retained(first, 900, 2),
+            retained(first, 10, 3),
+            retained(first, 100, 4),
+            retained(first, 60, 5));
+    for (List<VersionMetadata> order : Collections2.permutations(changes)) {
+      assertThat(order.stream().reduce(first, LastWriter::merged).getRetainUntilMillis())
+          .isEqualTo(100);
+    }
+  }
+
+  @Test
+  void extendingAgainAndAgainTakesNoMoreRoom() {
+    VersionMetadata metadata = PLAIN;
+    for (int clock = 1; clock < 10; clock++) {
+      metadata = retained(metadata, 100 * clock, clock);
+    }
+    assertThat(metadata.getExtensionsCount()).isOne();
   }
 }

@@ -104,6 +104,11 @@ final class StandInBlocks implements BlockLayer {
   }
 
   @Override
+  public boolean isAnyMissing() {
+    return unreported;
+  }
+
+  @Override
   public Capacity capacity() {
     return Capacity.getDefaultInstance();
   }

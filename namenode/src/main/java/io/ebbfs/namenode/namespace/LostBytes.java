@@ -1,0 +1,45 @@
+package io.ebbfs.namenode.namespace;
+
+import com.google.common.collect.Iterables;
+import io.ebbfs.common.Limits;
+import io.ebbfs.namenode.editlog.Transaction;
+import io.ebbfs.namenode.editlog.View;
+import io.ebbfs.namenode.history.Stacks;
+import io.ebbfs.proto.rows.InodeRow;
+import io.ebbfs.proto.rows.VersionRow;
+import java.util.List;
+
+/** Versions that have lost a block here, and take their bytes anew from another site. */
+final class LostBytes {
+  private LostBytes() {}
+
+  static boolean afflicts(View view, BlockLayer blocks, VersionRow row) {
+    if (row.getContent() == 0 || !blocks.isAnyMissing()) {
+      return false;
+    }
+    InodeRow file = Versions.asFile(view, row).build();
+    for (long offset = 0; offset < file.getLength(); ) {
+      List<Contents.Extent> extents =
+          Contents.extents(view, file, offset, Limits.MAX_BLOCKS_PER_EDIT);
+      if (extents.stream().anyMatch(extent -> blocks.check(extent.block()).getMissing())) {
+        return true;
+      }
+      offset = Iterables.getLast(extents).end();
+    }
+    return false;
+  }
+
+  /** Gives a version the content of {@code file}. All else about it stays. */
+  static void replace(Transaction tx, BucketPath at, VersionRow lost, InodeRow file) {
+    VersionRow fresh = Versions.pinned(tx, at, lost.getVersion(), file).build();
+    VersionRow mended =
+        lost.toBuilder()
+            .setContent(fresh.getContent())
+            .setBlockSize(fresh.getBlockSize())
+            .setPin(fresh.getPin())
+            .build();
+    Stacks.save(tx, at.bucket(), mended);
+    SharedContents.unpin(tx, lost);
+    Showing.showAnew(tx, at, mended);
+  }
+}
