@@ -34,8 +34,11 @@ final class Controller {
   /** Between looks at a namenode that is down, or that this ZKFC is holding back for. */
   private static final Duration SOON = Duration.ofMillis(50);
 
-  /** All that a frozen namenode or a lost host adds to the failover, by being asked. */
-  private static final Duration OTHER_TIMEOUT = Duration.ofMillis(500);
+  /**
+   * The other namenode gets so small a part of a health check's time to answer. That is all that a
+   * frozen one or a lost host adds to the failover, by being asked.
+   */
+  private static final int OTHER_TIMEOUT_DIVISOR = 12;
 
   /** ZooKeeper's clients find a server that has returned within about two seconds. */
   private static final Duration LONGEST_HOLD_BACK = Duration.ofSeconds(5);
@@ -62,6 +65,7 @@ final class Controller {
   private final Stopwatch holdingBack = Stopwatch.createUnstarted();
   private final Stopwatch sinceFailedTakeover = Stopwatch.createUnstarted();
   private final Stopwatch sinceComplaint = Stopwatch.createUnstarted();
+  private final Stopwatch sinceOutage = Stopwatch.createUnstarted();
   private boolean inOffice;
   private boolean connected = true;
   private String trouble = "";
@@ -128,6 +132,7 @@ final class Controller {
       LOG.warn("ZooKeeper does not answer, so the roles stay as they are until it does.");
     } else if (connected && !was) {
       LOG.info("ZooKeeper answers again.");
+      sinceOutage.reset().start();
     }
     return connected;
   }
@@ -157,8 +162,12 @@ final class Controller {
   }
 
   private Optional<RoleStatus> askOther() {
+    // Just after ZooKeeper's outage, a vacant latch says nothing against the active.
+    boolean isSuspect =
+        !sinceOutage.isRunning() || sinceOutage.elapsed().compareTo(LONGEST_HOLD_BACK) > 0;
     try {
-      return Optional.of(other.getRole(OTHER_TIMEOUT));
+      return Optional.of(
+          other.getRole(isSuspect ? timeout.dividedBy(OTHER_TIMEOUT_DIVISOR) : timeout));
     } catch (EbbException silent) {
       return Optional.empty();
     }

@@ -61,7 +61,8 @@ final class Election {
 
   /** By the last look, unless the connection has changed since. */
   boolean isIn() {
-    return seenInQueue && latch != null;
+    // A look that began before the connection broke may have ended after that.
+    return seenInQueue && latch != null && isConnected();
   }
 
   boolean holdsTheLatch() {
@@ -81,7 +82,8 @@ final class Election {
       if (current == null || ownPath != null) {
         reconcile(queue, ownPath);
       }
-      noteSeen(queue.stream().anyMatch(candidacy -> candidacy.path().equals(ownPath)));
+      // By the session, as the watch may fire before the latch has heard of its znode.
+      noteSeen(queue.stream().anyMatch(candidacy -> candidacy.session() == now));
       Optional<Candidacy> first = queue.stream().findFirst();
       return new Standing(
           holdsTheLatch() && first.filter(holder -> holder.path().equals(ownPath)).isPresent(),

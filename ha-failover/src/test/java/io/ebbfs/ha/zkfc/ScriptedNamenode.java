@@ -3,6 +3,7 @@ package io.ebbfs.ha.zkfc;
 import static io.ebbfs.common.config.Settings.NAMENODE_ADDRESS;
 import static io.ebbfs.proto.ErrorCode.IO_ERROR;
 import static io.ebbfs.proto.ErrorCode.UNAUTHENTICATED;
+import static java.util.concurrent.TimeUnit.MILLISECONDS;
 
 import io.ebbfs.common.EbbException;
 import io.ebbfs.common.config.Config;
@@ -19,6 +20,7 @@ import io.grpc.Server;
 import io.grpc.stub.ServerCallStreamObserver;
 import io.grpc.stub.StreamObserver;
 import java.nio.file.Path;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.List;
@@ -38,6 +40,9 @@ final class ScriptedNamenode extends HaServiceGrpc.HaServiceImplBase {
   volatile boolean zkfcIsInElection;
   volatile boolean refusesToTakeOver;
   volatile boolean refusesTheToken;
+
+  /** Before it tells its role to any but its own ZKFC. */
+  volatile Duration delayForOthers = Duration.ZERO;
 
   private final Network network;
   private final Set<StreamObserver<RoleStatus>> watchers = new HashSet<>();
@@ -96,7 +101,11 @@ final class ScriptedNamenode extends HaServiceGrpc.HaServiceImplBase {
   }
 
   @Override
-  public synchronized void getRole(Empty request, StreamObserver<RoleStatus> call) {
+  public void getRole(Empty request, StreamObserver<RoleStatus> call) {
+    answer(call, delayForOthers);
+  }
+
+  private synchronized void answer(StreamObserver<RoleStatus> call, Duration delay) {
     CompletableFuture<RoleStatus> answer = new CompletableFuture<>();
     Replies.later(call, () -> answer);
     checks.incrementAndGet();
@@ -105,14 +114,14 @@ final class ScriptedNamenode extends HaServiceGrpc.HaServiceImplBase {
     } else if (frozen) {
       deferred.add(() -> answer.complete(status()));
     } else {
-      answer.complete(status());
+      answer.completeOnTimeout(status(), delay.toMillis(), MILLISECONDS);
     }
   }
 
   @Override
   public void checkHealth(ZkfcStatus zkfc, StreamObserver<RoleStatus> call) {
     zkfcIsInElection = zkfc.getInElection();
-    getRole(Empty.getDefaultInstance(), call);
+    answer(call, Duration.ZERO);
   }
 
   @Override

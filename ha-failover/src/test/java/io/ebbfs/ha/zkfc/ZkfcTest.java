@@ -50,7 +50,7 @@ class ZkfcTest {
   private static final String CLUSTER = "our-cluster";
   private static final String FIRST_START = "ACTIVE: It is the first start.";
   private static final Map<String, String> QUICK_CHECKS =
-      Map.of(HEALTH_CHECK_INTERVAL.key(), "20ms", HEALTH_RPC_TIMEOUT.key(), "1500ms");
+      Map.of(HEALTH_CHECK_INTERVAL.key(), "20ms", HEALTH_RPC_TIMEOUT.key(), "4500ms");
 
   @TempDir static Path dir;
   private static Network network;
@@ -95,7 +95,9 @@ class ZkfcTest {
                 ZOOKEEPER_SESSION_TIMEOUT.key(),
                 "10m",
                 HEALTH_CHECK_INTERVAL.key(),
-                "10m"));
+                "10m",
+                HEALTH_RPC_TIMEOUT.key(),
+                "2m"));
     znodes = Znodes.of(config);
     ZnodeFormat.format(config, false);
     client = Quorum.of(config).connect();
@@ -145,7 +147,7 @@ class ZkfcTest {
 
     nn1.freeze();
     eventually(
-        () -> assertThat(nn2.calls).containsExactly("ACTIVE: nn1 gave no answer for 1.5 s."));
+        () -> assertThat(nn2.calls).containsExactly("ACTIVE: nn1 gave no answer for 4.5 s."));
     nn1.thaw();
     awaitQueue("nn2", "nn1");
     eventually(
@@ -280,6 +282,8 @@ class ZkfcTest {
 
     zooKeeper.close();
     awaitChecks(nn1, 100);
+    // So slow an answer would count as none, had its ZKFC given it up.
+    nn1.delayForOthers = Duration.ofMillis(500);
     zooKeeper = EmbeddedZooKeeper.start(base);
 
     eventually(() -> assertThat(candidacies()).doesNotContainAnyElementsOf(before));
