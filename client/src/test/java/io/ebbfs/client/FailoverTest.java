@@ -172,12 +172,13 @@ class FailoverTest {
     nn1.state = State.FROZEN;
     int before = nn2.calls.get();
     long began = System.nanoTime();
+    int asked = nn2.questions.get();
     List<Future<?>> calls = new ArrayList<>();
     for (int i = 0; i < 16; i++) {
       calls.add(mkdirAside(client));
     }
-    await().until(() -> nn2.questions.get() >= 3);
-    assertThat(nn2.questions.get())
+    await().until(() -> nn2.questions.get() - asked >= 3);
+    assertThat(nn2.questions.get() - asked)
         .isLessThanOrEqualTo(
             1 + (int) Duration.ofNanos(System.nanoTime() - began).toMillis() / 250);
     assertThat(nn2.calls).hasValue(before);

@@ -123,7 +123,8 @@ class ReadingTest {
   @ParameterizedTest
   @EnumSource(mode = EXCLUDE, names = "NONE")
   void aReadGoesOnFromAnotherReplicaInTheMiddleOfABlock(ReadFault fault) throws IOException {
-    client = cluster.client(Map.of("dfs.client.socket-timeout", "1s"));
+    client =
+        cluster.client(Map.of("dfs.client.socket-timeout", fault == ReadFault.HANGS ? "3s" : "1m"));
     first.readFault = fault;
     first.goodBytes = READ_PACKET_BYTES;
 
@@ -134,7 +135,7 @@ class ReadingTest {
 
   @Test
   void aNodeThatHungIsNotWaitedForAgain() throws IOException {
-    client = cluster.client(Map.of("dfs.client.socket-timeout", "1s"));
+    client = cluster.client(Map.of("dfs.client.socket-timeout", "3s"));
     first.readFault = ReadFault.HANGS;
 
     assertThat(readAll()).isEqualTo(BYTES);

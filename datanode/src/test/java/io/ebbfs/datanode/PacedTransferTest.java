@@ -82,12 +82,12 @@ class PacedTransferTest extends Rig {
 
   @Test
   void waitsLongerThanTheTimeoutAndTheCommandsLifeAreNoFailure() throws Exception {
-    Node source = start("a", "dfs.client.socket-timeout=1s");
-    Node target = start("b", "dfs.client.socket-timeout=1s");
+    Node source = start("a", "dfs.client.socket-timeout=3s");
+    Node target = start("b", "dfs.client.socket-timeout=3s");
     source.write(1, 8192);
     source.session().challenge();
-    Command command = transferCommand(target.address(), paced(1, 8192, 2500));
-    source.session().reply(reply -> reply.setExpiresAfterMillis(1500).addCommands(command));
+    Command command = transferCommand(target.address(), paced(1, 8192, 833));
+    source.session().reply(reply -> reply.setExpiresAfterMillis(4500).addCommands(command));
     eventually()
         .failFast(() -> source.count("transfer.failures") > 0)
         .until(() -> target.session().story().contains("STORED 1 8192"));

@@ -204,8 +204,8 @@ class PipelineTest extends Rig {
 
   @Test
   void aSilentMemberIsBlamedButAnIdleWriterIsNot() throws Exception {
-    Node first = start("a", "dfs.client.socket-timeout=6s");
-    Node second = start("b", "dfs.client.socket-timeout=6s");
+    Node first = start("a");
+    Node second = start("b");
     Writer idle = first.open(1, BLOCK_BYTES, second.address());
     idle.growTo(100, FLUSH);
 

@@ -42,6 +42,7 @@ import java.util.Iterator;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.BlockingQueue;
+import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.LinkedBlockingQueue;
 import java.util.function.UnaryOperator;
 import java.util.stream.Stream;
@@ -191,6 +192,8 @@ abstract class Rig {
         assertThat(writer.ack())
             .isEqualTo(WriteAck.newBuilder().setLength(Math.min(length, from + MIB)).build());
       }
+      // Until then the call counts against its address.
+      assertThat(writer.ended.await(60, SECONDS)).isTrue();
     }
 
     ReadBlockRequest request(long block, long offset, long length) {
@@ -232,6 +235,7 @@ abstract class Rig {
   static final class Writer implements StreamObserver<WriteAck> {
     final StreamObserver<WriteBlockRequest> requests;
     private final BlockingQueue<WriteAck> acks = new LinkedBlockingQueue<>();
+    private final CountDownLatch ended = new CountDownLatch(1);
     private final WriteHeader header;
     private boolean headerSent;
     private int length;
@@ -274,6 +278,8 @@ abstract class Rig {
     public void onError(Throwable failure) {}
 
     @Override
-    public void onCompleted() {}
+    public void onCompleted() {
+      ended.countDown();
+    }
   }
 }

@@ -7,6 +7,7 @@ import static io.ebbfs.datanode.TestData.filesIn;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import com.google.common.collect.ObjectArrays;
 import io.ebbfs.common.security.BlockGrants;
 import io.ebbfs.proto.Command;
 import io.ebbfs.proto.ErrorCode;
@@ -42,11 +43,7 @@ class TransferTest extends Rig {
         LongStream.rangeClosed(1, 300).mapToObj(id -> copy(id, 5000)).toArray(Transfer[]::new);
     source
         .session()
-        .reply(
-            reply ->
-                reply
-                    .addCommands(transferCommand(target.address(), copy(1000, 40 * MIB + 1)))
-                    .addCommands(transferCommand(target.address(), small)));
+        .transfer(target.address(), ObjectArrays.concat(copy(1000, 40 * MIB + 1), small));
 
     eventually().until(() -> target.session().changes().size() == 301);
     assertThat(target.session().story()).endsWith("STORED 1000 " + (40 * MIB + 1));
@@ -141,6 +138,9 @@ class TransferTest extends Rig {
     assertFails(source, 2, Side.TARGET, ErrorCode.NOT_FOUND);
 
     target.daemon().close();
+    // The old link may take this copy with it, and is gone once that has failed.
+    source.session().transfer(target.address(), copy(3, 1).toBuilder().setId(4).build());
+    source.session().awaitFailure(4);
     source.session().transfer(target.address().toBuilder().setName("down").build(), copy(3, 1));
     assertFails(source, 3, Side.TARGET, ErrorCode.UNREACHABLE);
     Node back =

@@ -9,6 +9,7 @@ import com.google.common.collect.ObjectArrays;
 import com.google.common.io.MoreFiles;
 import io.ebbfs.cli.cluster.ClusterDir;
 import io.ebbfs.cli.cluster.Member;
+import io.ebbfs.cli.cluster.ProcessId;
 import io.ebbfs.cli.cluster.Stopper;
 import io.ebbfs.cli.shell.OnExit;
 import io.ebbfs.common.EbbException;
@@ -95,6 +96,10 @@ public final class ProcessCluster implements AutoCloseable {
       }
     }
     throw new IllegalArgumentException("The cluster has no process " + name);
+  }
+
+  public boolean isRunning(String name) throws IOException {
+    return dir.members(List.of(name)).get(0).process().filter(ProcessId::isRunning).isPresent();
   }
 
   /** Adds nodes to the exclude file. It takes effect at {@code dfsadmin -refreshNodes}. */

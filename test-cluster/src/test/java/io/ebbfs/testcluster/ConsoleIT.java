@@ -345,6 +345,8 @@ class ConsoleIT {
     try {
       browser.open("http://127.0.0.1:" + other.getAddress().getPort());
       browser.awaitText("body", "PERMISSION_DENIED");
+      // Or a late complaint of this page would be taken for the next test's.
+      browser.open("about:blank");
     } finally {
       other.stop(0);
     }

@@ -252,6 +252,7 @@ class DrainTest extends ClusterTest {
     try {
       start(3);
       files.write("/held\nup", 100, CreateOptions.DEFAULT);
+      cluster.awaitSettled();
       forceExclude("dn1", "dn2");
 
       Blocked blocked = awaitBlocked("dn1", Blocked.Reason.NOT_ENOUGH_NODES);

@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.tuple;
 import static org.awaitility.Awaitility.await;
 
+import com.codahale.metrics.Counter;
 import com.sun.net.httpserver.HttpServer;
 import io.ebbfs.client.EbbAdmin;
 import io.ebbfs.common.EbbPath;
@@ -79,7 +80,8 @@ class EventsTest extends ClusterTest {
           .doesNotContain("secret");
 
       cluster.exclude("dn1");
-      await().atMost(Duration.ofMinutes(1)).until(() -> posts.size() == 1);
+      Counter delivered = cluster.namenode().metrics().counter("webhooks.delivered");
+      await().atMost(Duration.ofMinutes(1)).until(() -> delivered.getCount() == 1);
       cluster.stopNamenode();
       cluster.startNamenode();
       cluster.exclude("dn1", "dn2");

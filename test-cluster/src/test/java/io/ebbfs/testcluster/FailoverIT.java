@@ -183,8 +183,15 @@ class FailoverIT {
         EbbClient client = EbbClient.connect(knowingOnly(before.standby(), "1m"));
         EbbAdmin successor = EbbAdmin.connect(knowingOnly(before.standby(), "1m"))) {
       Bait bait = new Bait(client, successor, EbbPath.of("/bait"));
-      Bait.writeOneCopy(stuck, bait.path());
-      stuck.mkdir(deleted);
+      try (EbbClient patient = EbbClient.connect(knowingOnly(before.active(), "1m"))) {
+        Bait.writeOneCopy(patient, bait.path());
+        patient.mkdir(deleted);
+      }
+      // It must be connected before the freeze.
+      await()
+          .atMost(Duration.ofMinutes(1))
+          .ignoreExceptions()
+          .until(() -> stuck.find(deleted).isPresent());
 
       cluster.freeze(before.active());
       pair.awaitActive(before.standby());

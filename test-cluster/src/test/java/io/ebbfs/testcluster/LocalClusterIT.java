@@ -15,6 +15,7 @@ import io.ebbfs.common.security.Secrets;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.regex.Pattern;
@@ -90,7 +91,7 @@ class LocalClusterIT {
           .containsExactly("old", "new");
 
       ebb.run("node", "remove", "pool:old", "--force");
-      await().until(() -> !cluster.status("dn1").get("running").asBoolean());
+      await().atMost(Duration.ofMinutes(1)).until(() -> !cluster.isRunning("dn1"));
       ebb.run("cluster", "stop");
       assertThat(ebb.run("cluster", "start").err()).contains("dn1 was removed");
       EbbLauncher.Result refused = ebb.attempt("cluster", "restart", "dn1");

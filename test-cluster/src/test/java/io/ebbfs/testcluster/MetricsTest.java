@@ -9,6 +9,7 @@ import io.ebbfs.client.CreateOptions;
 import io.ebbfs.common.EbbException;
 import io.ebbfs.common.EbbPath;
 import io.ebbfs.common.config.Settings;
+import io.ebbfs.proto.AdminState;
 import io.ebbfs.proto.ControlDrainRequest;
 import io.ebbfs.proto.SafeModeRequest.Action;
 import java.io.IOException;
@@ -70,6 +71,7 @@ class MetricsTest extends ClusterTest {
     cluster.admin().setLimit(0, List.of());
     cluster.admin().controlDrain(ControlDrainRequest.Action.RESUME, List.of("dn1"));
     until("it is told of", () -> namenode().sum("ebb_webhooks_delivered_total") == 1);
+    until("the monitor has heard too", () -> stateOf("dn1") == AdminState.DECOMMISSIONED);
     Scrape done = namenode();
     assertThat(done.sum("ebb_drains_completed_total")).isOne();
     assertThat(done.sum("ebb_queue_blocks")).isZero();

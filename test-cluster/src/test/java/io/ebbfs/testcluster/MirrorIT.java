@@ -63,7 +63,9 @@ class MirrorIT {
           List.of(Map.entry(a, "mirror1"), Map.entry(a, "nn1"), Map.entry(b, "nn1"))) {
         double sent = sentBytes(a);
         until("bytes are on their way", () -> sentBytes(a) > sent + 100_000);
-        assertThat(admin.mirrors().status("/b", "dr").getMirrors(0).getInFlight()).isPositive();
+        until(
+            "the namenode knows of a transfer",
+            () -> admin.mirrors().status("/b", "dr").getMirrors(0).getInFlight() > 0);
         victim.getKey().kill(victim.getValue());
         victim
             .getKey()

@@ -12,6 +12,7 @@ import io.ebbfs.proto.JudgeRequest.Question;
 import io.ebbfs.proto.Liveness;
 import io.ebbfs.proto.PastDrain.Ending;
 import io.ebbfs.proto.Removal;
+import io.ebbfs.proto.SafeModeRequest;
 import io.ebbfs.proto.StartDrainRequest;
 import io.ebbfs.proto.Verdict;
 import io.ebbfs.proto.Verdict.Answer;
@@ -122,8 +123,11 @@ class NodeCommandsTest extends ClusterTest {
     assertThat(gauge("copies.done")).isZero();
     assertThat(drainOf("dn1").getMaintenanceEndsMillis()).isEqualTo(ends);
 
+    // This leaves the repair to the next namenode, however long the stop takes.
+    cluster.admin().safeMode(SafeModeRequest.Action.ENTER);
     cluster.admin().startMaintenance(List.of("dn1"), Duration.ofMillis(300));
     restartNamenode();
+    cluster.admin().safeMode(SafeModeRequest.Action.LEAVE);
     await().until(() -> stateOf("dn1") == NORMAL);
     cluster.awaitSettled();
 

@@ -8,7 +8,9 @@ import static io.ebbfs.testcluster.MiniPair.until;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import static org.awaitility.Awaitility.await;
 
+import com.codahale.metrics.Counter;
 import com.sun.net.httpserver.HttpServer;
 import io.ebbfs.client.CreateOptions;
 import io.ebbfs.client.EbbAdmin;
@@ -195,7 +197,9 @@ class PairFailoverTest {
     Member old = pair.active();
     try (EbbClient stale = EbbClient.connect(old.onlyThis());
         EbbAdmin staleAdmin = EbbAdmin.connect(old.onlyThis())) {
-      old.log.shut();
+      // Behind a renewal of its lease, so that no append is under way to meet the fence.
+      old.log.shutAfter("");
+      until("its log is shut", old.log::isShut);
       old.other().takeOver();
 
       assertThat(old.status().getRole()).isEqualTo(Role.ACTIVE);
@@ -232,6 +236,8 @@ class PairFailoverTest {
 
     assertThat(drainOf("dn2").getPaused()).isTrue();
     assertThat(drainOf("dn2").getLimit()).isEqualTo(100_000);
+    Counter delivered = next.daemon.metrics().counter("webhooks.delivered");
+    long deliveredBefore = delivered.getCount();
     admin.setLimit(0, List.of("dn2"));
     admin.controlDrain(Action.RESUME, List.of("dn2"));
     until("it is drained", () -> stateOf("dn2") == DECOMMISSIONED);
@@ -240,6 +246,7 @@ class PairFailoverTest {
     files.assertCopies(3);
 
     until("the webhook has heard", () -> postsOn("dn2") > 0);
+    until("the namenode has its answer", () -> delivered.getCount() > deliveredBefore);
     pair.failOver();
     admin.controlDrain(Action.CANCEL, List.of("dn2"));
     drain("dn5", 0);
@@ -379,9 +386,14 @@ class PairFailoverTest {
     full.reserve("100p");
     MiniPair.until("its disk is low", () -> !full.status().getUnhealthy().isEmpty());
     try (EbbClient impatient = EbbClient.connect(full.onlyThis())) {
-      assertThatThrownBy(() -> impatient.mkdir(EbbPath.of("/t")))
-          .hasMessageContaining("disk has less than")
-          .isInstanceOfSatisfying(EbbException.class, e -> assertThat(e.isRetryable()).isTrue());
+      // A single try may find its lease lapsed for a moment.
+      await()
+          .untilAsserted(
+              () ->
+                  assertThatThrownBy(() -> impatient.mkdir(EbbPath.of("/t")))
+                      .hasMessageContaining("disk has less than")
+                      .isInstanceOfSatisfying(
+                          EbbException.class, e -> assertThat(e.isRetryable()).isTrue()));
     }
 
     FutureTask<Void> write =

@@ -40,9 +40,7 @@ class PowerLossTest extends ClusterTest {
     Workload workload = new Workload(cluster.config());
 
     try (Workload.Run run = workload.start(1);
-        EbbClient client =
-            EbbClient.connect(
-                cluster.config().with(Map.of(Settings.CLIENT_RETRY_FOR.key(), "1s")))) {
+        EbbClient client = EbbClient.connect(cluster.config())) {
       run.awaitFiles(30);
       for (String node : NODES) {
         copyDirectory(indexOf(node), dir.resolve("earlier-" + node));

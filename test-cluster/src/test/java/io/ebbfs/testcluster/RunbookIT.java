@@ -39,9 +39,7 @@ class RunbookIT {
       ebb.run("node", "safe-to-remove", "pool:old");
       ebb.run("node", "remove", "pool:old");
       for (String node : List.of("dn1", "dn2", "dn3")) {
-        await()
-            .atMost(Duration.ofMinutes(1))
-            .until(() -> !cluster.status(node).path("running").asBoolean());
+        await().atMost(Duration.ofMinutes(1)).until(() -> !cluster.isRunning(node));
         cluster.wipe(node);
       }
       traffic.awaitCalls(20);

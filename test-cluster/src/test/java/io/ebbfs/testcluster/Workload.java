@@ -9,7 +9,6 @@ import io.ebbfs.client.EbbClient;
 import io.ebbfs.client.EbbOutputStream;
 import io.ebbfs.common.EbbPath;
 import io.ebbfs.common.config.Config;
-import io.ebbfs.common.config.Settings;
 import java.io.ByteArrayInputStream;
 import java.io.IOException;
 import java.io.InputStream;
@@ -82,8 +81,7 @@ final class Workload {
 
   /** One client's threads. Each ends at its first error. */
   final class Run implements AutoCloseable {
-    private final EbbClient client =
-        EbbClient.connect(config.with(Map.of(Settings.CLIENT_RETRY_FOR.key(), "1s")));
+    private final EbbClient client = EbbClient.connect(config);
     private final ExecutorService pool = Executors.newCachedThreadPool();
     private final List<Future<?>> threads = new ArrayList<>();
 

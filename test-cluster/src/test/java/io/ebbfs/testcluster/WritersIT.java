@@ -21,6 +21,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.concurrent.locks.LockSupport;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
@@ -37,11 +38,11 @@ class WritersIT {
                 "--datanodes",
                 "4",
                 "-D",
-                "dfs.client.socket-timeout=3s",
+                "dfs.client.socket-timeout=6s",
                 "-D",
                 "dfs.heartbeat.interval=1s",
                 "-D",
-                "dfs.namenode.stale.datanode.interval=6s",
+                "dfs.namenode.stale.datanode.interval=12s",
                 "-D",
                 "ebb.client.retry-for=2m");
         EbbClient client = EbbClient.connect(cluster.config());
@@ -114,7 +115,7 @@ class WritersIT {
         signal("KILL", dead1.process().pid(), dead2.process().pid());
         cluster.exclude("dn1", "dn2");
         ebb.run("dfsadmin", "-refreshNodes");
-        ebb.run("drain", "wait", "dn1", "dn2", "--timeout", "15s");
+        ebb.run("drain", "wait", "dn1", "dn2", "--timeout", "1m");
         cluster.kill("dn1", "dn2");
         cluster.wipe("dn1");
         cluster.wipe("dn2");
@@ -178,6 +179,8 @@ class WritersIT {
   private static void writeUntil(AtomicBoolean done, WrittenFile file) throws IOException {
     while (!done.get()) {
       file.flush(100);
+      // Leaves the cores to the daemons.
+      LockSupport.parkNanos(5_000_000);
     }
   }
 

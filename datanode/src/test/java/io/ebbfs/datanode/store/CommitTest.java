@@ -220,7 +220,13 @@ class CommitTest {
   }
 
   private void failEvery(String failingChange) {
-    files.failEvery(failingChange, "a", "disk trouble");
+    // The probe is spared, or the disk would be dropped a second later.
+    files.hook =
+        (change, path) -> {
+          if (change.equals(failingChange) && !path.endsWith("probe")) {
+            throw new IOException("disk trouble");
+          }
+        };
   }
 
   private static void assertFails(ThrowingCallable call) {

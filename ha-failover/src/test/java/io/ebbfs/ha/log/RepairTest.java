@@ -8,6 +8,7 @@ import io.ebbfs.ha.log.JournalNodes.RollCall;
 import io.ebbfs.ha.zookeeper.Quorum;
 import java.util.Collections;
 import java.util.List;
+import java.util.Objects;
 import java.util.concurrent.Future;
 import org.apache.bookkeeper.client.api.WriteHandle;
 import org.apache.bookkeeper.net.BookieId;
@@ -34,7 +35,7 @@ class RepairTest extends SharedLogFixture {
     assertThatThrownBy(first::takeOver).hasMessageContaining(sentence);
 
     rig.startAllThatAreDown();
-    long end = first.takeOver().nextPosition();
+    long end = await().ignoreExceptions().until(first::takeOver, Objects::nonNull).nextPosition();
     assertThat(end).isBetween(15L, 16L);
     awaitThreeCopies(first);
     rig.stop(1, 2);

@@ -39,7 +39,9 @@ class SecretReplacementTest {
         Files.writeString(file, NEW);
         restartOneByOneAndSecure(rig);
 
-        assertHolds(active, appender.nextPosition());
+        await()
+            .ignoreExceptions()
+            .untilAsserted(() -> assertHolds(active, appender.nextPosition()));
         assertThatThrownBy(withOldSecret::connect).hasMessageContaining("refuses the secret");
       } finally {
         active.close();

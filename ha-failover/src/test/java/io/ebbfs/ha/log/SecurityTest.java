@@ -151,8 +151,12 @@ class SecurityTest {
     ZnodeFormat.secure(both);
     try {
       assertJournalFault(with("ebb.secrets.dir", strangers.dir()), "refuses the secret in");
-      assertThat(LOGGED)
-          .anyMatch(line -> line.matches("refused from=.* does not have the HA secret.*"));
+      await()
+          .untilAsserted(
+              () ->
+                  assertThat(LOGGED)
+                      .anyMatch(
+                          line -> line.matches("refused from=.* does not have the HA secret.*")));
     } finally {
       ZnodeFormat.secure(rig.config);
     }

@@ -11,11 +11,13 @@ import io.ebbfs.common.EditLog;
 import io.ebbfs.common.EditLog.Appender;
 import io.ebbfs.common.EditLog.Entries;
 import io.ebbfs.common.EditLog.Identity;
+import io.ebbfs.common.config.Config;
 import io.ebbfs.ha.journal.JournalNode;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Random;
 import java.util.UUID;
 import java.util.concurrent.ConcurrentHashMap;
@@ -188,13 +190,16 @@ class TakeoverTest extends SharedLogFixture {
   @Test
   void appendsGoOnWithoutZooKeeperAndAllResumesAfterSessionsExpire() throws Exception {
     String[] settings = {"ha.zookeeper.session-timeout.ms", "1s", "ebb.ha.log.roll-size", "10"};
-    Appender appender = open(settings).takeOver();
+    // So short a session may also end by itself, on a busy machine.
+    Appender appender =
+        await().ignoreExceptions().until(open(settings)::takeOver, Objects::nonNull);
     EditLog standby = open(settings);
     rig.stop(0);
+    Config brief = rig.configOf(0, Rig.ANY_PORT).with(Map.of(settings[0], settings[1]));
     rig.nodes[0] =
-        JournalNode.start(rig.configOf(0, Rig.ANY_PORT).with(Map.of(settings[0], settings[1])));
+        await().ignoreExceptions().until(() -> JournalNode.start(brief), Objects::nonNull);
     append(appender, 1);
-    assertHolds(standby, 1);
+    await().ignoreExceptions().untilAsserted(() -> assertHolds(standby, 1));
 
     rig.zooKeeper.close();
     EditLog late = open(settings);

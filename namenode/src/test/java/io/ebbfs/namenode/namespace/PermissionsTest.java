@@ -257,9 +257,10 @@ class PermissionsTest {
 
     try {
       refused(IN_PROGRESS, () -> ns.as("ann").files.delete(delete));
-      int slices = ns.slicesQueued.get();
+      // The first slice, which is held, and the next.
+      ServedNamespace.eventually(() -> ns.slicesQueued.get() == 2);
       refused(IN_PROGRESS, () -> ns.files.delete(delete));
-      assertThat(ns.slicesQueued).hasValue(slices);
+      assertThat(ns.slicesQueued).hasValue(2);
     } finally {
       resumed.complete(null);
     }
@@ -279,8 +280,8 @@ class PermissionsTest {
     DeleteRequest delete =
         DeleteRequest.newBuilder().setCall(ns.call()).setPath("/t").setRecursive(true).build();
 
-    refused(NOT_READY, () -> ns.as("ann").files.delete(delete));
-    refused(PERMISSION_DENIED, () -> ns.files.delete(delete));
+    refused(NOT_READY, () -> ns.as("ann").delete(delete));
+    refused(PERMISSION_DENIED, () -> ns.delete(delete));
     assertThat(ns.list("/t/d/theirs")).hasSize(1);
   }
 

@@ -88,16 +88,20 @@ class RetriesTest extends NamespaceFixture {
   }
 
   @Test
-  void onlyOldAnswersAreForgotten() {
+  void onlyOldAnswersAreForgotten() throws EbbException {
     IntStream.range(0, 600).forEach(i -> ns.mkdir("/", true));
-    ns.housekeeper.start();
-    eventually(ns.housekeeper::isIdle);
+    RetrySweep sweep = ns.newRetrySweep();
+    assertThat(sweep.step()).isFalse();
     MkdirRequest recent = MkdirRequest.newBuilder().setCall(ns.call()).setPath("/d").build();
     ns.files.mkdir(recent);
     ns.pass(RetrySweep.KEEP_AT_LEAST);
-    eventually(() -> ns.count(Schema.RETRIES) <= 1);
+    assertThat(List.of(sweep.step(), sweep.step())).containsExactly(true, false);
+    assertThat(ns.count(Schema.RETRIES)).isOne();
     ns.files.mkdir(recent);
-    sweepUntilAnswers(0);
+
+    ns.pass(RetrySweep.KEEP_AT_LEAST);
+    sweep.step();
+    assertThat(ns.count(Schema.RETRIES)).isZero();
   }
 
   @Test

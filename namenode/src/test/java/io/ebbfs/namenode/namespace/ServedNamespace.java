@@ -198,6 +198,11 @@ final class ServedNamespace implements AutoCloseable {
     afterSlice.set(action);
   }
 
+  /** One that does nothing until the test steps it. */
+  RetrySweep newRetrySweep() {
+    return new RetrySweep(store, writer, nanos::get);
+  }
+
   void chmod(String path, int mode) {
     set(path, change -> change.setMode(mode));
   }
@@ -301,8 +306,23 @@ final class ServedNamespace implements AutoCloseable {
   }
 
   void delete(String path, boolean recursive) {
-    files.delete(
+    delete(
         DeleteRequest.newBuilder().setCall(call()).setPath(path).setRecursive(recursive).build());
+  }
+
+  /** As a client does, it asks again while the permissions of a tree are being checked. */
+  void delete(DeleteRequest request) {
+    while (true) {
+      try {
+        files.delete(request);
+        return;
+      } catch (StatusRuntimeException e) {
+        if (caller.equals(ROOT)
+            || RpcErrors.fromStatus(e, "the namenode").code() != ErrorCode.IN_PROGRESS) {
+          throw e;
+        }
+      }
+    }
   }
 
   void set(String path, UnaryOperator<SetAttributesRequest.Builder> change) {
