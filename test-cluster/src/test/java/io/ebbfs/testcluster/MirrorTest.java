@@ -129,6 +129,7 @@ class MirrorTest extends SitesTest {
 
     a.run("mirror pause /b");
     a.run("version tag /b/deleted " + id + " second=2");
+    assertThat(a.versions("/b")).allMatch(version -> version.getState() == State.NOT_MIRRORED);
     a.mirrorTo(b, "--existing");
     // So the walk comes to a version whose tags are still owed.
     b.cluster.stopNamenode();
@@ -136,6 +137,7 @@ class MirrorTest extends SitesTest {
     until("the walk is over", () -> a.status("b").getExisting().getExamined() == 2);
     b.cluster.startNamenode();
     assertAlike(a, b);
+    assertThat(a.status("b").getExisting().getShipped()).isEqualTo(2);
   }
 
   @Test

@@ -99,8 +99,10 @@ class ResyncTest extends SitesTest {
     a.put("/b/growing", bytes(700));
     a.put("/b/empty", "");
     a.awaitShipped();
-    b.cluster.addDatanode("/r1", Map.of());
+    b.run("dfs -setrep 2 /b/t/moved");
     b.cluster.stopDatanode("dn1");
+    b.cluster.addDatanode("/r1", Map.of());
+    b.cluster.addDatanode("/r1", Map.of());
     b.run("node remove dn1 --force");
     b.cluster.awaitReport("all is lost", report -> report.getMissingBlocks() == 3);
 
@@ -113,6 +115,7 @@ class ResyncTest extends SitesTest {
     assertAlike(a, b);
     assertThat(a.status("b").getResync().getShipped()).isEqualTo(4);
     b.cluster.awaitReport("the lost blocks are let go", report -> report.getMissingBlocks() == 0);
+    assertThat(b.client().status(path("/b/t/moved")).getReplication()).isEqualTo(2);
     assertThat(b.operator.refusal("dfs -rm -r /b/t")).contains("legal hold");
   }
 

@@ -2,6 +2,7 @@ package io.ebbfs.ha.zkfc;
 
 import static io.ebbfs.common.config.Settings.HEALTH_CHECK_INTERVAL;
 import static io.ebbfs.common.config.Settings.HEALTH_RPC_TIMEOUT;
+import static io.ebbfs.common.config.Settings.ZOOKEEPER_SESSION_TIMEOUT;
 import static io.ebbfs.proto.ErrorCode.INVALID_ARGUMENT;
 import static io.ebbfs.proto.ErrorCode.UNREACHABLE;
 
@@ -35,8 +36,8 @@ final class Controller {
   private static final Duration SOON = Duration.ofMillis(50);
 
   /**
-   * The other namenode gets so small a part of a health check's time to answer. That is all that a
-   * frozen one or a lost host adds to the failover, by being asked.
+   * An active that has lost the latch gets so small a part of a health check's time to answer. That
+   * is all that a frozen one or a lost host adds to the failover, by being asked.
    */
   private static final int OTHER_TIMEOUT_DIVISOR = 12;
 
@@ -59,12 +60,17 @@ final class Controller {
   private final Membership membership;
   private final Duration interval;
   private final Duration timeout;
+
+  /** A shorter break, such as a move to another server, ends no session. */
+  private final Duration shortestOutage;
+
   private final Counter takeovers;
   private final Counter failedTakeovers;
 
   private final Stopwatch holdingBack = Stopwatch.createUnstarted();
   private final Stopwatch sinceFailedTakeover = Stopwatch.createUnstarted();
   private final Stopwatch sinceComplaint = Stopwatch.createUnstarted();
+  private final Stopwatch disconnected = Stopwatch.createUnstarted();
   private final Stopwatch sinceOutage = Stopwatch.createUnstarted();
   private boolean inOffice;
   private boolean connected = true;
@@ -83,6 +89,7 @@ final class Controller {
     this.other = other;
     this.interval = config.get(HEALTH_CHECK_INTERVAL);
     this.timeout = config.get(HEALTH_RPC_TIMEOUT);
+    this.shortestOutage = config.get(ZOOKEEPER_SESSION_TIMEOUT).dividedBy(2);
     this.health = new HealthMonitor(own, timeout, metrics, news);
     this.election = new Election(client, quorum, id, news);
     this.record = new FailoverRecord(client, quorum, id, other.namenode().id());
@@ -130,9 +137,12 @@ final class Controller {
     connected = election.isConnected();
     if (was && !connected) {
       LOG.warn("ZooKeeper does not answer, so the roles stay as they are until it does.");
+      disconnected.reset().start();
     } else if (connected && !was) {
       LOG.info("ZooKeeper answers again.");
-      sinceOutage.reset().start();
+      if (disconnected.elapsed().compareTo(shortestOutage) > 0) {
+        sinceOutage.reset().start();
+      }
     }
     return connected;
   }

@@ -50,9 +50,13 @@ public final class Deliveries {
             .setResetId(delivery.getResetId())
             .setResyncedMillis(delivery.getResyncedMillis());
 
-    if (delivery.getPosition() != 0) {
-      OutboxRow entry =
-          view.require(Schema.OUTBOX, new OutboxKey(rule.getId(), delivery.getPosition()));
+    OutboxRow entry =
+        delivery.getPosition() == 0
+            ? null
+            : view.require(Schema.OUTBOX, new OutboxKey(rule.getId(), delivery.getPosition()));
+    // The entry of a version from before the rule is only in case the target has it by other ways.
+    if (entry != null
+        && (entry.getWhole() || delivery.getConfirmed() || row.getReplica() || row.getPurging())) {
       String failure = rule.getOutage().isEmpty() ? entry.getFailure() : rule.getOutage();
       target
           .setFailure(failure)

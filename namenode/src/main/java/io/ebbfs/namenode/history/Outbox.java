@@ -79,7 +79,7 @@ public final class Outbox {
 
   /**
    * Returns the row to save. An entry that is there stays in its place, unless that is a slower
-   * one.
+   * one, or was chosen for metadata alone.
    */
   static VersionRow owe(
       Transaction tx, RuleRow rule, VersionRow row, Lane.Source source, String resetId) {
@@ -102,7 +102,13 @@ public final class Outbox {
       }
     }
 
-    boolean stays = old != null && (source != Lane.Source.CHANGE || !Lane.of(from).isBackground());
+    boolean stays =
+        old != null
+            && switch (source) {
+              case CHANGE -> !Lane.of(from).isBackground();
+              case EXISTING -> old.getWhole() == entry.getWhole();
+              case RESYNC -> true;
+            };
     Lane lane = new Lane(source, entry.getBytes() >= Limits.LARGE_VERSION_BYTES);
     long to = stays ? from : lane.position(tx.next(Counter.LAST_OUTBOX_NUMBER));
     new Backlog(tx, rule.getId()).replace(from, old, to, entry.build());

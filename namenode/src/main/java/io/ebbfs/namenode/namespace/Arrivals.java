@@ -165,7 +165,7 @@ final class Arrivals {
       return STORED;
     }
 
-    VersionRow base = baseOf(tx, at, version);
+    VersionRow base = baseOf(tx, at, version, /* mending= */ lostPin != 0);
     if (base != null && version.getBase().getSharedLength() == version.getLength()) {
       take(tx, at, version, lostPin, Versions.asFile(tx, base).build());
       return STORED;
@@ -181,18 +181,23 @@ final class Arrivals {
         .build();
   }
 
-  private @Nullable VersionRow baseOf(View view, BucketPath at, Version version) {
+  private @Nullable VersionRow baseOf(View view, BucketPath at, Version version, boolean mending) {
     Base base = version.getBase();
     VersionRow row =
         version.hasBase()
             ? view.get(Schema.VERSIONS, at.with(base.getPath()).key(base.getId()))
             : null;
-    return row != null
-            && row.getContent() != 0
-            && row.getVersion().getLength() >= base.getSharedLength()
-            && !LostBytes.afflicts(view, blocks, row)
-        ? row
-        : null;
+    if (row == null
+        || row.getContent() == 0
+        || row.getVersion().getLength() < base.getSharedLength()) {
+      return null;
+    }
+    // Only mending is worth holding up other edits for, while a very long file is checked.
+    boolean checks =
+        mending
+            || Contents.sealedBlocks(view, Versions.asFile(view, row).build())
+                <= Limits.MAX_BLOCKS_PER_EDIT;
+    return checks && LostBytes.afflicts(view, blocks, row) ? null : row;
   }
 
   private static boolean canGoOn(View view, VersionRow base, Version version) {

@@ -2,6 +2,7 @@ package io.ebbfs.namenode.namespace;
 
 import com.google.common.collect.Iterables;
 import io.ebbfs.common.Limits;
+import io.ebbfs.namenode.editlog.Schema;
 import io.ebbfs.namenode.editlog.Transaction;
 import io.ebbfs.namenode.editlog.View;
 import io.ebbfs.namenode.history.Stacks;
@@ -29,7 +30,7 @@ final class LostBytes {
     return false;
   }
 
-  /** Gives a version the content of {@code file}. All else about it stays. */
+  /** Gives a version the content of {@code file}. All else stays, and no copy is given up. */
   static void replace(Transaction tx, BucketPath at, VersionRow lost, InodeRow file) {
     VersionRow fresh = Versions.pinned(tx, at, lost.getVersion(), file).build();
     VersionRow mended =
@@ -39,6 +40,11 @@ final class LostBytes {
             .setPin(fresh.getPin())
             .build();
     Stacks.save(tx, at.bucket(), mended);
+    int replication = tx.require(Schema.CONTENTS, lost.getContent()).getReplication();
+    if (replication > tx.require(Schema.CONTENTS, mended.getContent()).getReplication()) {
+      Contents.setReplication(
+          tx, Inode.unpublished(Versions.asFile(tx, mended).build()), replication);
+    }
     SharedContents.unpin(tx, lost);
     Showing.showAnew(tx, at, mended);
   }
