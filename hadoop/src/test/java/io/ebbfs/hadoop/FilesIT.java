@@ -74,9 +74,11 @@ class FilesIT {
     assertThat(fs.rename(staged.getParent(), committed.getParent())).isTrue();
 
     assertThat(fs.listStatus(new Path(bucket)))
-        .map(each -> each.getPath().getName())
+        .extracting(each -> each.getPath().getName())
         .containsExactly("table");
-    assertThat(fs.open(committed)).hasBinaryContent(newest);
+    try (FSDataInputStream in = fs.open(committed)) {
+      assertThat(in.readAllBytes()).isEqualTo(newest);
+    }
     assertThat(LocalCluster.alone().ebb("version", "list", bucket + "/_temporary"))
         .containsSubsequence("deleted", "20 B", "10 B");
   }

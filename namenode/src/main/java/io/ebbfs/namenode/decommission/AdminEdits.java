@@ -44,7 +44,7 @@ public final class AdminEdits {
     record Look(Census census, Map<NodeId, DrainProgress> drains) {}
     Look look =
         await(monitor.ask(core -> new Look(core.inspector().census(), core.inspector().drains())));
-    return await(
+    return monitor.awaitApplied(
         writer.submit(
             tx -> {
               look.drains().forEach((node, drain) -> DrainEdits.saveTally(tx, node, drain.tally()));

@@ -1,6 +1,7 @@
 package io.ebbfs.namenode.monitor;
 
 import io.ebbfs.common.EbbException;
+import io.ebbfs.namenode.editlog.Answers;
 import io.ebbfs.namenode.replication.MonitorCore;
 import io.ebbfs.proto.ErrorCode;
 import java.time.Duration;
@@ -45,6 +46,16 @@ public final class MonitorInbox {
                 answer.completeExceptionally(
                     new EbbException(ErrorCode.NOT_READY, "The namenode is stopping."))));
     return answer;
+  }
+
+  /**
+   * Waits for an edit, and then for the monitor to apply it. Writes are placed by the monitor's
+   * tables, and one that follows an operator's command must find what that has allowed.
+   */
+  public <T> T awaitApplied(CompletableFuture<T> edit) throws EbbException {
+    T outcome = Answers.await(edit);
+    // The edit stands even if the monitor has stopped.
+    return Answers.await(ask(core -> outcome).exceptionally(stopped -> outcome));
   }
 
   private void post(Event event) {

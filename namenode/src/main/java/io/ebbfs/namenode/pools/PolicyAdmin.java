@@ -45,7 +45,7 @@ public final class PolicyAdmin {
   public Outcome set(EbbPath path, Policy policy, String who) throws EbbException {
     List<String> warnings = warnings(path, policy, checkedPools(policy));
     String sentence = "%s has the %s.".formatted(path, describe(policy));
-    return await(
+    return monitor.awaitApplied(
         writer.submit(
             tx -> {
               Policies.set(tx, path, policy);
@@ -58,7 +58,7 @@ public final class PolicyAdmin {
   }
 
   public Outcome unset(EbbPath path, String who) throws EbbException {
-    return await(writer.submit(tx -> unset(tx, path, who)));
+    return monitor.awaitApplied(writer.submit(tx -> unset(tx, path, who)));
   }
 
   public GetPolicyResponse get(EbbPath path) throws EbbException {

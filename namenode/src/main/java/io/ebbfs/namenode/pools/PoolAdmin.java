@@ -1,6 +1,5 @@
 package io.ebbfs.namenode.pools;
 
-import static io.ebbfs.namenode.editlog.Answers.await;
 import static io.ebbfs.proto.ErrorCode.INVALID_ARGUMENT;
 import static java.util.Objects.requireNonNullElse;
 
@@ -44,7 +43,7 @@ public final class PoolAdmin {
       throw new EbbException(INVALID_ARGUMENT, "Activate pool %s, or give it a weight.", name);
     }
     checkWeight(name, request.getWeight());
-    return await(writer.submit(tx -> change(tx, request, who)));
+    return monitor.awaitApplied(writer.submit(tx -> change(tx, request, who)));
   }
 
   static void checkWeight(String pool, int weight) throws EbbException {
