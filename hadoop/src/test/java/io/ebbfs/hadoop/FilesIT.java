@@ -81,6 +81,8 @@ class FilesIT {
     }
     assertThat(LocalCluster.alone().ebb("version", "list", bucket + "/_temporary"))
         .containsSubsequence("deleted", "20 B", "10 B");
+    // The contract's tests empty the root.
+    LocalCluster.alone().ebb("version", "purge", bucket, "--all");
   }
 
   @Test
