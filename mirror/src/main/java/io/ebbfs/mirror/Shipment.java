@@ -18,6 +18,7 @@ import io.ebbfs.proto.TaskResult;
 import io.ebbfs.proto.Version;
 import java.util.Set;
 import java.util.function.LongConsumer;
+import org.jspecify.annotations.Nullable;
 
 /** One try at one task: offers the version, and sends the bytes that the target asks for. */
 final class Shipment {
@@ -32,6 +33,8 @@ final class Shipment {
   private final Links.Link link;
   private final LongConsumer onSent;
   private final TaskResult.Builder result;
+  private boolean givenUp;
+  private @Nullable Thread uploader;
 
   Shipment(MirrorTask task, EbbClient source, Links.Link link, LongConsumer onSent) {
     this.task = task;
@@ -41,7 +44,24 @@ final class Shipment {
     this.result = TaskResult.newBuilder().setId(task.getId());
   }
 
-  /** An interrupt gives it up. */
+  /**
+   * Any thread may call. An offer is left to finish, as only its answer names the file that must be
+   * aborted at the target.
+   */
+  synchronized void giveUp() {
+    givenUp = true;
+    if (uploader != null) {
+      uploader.interrupt();
+    }
+  }
+
+  private synchronized void setUploader(@Nullable Thread thread) {
+    uploader = thread;
+    if (givenUp) {
+      giveUp();
+    }
+  }
+
   TaskResult run() {
     OfferResponse answer;
     try {
@@ -74,6 +94,7 @@ final class Shipment {
   private void upload(CreateResponse file) throws EbbException, Unreadable, InterruptedException {
     Version version = task.getOffer().getVersion();
     EbbOutputStream out = link.client().shipping().upload(version, file);
+    setUploader(Thread.currentThread());
     try {
       if (out.position() < version.getLength()) {
         try (EbbInputStream in = openAt(out.position())) {
@@ -83,6 +104,7 @@ final class Shipment {
       out.close();
       result.setBytes(version.getLength() - file.getLength());
     } finally {
+      setUploader(null);
       out.abort();
     }
   }

@@ -4,6 +4,8 @@ import static java.util.Objects.requireNonNull;
 
 import com.codahale.metrics.Counter;
 import com.codahale.metrics.MetricRegistry;
+import com.google.common.collect.HashMultiset;
+import com.google.common.collect.Multiset;
 import com.google.common.util.concurrent.ThreadFactoryBuilder;
 import com.google.common.util.concurrent.Uninterruptibles;
 import io.ebbfs.client.EbbClient;
@@ -25,7 +27,6 @@ import java.util.Optional;
 import java.util.UUID;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
-import java.util.concurrent.Future;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 import org.slf4j.event.Level;
@@ -40,7 +41,7 @@ final class Shipments implements AutoCloseable {
   /** A report costs as much as a small file, so under load results wait for each other. */
   static final Duration GATHERING = Duration.ofMillis(25);
 
-  private record Running(Shipment shipment, Future<?> thread, Links.Link link) {}
+  private record Running(Shipment shipment, Links.Link link) {}
 
   private final String worker = UUID.randomUUID().toString();
   private final EbbClient source;
@@ -51,6 +52,10 @@ final class Shipments implements AutoCloseable {
           new ThreadFactoryBuilder().setNameFormat("shipment-%d").setDaemon(true).build());
 
   private final Map<TaskId, Running> running = new HashMap<>();
+
+  /** By shipments that were dropped too, until they have cleaned up at the target. */
+  private final Multiset<Links.Link> linksInUse = HashMultiset.create();
+
   private final List<TaskResult> results = new ArrayList<>();
   private final Map<Long, Long> bytesSent = new HashMap<>();
   private long firstResultNanos;
@@ -72,7 +77,7 @@ final class Shipments implements AutoCloseable {
 
   /** A request that the namenode may hold. */
   synchronized WorkRequest poll() {
-    links.closeIdle(running.values().stream().map(Running::link).toList());
+    links.closeIdle(linksInUse.elementSet());
     return request().addAllRunning(running.keySet()).build();
   }
 
@@ -108,7 +113,7 @@ final class Shipments implements AutoCloseable {
       Optional.ofNullable(running.remove(id))
           .ifPresent(
               task -> {
-                task.thread().cancel(true);
+                task.shipment().giveUp();
                 links.retire(task.link());
               });
     }
@@ -127,18 +132,21 @@ final class Shipments implements AutoCloseable {
   private Running start(MirrorTask task, Links.Link link) {
     Shipment shipment =
         new Shipment(task, source, link, bytes -> countSent(task.getId().getRule(), bytes));
-    return new Running(shipment, threads.submit(() -> ship(task, shipment)), link);
+    Running started = new Running(shipment, link);
+    linksInUse.add(link);
+    threads.execute(() -> ship(task, started));
+    return started;
   }
 
-  private void ship(MirrorTask task, Shipment shipment) {
+  private void ship(MirrorTask task, Running started) {
     TaskResult result;
     try {
-      result = shipment.run();
+      result = started.shipment().run();
     } catch (RuntimeException | Error e) {
       result =
           TaskResult.newBuilder().setId(task.getId()).setFailure(RpcErrors.toFailure(e)).build();
     }
-    finish(task, shipment, result);
+    finish(task, started, result);
   }
 
   private synchronized void countSent(long rule, long bytes) {
@@ -147,12 +155,11 @@ final class Shipments implements AutoCloseable {
   }
 
   /** What a try that was dropped has to say is of no use, and the task may have a new one. */
-  private synchronized void finish(MirrorTask task, Shipment shipment, TaskResult result) {
-    Running current = running.get(task.getId());
-    if (current == null || !current.shipment().equals(shipment)) {
+  private synchronized void finish(MirrorTask task, Running ended, TaskResult result) {
+    linksInUse.remove(ended.link());
+    if (!running.remove(task.getId(), ended)) {
       return;
     }
-    running.remove(task.getId());
     if (result.hasFailure()) {
       LOG.atLevel(result.getOutage() ? Level.DEBUG : Level.WARN)
           .log(
@@ -161,7 +168,7 @@ final class Shipments implements AutoCloseable {
               Printable.of(result.getFailure().getMessage()));
     }
     if (result.getOutage()) {
-      links.retire(current.link());
+      links.retire(ended.link());
     }
     (result.hasFailure() ? failed : done).inc();
     if (results.isEmpty()) {

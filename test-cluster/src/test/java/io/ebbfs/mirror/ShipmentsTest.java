@@ -1,6 +1,7 @@
 package io.ebbfs.mirror;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.fail;
 import static org.awaitility.Awaitility.await;
 
 import com.codahale.metrics.MetricRegistry;
@@ -23,15 +24,18 @@ import java.nio.file.Path;
 import java.time.Duration;
 import java.util.Map;
 import java.util.Optional;
-import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 
 class ShipmentsTest {
   private static final int FILE_BYTES = 64 << 10;
   private static final Duration PATIENCE = Duration.ofMinutes(1);
 
-  @Test
-  void aTaskThatIsDroppedAndGivenAgainIsReportedByItsNewTry(@TempDir Path dir) throws Exception {
+  @ParameterizedTest
+  @ValueSource(booleans = {false, true})
+  void aDroppedTryLeavesNoOpenFileAndTheNextIsTheOneReported(boolean underWay, @TempDir Path dir)
+      throws Exception {
     MetricRegistry metrics = new MetricRegistry();
     try (MiniCluster cluster =
             MiniCluster.start(dir, 1, 1, Map.of(Settings.REPLICATION.key(), "1"));
@@ -49,14 +53,25 @@ class ShipmentsTest {
                   () -> worker.shipping().takeWork(shipments.poll()),
                   given -> given.getTasksCount() == 1);
       shipments.take(work);
-      await().atMost(PATIENCE).until(() -> metrics.counter("mirror.sent.bytes").getCount() > 0);
+      if (underWay) {
+        await().atMost(PATIENCE).until(() -> metrics.counter("mirror.sent.bytes").getCount() > 0);
+      }
 
       shipments.take(work.toBuilder().addDropped(work.getTasks(0).getId()).build());
+      // This closes the links that are no longer in use.
+      shipments.poll();
 
       WorkRequest report =
           await().atMost(PATIENCE).until(shipments::report, Optional::isPresent).orElseThrow();
       assertThat(report.getResults(0).getFailure().getMessage()).isEmpty();
       assertThat(cluster.client().status(EbbPath.of("/copy/f")).getLength()).isEqualTo(FILE_BYTES);
+      await()
+          .atMost(PATIENCE)
+          .untilAsserted(
+              () ->
+                  cluster
+                      .admin()
+                      .listOpenFiles(EbbPath.of("/"), false, file -> fail("open: " + file)));
     }
   }
 

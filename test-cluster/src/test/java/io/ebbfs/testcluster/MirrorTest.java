@@ -311,8 +311,8 @@ class MirrorTest extends SitesTest {
     until(
         "the small one has passed them", () -> a.newest("/b/small").getState() == State.COMPLETED);
     assertThat(a.status("b").getInFlight()).isOne();
-    a.run("mirror set /b --large-workers 2 --limit 1m");
-    b.cluster.awaitReport("each large one has begun a block", report -> report.getBlocks() == 3);
+    a.run("mirror set /b --large-workers 2");
+    until("the other is on its way too", () -> a.status("b").getInFlight() == 2);
     assertThat(a.run("mirror remove /b")).contains("Removed");
     until(
         "the transfers are given up",
