@@ -1,6 +1,5 @@
 package io.ebbfs.testcluster;
 
-import static io.ebbfs.testcluster.Workbench.CHECKOUT;
 import static io.ebbfs.testcluster.Workbench.fingerprint;
 import static io.ebbfs.testcluster.Workbench.processesUnder;
 import static org.assertj.core.api.Assertions.assertThat;
@@ -49,7 +48,12 @@ class DemoIT {
     Files.createSymbolicLink(source.resolve("broken"), dir.resolve("nothing"));
     Map<Path, String> before = fingerprint(source);
 
-    String out = launcher(dir).with("EBB_CONF_DIR", "another").run("demo", "source").out();
+    String out =
+        EbbLauncher.of(dir, dir)
+            .with("TMPDIR", temp.toString())
+            .with("EBB_CONF_DIR", "another")
+            .run("demo", "source")
+            .out();
 
     assertThat(out)
         .containsSubsequence(
@@ -79,7 +83,7 @@ class DemoIT {
   @CsvSource({"TERM, ebb cluster start", "INT, ebb dfs -put"})
   void aSignalLeavesNothingBehind(String signal, String step) throws Exception {
     assumeFalse(signal.equals("INT") && ignoresSigint(), "SIGINT cannot reach a background job");
-    try (EbbLauncher.Running demo = launcher(CHECKOUT).start("demo", "source")) {
+    try (EbbLauncher.Running demo = launcher().start("demo", "source")) {
       await()
           .atMost(Duration.ofMinutes(2))
           .pollInterval(Duration.ofMillis(10))
@@ -95,7 +99,7 @@ class DemoIT {
 
   @Test
   void aDifferenceFailsTheDemo() throws Exception {
-    try (EbbLauncher.Running demo = launcher(CHECKOUT).start("demo", "source")) {
+    try (EbbLauncher.Running demo = launcher().start("demo", "source")) {
       await()
           .atMost(Duration.ofMinutes(2))
           .pollInterval(Duration.ofMillis(10))
@@ -115,8 +119,8 @@ class DemoIT {
         .anyMatch(line -> line.matches("SigIgn:.*[2367abef]"));
   }
 
-  private EbbLauncher launcher(Path home) {
-    return EbbLauncher.of(home, dir).with("TMPDIR", temp.toString());
+  private EbbLauncher launcher() {
+    return Workbench.launcher(dir).with("TMPDIR", temp.toString());
   }
 
   private static void succeed(String... command) throws IOException, InterruptedException {

@@ -1,6 +1,5 @@
 package io.ebbfs.testcluster;
 
-import static io.ebbfs.testcluster.Workbench.CHECKOUT;
 import static io.ebbfs.testcluster.Workbench.modeOf;
 import static io.ebbfs.testcluster.Workbench.processesUnder;
 import static java.nio.file.StandardOpenOption.APPEND;
@@ -29,7 +28,7 @@ class LocalClusterIT {
   void aClusterIsReconfiguredRestartedAndResumed() throws Exception {
     Path temp = Files.createDirectory(dir.resolve("temp"));
     Path root = dir.resolve("cluster");
-    EbbLauncher launcher = EbbLauncher.of(CHECKOUT, dir).with("TMPDIR", temp.toString());
+    EbbLauncher launcher = Workbench.launcher(dir).with("TMPDIR", temp.toString());
     try (ProcessCluster cluster =
         ProcessCluster.start(launcher, root, "--datanodes", "2", "--racks", "2")) {
       EbbLauncher ebb = cluster.ebb();
