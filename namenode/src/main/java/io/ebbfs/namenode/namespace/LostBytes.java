@@ -1,6 +1,5 @@
 package io.ebbfs.namenode.namespace;
 
-import com.google.common.collect.Iterables;
 import io.ebbfs.common.Limits;
 import io.ebbfs.namenode.editlog.Schema;
 import io.ebbfs.namenode.editlog.Transaction;
@@ -25,7 +24,7 @@ final class LostBytes {
       if (extents.stream().anyMatch(extent -> blocks.check(extent.block()).getMissing())) {
         return true;
       }
-      offset = Iterables.getLast(extents).end();
+      offset = extents.get(extents.size() - 1).end();
     }
     return false;
   }
