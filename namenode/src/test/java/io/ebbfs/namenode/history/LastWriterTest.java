@@ -70,7 +70,7 @@ class LastWriterTest {
   void extendingAgainAndAgainTakesNoMoreRoom() {
     VersionMetadata metadata = PLAIN;
     for (int clock = 1; clock < 10; clock++) {
-      metadata = retained(metadata, 100 * clock, clock);
+      metadata = retained(metadata, 100L * clock, clock);
     }
     assertThat(metadata.getExtensionsCount()).isOne();
   }
