@@ -31,7 +31,7 @@ final class Traffic implements AutoCloseable {
   private static final int RECORD_BYTES = 700;
 
   /** Leaves the two cores some time for the cluster and the commands. */
-  private static final Duration BETWEEN_CALLS = Duration.ofMillis(15);
+  private static final Duration BETWEEN_CALLS = Duration.ofMillis(40);
 
   private interface Call {
     void make(int number) throws IOException;

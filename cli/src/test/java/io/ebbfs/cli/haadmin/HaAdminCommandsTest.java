@@ -113,10 +113,10 @@ class HaAdminCommandsTest {
     nn2.answer(getGetRoleMethod(), standby("nn2").setUnhealthy("Its disk is full."));
     assertFails("-failover nn1 nn2", "nn2 is not fit to take over (Its disk is full)");
     nn2.answer(getGetRoleMethod(), standby("nn2").setHot(false));
-    assertFails("-failover nn1 nn2 -D ha.health-monitor.rpc-timeout.ms=3000", "yet to report");
+    assertFails("-failover nn1 nn2 -D ha.health-monitor.rpc-timeout.ms=2000", "yet to report");
     nn2.answer(getGetRoleMethod(), standby("nn2").setOutOfElection(true));
     assertFails(
-        "-failover nn1 nn2 -D ha.health-monitor.rpc-timeout.ms=3000", "not in the election");
+        "-failover nn1 nn2 -D ha.health-monitor.rpc-timeout.ms=2000", "not in the election");
     nn2.answer(getGetRoleMethod(), standby("nn2").setWatched(false));
     assertFails("-failover nn1 nn2", "No ZKFC watches nn2");
 
@@ -127,7 +127,7 @@ class HaAdminCommandsTest {
   @Test
   void aFailoverThatBouncesBackFails() {
     assertFails(
-        "-failover nn1 nn2 -D ha.health-monitor.rpc-timeout.ms=3000", "nn1 is active again");
+        "-failover nn1 nn2 -D ha.health-monitor.rpc-timeout.ms=2000", "nn1 is active again");
   }
 
   @Test
