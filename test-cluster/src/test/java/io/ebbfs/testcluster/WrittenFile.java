@@ -60,10 +60,16 @@ final class WrittenFile {
 
   /** The names of the last block's nodes, in the order of its pipeline. */
   List<String> pipeline(EbbAdmin admin) throws IOException {
-    List<CheckedBlock> blocks = new ArrayList<>();
-    admin.checkTree(path, file -> blocks.addAll(file.getBlocksList()));
-    return Iterables.getLast(blocks).getReplicasList().stream()
+    // A block that has only just been added lists none.
+    MiniPair.until("its nodes are known", () -> lastBlock(admin).getReplicasCount() > 0);
+    return lastBlock(admin).getReplicasList().stream()
         .map(replica -> replica.getNode().getName())
         .toList();
+  }
+
+  private CheckedBlock lastBlock(EbbAdmin admin) throws IOException {
+    List<CheckedBlock> blocks = new ArrayList<>();
+    admin.checkTree(path, file -> blocks.addAll(file.getBlocksList()));
+    return Iterables.getLast(blocks);
   }
 }

@@ -11,6 +11,7 @@ import io.ebbfs.client.EbbInputStream;
 import io.ebbfs.client.EbbOutputStream;
 import io.ebbfs.common.EbbPath;
 import io.ebbfs.proto.AdminState;
+import io.ebbfs.proto.CheckedBlock;
 import io.ebbfs.proto.SafeModeRequest;
 import io.ebbfs.testcluster.MiniCluster;
 import java.io.ByteArrayInputStream;
@@ -203,17 +204,21 @@ class StreamsTest {
   }
 
   /** The names of the datanodes of each block in turn. */
-  private List<String> holders() throws IOException {
-    List<String> names = new ArrayList<>();
-    cluster
-        .admin()
-        .checkTree(
-            path,
-            file ->
-                file.getBlocksList().stream()
-                    .flatMap(block -> block.getReplicasList().stream())
-                    .forEach(replica -> names.add(replica.getNode().getName())));
-    return names;
+  private List<String> holders() {
+    // A block that has only just been added lists none.
+    return await()
+        .until(
+            this::blocks, blocks -> blocks.stream().allMatch(block -> block.getReplicasCount() > 0))
+        .stream()
+        .flatMap(block -> block.getReplicasList().stream())
+        .map(replica -> replica.getNode().getName())
+        .toList();
+  }
+
+  private List<CheckedBlock> blocks() throws IOException {
+    List<CheckedBlock> blocks = new ArrayList<>();
+    cluster.admin().checkTree(path, file -> blocks.addAll(file.getBlocksList()));
+    return blocks;
   }
 
   private byte[] stored() throws IOException {
